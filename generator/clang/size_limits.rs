@@ -14,17 +14,17 @@ const MAX_DEPTH: usize = 100;
 const MAX_PARTS: usize = 100_000;
 
 #[derive(Clone, Copy)]
-struct Bulk {
+struct Complexity {
     depth: usize,
     parts: usize,
 }
 
 /// What is known of each typedef and record.
 #[derive(Default)]
-pub struct SizeLimits<'tu>(FxHashMap<(Entity<'tu>, Held), Bulk>);
+pub struct SizeLimits<'tu>(FxHashMap<(Entity<'tu>, Containment), Complexity>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Held {
+enum Containment {
     ByValue,
     /// Here a record is only a name, while a typedef still stands for all that it spells.
     ByPointer,
@@ -32,51 +32,52 @@ enum Held {
 
 impl<'tu> SizeLimits<'tu> {
     pub fn check(&mut self, ty: Type<'tu>) -> OrSkip<()> {
-        match self.of(ty, Held::ByValue) {
-            Bulk { depth, .. } if depth > MAX_DEPTH => {
+        match self.measure(ty, Containment::ByValue) {
+            Complexity { depth, .. } if depth > MAX_DEPTH => {
                 skip(format!("it holds types more than {MAX_DEPTH} deep"))
             }
-            Bulk { parts, .. } if parts > MAX_PARTS => {
+            Complexity { parts, .. } if parts > MAX_PARTS => {
                 skip(format!("it has more than {MAX_PARTS} parts, with those of its members"))
             }
             _ => Ok(()),
         }
     }
 
-    fn of(&mut self, ty: Type<'tu>, held: Held) -> Bulk {
+    fn measure(&mut self, ty: Type<'tu>, containment: Containment) -> Complexity {
         let ty = unwrap_elaborated(ty);
         let is_named = matches!(ty.get_kind(), TypeKind::Typedef | TypeKind::Record);
-        let key = is_named.then(|| ty.get_declaration()).flatten().map(|it| (it, held));
+        let key = is_named.then(|| ty.get_declaration()).flatten().map(|it| (it, containment));
         if let Some(known) = key.and_then(|key| self.0.get(&key)) {
             return *known;
         }
         let underlying = key.and_then(|(declaration, _)| declaration.get_typedef_underlying_type());
-        let bulk = match underlying {
-            Some(underlying) => self.of(underlying, held),
-            None => self.sum(ty, held),
+        let complexity = match underlying {
+            Some(underlying) => self.measure(underlying, containment),
+            None => self.measure_members(ty, containment),
         };
-        self.0.extend(key.map(|key| (key, bulk)));
-        bulk
+        self.0.extend(key.map(|key| (key, complexity)));
+        complexity
     }
 
-    fn sum(&mut self, ty: Type<'tu>, held: Held) -> Bulk {
-        let (inner, held): (Vec<Type>, _) = match ty.get_kind() {
-            TypeKind::Record if held == Held::ByValue => {
-                (ty.get_fields().iter().flatten().filter_map(Entity::get_type).collect(), held)
-            }
-            TypeKind::Pointer => (Vec::from_iter(ty.get_pointee_type()), Held::ByPointer),
+    fn measure_members(&mut self, ty: Type<'tu>, containment: Containment) -> Complexity {
+        let (inner, containment): (Vec<Type>, _) = match ty.get_kind() {
+            TypeKind::Record if containment == Containment::ByValue => (
+                ty.get_fields().iter().flatten().filter_map(Entity::get_type).collect(),
+                containment,
+            ),
+            TypeKind::Pointer => (Vec::from_iter(ty.get_pointee_type()), Containment::ByPointer),
             TypeKind::FunctionPrototype | TypeKind::FunctionNoPrototype => {
                 let params = ty.get_argument_types().into_iter().flatten();
-                (params.chain(ty.get_result_type()).collect(), Held::ByPointer)
+                (params.chain(ty.get_result_type()).collect(), Containment::ByPointer)
             }
             TypeKind::Unexposed if ty != ty.get_canonical_type() => {
-                return self.of(ty.get_canonical_type(), held);
+                return self.measure(ty.get_canonical_type(), containment);
             }
-            _ => (Vec::from_iter(ty.get_element_type()), held),
+            _ => (Vec::from_iter(ty.get_element_type()), containment),
         };
-        inner.into_iter().fold(Bulk { depth: 0, parts: 1 }, |sum, inner| {
-            let Bulk { depth, parts } = self.of(inner, held);
-            Bulk { depth: sum.depth.max(depth + 1), parts: sum.parts.saturating_add(parts) }
+        inner.into_iter().fold(Complexity { depth: 0, parts: 1 }, |sum, inner| {
+            let Complexity { depth, parts } = self.measure(inner, containment);
+            Complexity { depth: sum.depth.max(depth + 1), parts: sum.parts.saturating_add(parts) }
         })
     }
 }

@@ -9,6 +9,6 @@ pub fn skip<T>(reason: impl Into<String>) -> OrSkip<T> {
     Err(SkipReason(reason.into()))
 }
 
-pub fn or_skip<T>(answer: Option<T>) -> OrSkip<T> {
-    answer.ok_or_else(|| SkipReason("libclang cannot describe it".into()))
+pub fn or_skip<T>(value: Option<T>) -> OrSkip<T> {
+    value.ok_or_else(|| SkipReason("libclang cannot describe it".into()))
 }

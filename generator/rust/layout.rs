@@ -82,13 +82,13 @@ impl<'a> Layout<'a> {
             std::cmp::Ordering::Greater => Repr::Align(record.align),
             std::cmp::Ordering::Less => Repr::Packed(record.align),
         };
-        let packs_aligned = matches!(repr, Repr::Packed(_)) && holds_over_aligned(record, scope);
+        let packs_aligned = matches!(repr, Repr::Packed(_)) && contains_over_aligned(record, scope);
         (rounded <= record.size && !packs_aligned).then_some(Self { repr, slots })
     }
 }
 
 /// Rust refuses a packed type that holds a `repr(align)` one at any depth.
-fn holds_over_aligned(record: &Record, scope: Scope) -> bool {
+fn contains_over_aligned(record: &Record, scope: Scope) -> bool {
     let (mut seen, mut queue) = (HashSet::new(), vec![(record, scope)]);
     while let Some((outer, scope)) = queue.pop() {
         for (element, _) in outer.fields.iter().filter_map(|field| scope.of(&field.ty).element()) {

@@ -21,32 +21,32 @@ const KEYWORDS: &[&str] = &[
 
 /// What generated modules define or rely on beside the headers' items.
 #[rustfmt::skip]
-const TAKEN: &[&str] = &[
+const RESERVED: &[&str] = &[
     "CODES", "CStr", "Default", "Err", "Error", "From", "LIBRARY", "None", "Ok", "Option", "Result",
     "Send", "Some", "String", "Symbol", "Sync", "Vec", "checked", "core", "fmt",
     "new_symbol", "per_thread", "ptr", "raw", "support", "symbols",
 ];
 
 /// The other types, traits and crates that they name, beside the scalars.
-const TYPES: &[&str] = &["Clone", "Copy", "Eq", "c_void", "std", "str"];
+const USED_TYPES: &[&str] = &["Clone", "Copy", "Eq", "c_void", "std", "str"];
 
 /// The variables of our macros and of `derive`. A constant or a newtype of such a name would turn
 /// the variable into a pattern, which a macro's hygiene does not prevent.
 #[rustfmt::skip]
-const VARIABLES: &[&str] = &[
+const USED_VARIABLES: &[&str] = &[
     "answer", "call", "code", "count", "error", "f", "function", "length", "name", "names",
     "other", "result", "room", "state", "status", "succeeded", "value", "values",
 ];
 
 /// What a status enum has beside the header's values, and what a struct that wraps one has.
 #[rustfmt::skip]
-pub const OF_STATUS: &[&str] = &[
+pub const STATUS_MEMBERS: &[&str] = &[
     "LAYOUT_MISMATCH", "LIBRARY_NOT_LOADED", "SYMBOL_NOT_FOUND", "explanation", "hint",
     "is_warning", "name", "result", "table",
 ];
-pub const OF_WRAPPER: &[&str] = &["default", "explanation", "hint", "name", "result"];
-pub const OF_FLAGS: &[&str] = &["contains"];
-pub const OF_VERSIONED: &[&str] = &["versioned"];
+pub const STATUS_WRAPPER_MEMBERS: &[&str] = &["default", "explanation", "hint", "name", "result"];
+pub const FLAGS_MEMBERS: &[&str] = &["contains"];
+pub const VERSIONED_MEMBERS: &[&str] = &["versioned"];
 
 pub fn is_keyword(name: &str) -> bool {
     KEYWORDS.contains(&name)
@@ -54,16 +54,16 @@ pub fn is_keyword(name: &str) -> bool {
 
 /// Whether no item of a module may have the name, even as its users see it.
 pub fn is_reserved(name: &str) -> bool {
-    TAKEN.contains(&name)
+    RESERVED.contains(&name)
 }
 
 pub fn is_used_type(name: &str) -> bool {
-    TYPES.contains(&name) || Scalar::from_rust_name(name).is_some()
+    USED_TYPES.contains(&name) || Scalar::from_rust_name(name).is_some()
 }
 
 pub fn is_used_variable(name: &str) -> bool {
     // `derive` has `__self_0` and the like.
-    VARIABLES.contains(&name) || name.starts_with("__self") || name.starts_with("__arg")
+    USED_VARIABLES.contains(&name) || name.starts_with("__self") || name.starts_with("__arg")
 }
 
 /// The name as an identifier, with no regard to its neighbours. A keyword gets an underscore.
@@ -92,7 +92,7 @@ impl RustNames {
 
     /// Each C name that differs, with its identifier.
     pub fn changed(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, spelled)| (name.as_str(), spelled.as_str()))
+        self.0.iter().map(|(name, renamed)| (name.as_str(), renamed.as_str()))
     }
 }
 
@@ -100,7 +100,7 @@ impl RustNames {
 #[derive(Default)]
 pub struct NameAllocator {
     pub rust_names: RustNames,
-    given: FxHashSet<String>,
+    used: FxHashSet<String>,
 }
 
 impl NameAllocator {
@@ -109,55 +109,55 @@ impl NameAllocator {
     pub fn add<'a>(
         &mut self,
         names: impl IntoIterator<Item = &'a str>,
-        is_ours: impl Fn(&str) -> bool,
+        is_reserved: impl Fn(&str) -> bool,
     ) {
-        let mut awkward = Vec::new();
+        let mut to_rename = Vec::new();
         for name in names {
             if self.rust_names.0.contains_key(name) {
                 continue;
             }
-            let is_anothers =
-                self.given.contains(name) && self.rust_names.0.values().any(|it| it == name);
-            if identifier(name) != name || is_ours(name) || is_anothers {
-                awkward.push(name);
-            } else if !self.given.contains(name) {
-                self.given.insert(name.to_owned());
+            let is_used_by_another =
+                self.used.contains(name) && self.rust_names.0.values().any(|it| it == name);
+            if identifier(name) != name || is_reserved(name) || is_used_by_another {
+                to_rename.push(name);
+            } else if !self.used.contains(name) {
+                self.used.insert(name.to_owned());
             }
         }
-        for name in awkward {
+        for name in to_rename {
             if !self.rust_names.0.contains_key(name) {
-                let spelled = self.fresh(name, |it| it == name);
-                self.rust_names.0.insert(name.to_owned(), spelled);
+                let renamed = self.fresh(name, |it| it == name);
+                self.rust_names.0.insert(name.to_owned(), renamed);
             }
         }
     }
 
     /// An identifier like `wanted` that nothing else has.
-    pub fn fresh(&mut self, wanted: &str, is_ours: impl Fn(&str) -> bool) -> String {
-        let name = unique(wanted, |it| self.given.contains(it) || is_ours(it));
-        self.given.insert(name.clone());
+    pub fn fresh(&mut self, wanted: &str, is_reserved: impl Fn(&str) -> bool) -> String {
+        let name = unique(wanted, |it| self.used.contains(it) || is_reserved(it));
+        self.used.insert(name.clone());
         name
     }
 
     /// For a scope whose names are all known at once.
-    pub fn with<'a>(names: impl IntoIterator<Item = &'a str>, ours: &[&str]) -> Self {
+    pub fn with<'a>(names: impl IntoIterator<Item = &'a str>, reserved: &[&str]) -> Self {
         let mut allocator = Self::default();
-        allocator.add(names, |name| ours.contains(&name));
+        allocator.add(names, |name| reserved.contains(&name));
         allocator
     }
 }
 
 fn escape(name: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let starts_well = name.starts_with(|c: char| !c.is_ascii_digit());
-    if starts_well && name.chars().all(is_plain) {
+    let has_valid_start = name.starts_with(|c: char| !c.is_ascii_digit());
+    if has_valid_start && name.chars().all(is_plain) {
         name.into()
     } else {
         // C compilers also take `$` and other scripts.
-        let spelled = name
+        let renamed = name
             .chars()
             .map(|c| if is_plain(c) { c.to_string() } else { format!("_u{:x}_", u32::from(c)) });
-        format!("{}{}", if starts_well { "" } else { "_0" }, spelled.collect::<String>()).into()
+        format!("{}{}", if has_valid_start { "" } else { "_0" }, renamed.collect::<String>()).into()
     }
 }
 
@@ -174,12 +174,12 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_name_keeps_its_spelling_unless_an_earlier_release_gave_it_away() {
+    fn a_valid_name_is_kept_unless_an_earlier_release_used_it_for_a_renamed_item() {
         let mut allocator =
             NameAllocator::with(["Result", "Result_", "in", "a$", "a_u24_"], &["Result"]);
         allocator.add(["in", "in_", "Result_"], |_| false);
-        let spelled = ["Result", "Result_", "in", "in_", "a$", "a_u24_"]
+        let renamed = ["Result", "Result_", "in", "in_", "a$", "a_u24_"]
             .map(|it| allocator.rust_names.of(it));
-        assert_eq!(spelled, ["Result__", "Result_", "in_", "in__", "a_u24__", "a_u24_"]);
+        assert_eq!(renamed, ["Result__", "Result_", "in_", "in__", "a_u24__", "a_u24_"]);
     }
 }

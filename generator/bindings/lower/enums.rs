@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::view::View;
-use super::{Enum, EnumKind, EnumValue, Literal, Same, Shape, constants};
+use super::{ConstValue, EnumKind, EnumValue, RustEnum, RustEq, Shape};
 use crate::model::{self, Item, PerTarget, Scalar, Target, Type, Value};
 
 /// Without its values, which span all targets: see [`values`].
@@ -31,7 +31,7 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
         view.api.library
     );
     let (repr, (values, rust_names)) = (repr(view, name, enumeration), Default::default());
-    Ok(Shape::Enum(Enum { repr, kind, has_warnings, values, rust_names }))
+    Ok(Shape::Enum(RustEnum { repr, kind, has_warnings, values, rust_names }))
 }
 
 /// What support/status.rs puts in a status of so many bytes.
@@ -68,11 +68,8 @@ pub fn values(views: &[(Target, View)], name: &str, shapes: &PerTarget<Shape>) -
     let declared = views.first().map(|(_, view)| view.api.enum_values(name)).unwrap_or_default();
     let each = declared.into_iter().map(|(name, numbers)| {
         let numbers = views.iter().filter_map(|&(compiled, view)| {
-            let Shape::Enum(Enum { repr, .. }) = shapes.get(compiled)? else { return None };
-            Some((
-                compiled.into(),
-                constants::wrap(*numbers.get(view.target)?, *repr, view.target.os()),
-            ))
+            let Shape::Enum(RustEnum { repr, .. }) = shapes.get(compiled)? else { return None };
+            Some((compiled.into(), view.cast(*numbers.get(view.target)?, *repr)))
         });
         EnumValue {
             name: name.to_owned(),
@@ -87,8 +84,11 @@ pub fn values(views: &[(Target, View)], name: &str, shapes: &PerTarget<Shape>) -
 /// The constant that stands for a counter of the enum `name`.
 pub fn counter(name: &str, counter: &EnumValue) -> PerTarget<Shape> {
     let constant = |number: i128| Shape::Constant {
-        ty: Some(Same(Type::named(name))),
-        value: Literal::Newtype(name.to_owned(), Box::new(Literal::Plain(Value::Int(number)))),
+        ty: Some(RustEq(Type::named(name))),
+        value: ConstValue::Newtype(
+            name.to_owned(),
+            Box::new(ConstValue::Plain(Value::Int(number))),
+        ),
     };
     counter.value.variants().map(|(targets, &number)| (targets, constant(number))).collect()
 }

@@ -3,7 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Definition, Dropped, Enum, EnumValue, Module, Namespace, ReleaseModule, Shape};
+use super::{
+    Definition, Dropped, EnumValue, Module, Namespace, ReleaseModule, RustEnum, SHARED, Shape,
+};
 use crate::model::{TargetSet, first_lost};
 
 /// `releases` are those of one major, oldest first.
@@ -18,7 +20,7 @@ pub fn link(releases: &mut [ReleaseModule]) {
                 earlier[index - 1].modules.iter().find(|base| base.library == module.library);
             if let Some(base) = base.filter(|base| (module.targets - base.targets).is_empty()) {
                 inherit(module, base, siblings);
-                add_gained_values(module, earlier);
+                add_new_values(module, earlier);
             }
         }
     }
@@ -115,22 +117,37 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
 }
 
 /// Gives each inherited enum, where it is defined, the values that this release adds.
-fn add_gained_values(module: &Module, earlier: &mut [ReleaseModule]) {
+fn add_new_values(module: &Module, earlier: &mut [ReleaseModule]) {
     for (name, definition) in &module.definitions {
         let Some(enumeration) = definition.enumeration() else { continue };
-        let home = earlier
-            .iter_mut()
-            .flat_map(|release| &mut release.modules)
-            .find(|home| home.release == definition.origin && home.library == module.library);
-        let original = home.and_then(|home| home.definitions.get_mut(name));
-        for Enum { values, .. } in original.into_iter().flat_map(Definition::enums_mut) {
+        let defining =
+            earlier.iter_mut().flat_map(|release| &mut release.modules).find(|defining| {
+                defining.release == definition.origin && defining.library == module.library
+            });
+        let original = defining.and_then(|defining| defining.definitions.get_mut(name));
+        for RustEnum { values, .. } in original.into_iter().flat_map(Definition::enums_mut) {
             let known: HashSet<String> = values.iter().map(|value| value.name.clone()).collect();
-            let gained = enumeration.values.iter().filter(|value| !known.contains(&value.name));
+            let added = enumeration.values.iter().filter(|value| !known.contains(&value.name));
             values.extend(
-                gained.map(|value| EnumValue { added: Some(module.release), ..value.clone() }),
+                added.map(|value| EnumValue { added: Some(module.release), ..value.clone() }),
             );
             // The sort is stable, so a value keeps the name that it had first.
             values.sort_by_key(|value| value.value.first().copied());
         }
     }
+}
+
+/// `modules` grouped by library and major release, each group oldest first and inheriting in turn.
+pub fn chains(releases: &mut [ReleaseModule]) -> Vec<Vec<&mut Module>> {
+    let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
+    let mut chains: Vec<Vec<&mut Module>> = Vec::new();
+    for module in modules.filter(|it| it.library != SHARED) {
+        let is_base =
+            |it: &&mut Module| it.library == module.library && Some(it.release) == module.base;
+        match chains.iter_mut().find(|chain| chain.last().is_some_and(is_base)) {
+            Some(chain) => chain.push(module),
+            None => chains.push(vec![module]),
+        }
+    }
+    chains
 }

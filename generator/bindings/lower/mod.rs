@@ -4,21 +4,21 @@
 //! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
 //! release only what differs from the one before.
 
-pub mod checked;
+mod checked;
+pub mod checked_types;
 mod constants;
+mod doc_reexports;
 mod docs;
 mod enums;
 mod features;
 pub mod ids;
 mod includes;
 mod inherit;
-mod inherited;
 mod input;
 mod ir;
 mod loader;
 mod package;
-mod parts;
-pub mod per_thread;
+mod per_thread;
 pub mod platform;
 mod prelude;
 mod probes;
@@ -37,13 +37,17 @@ use rayon::prelude::*;
 
 use crate::compat::Guards;
 use crate::model::{TargetSet, Toolkit};
-pub use inherited::{Inherited, List};
 pub use input::{Flavor, Input};
 pub use ir::*;
 pub use package::Package;
-pub use prelude::Prelude;
-pub use status::{CodeRow, StatusPage};
-pub use submodules::{Contents, Names, Stream, Submodule};
+
+pub struct Crate<'a> {
+    pub package: Package<'a>,
+    pub releases: Vec<ReleaseModule>,
+    pub status_pages: Vec<StatusPage>,
+    /// What the maintainer should add to the annotations.
+    pub warnings: Vec<String>,
+}
 
 pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let guards = Guards::derive(input.catalog, input.toolkits);
@@ -72,7 +76,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let status_pages = status::pages(input);
     let unchecked = checked::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
-    inherited::fill(&mut releases);
+    doc_reexports::fill(&mut releases);
     let warnings = [
         status::warnings(input, &status_pages),
         guards.warnings,

@@ -15,15 +15,15 @@ pub struct Package<'a> {
     /// Whether it is free of the headers' words.
     pub own_text: bool,
     standalone: bool,
-    features: Vec<Feature<'a>>,
-    pub releases: Vec<Release<'a>>,
+    features: Vec<CargoFeature<'a>>,
+    pub releases: Vec<ReleaseContext<'a>>,
     libraries: Vec<loader::Static<'a>>,
     /// The `cfg` predicate for the code that deals with libraries' own versions.
     versioned: String,
 }
 
 #[derive(Serialize)]
-struct Feature<'a> {
+struct CargoFeature<'a> {
     name: &'a str,
     title: &'a str,
     needs: Vec<&'a str>,
@@ -31,7 +31,7 @@ struct Feature<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Release<'a> {
+pub struct ReleaseContext<'a> {
     pub module: String,
     version: String,
     /// The release before it in its major.
@@ -41,11 +41,11 @@ pub struct Release<'a> {
     has_shared: bool,
     /// Whether it is the newest to have some library. docs.rs has no room for the others.
     pub is_newest: bool,
-    libraries: Vec<Library<'a>>,
+    libraries: Vec<LibraryContext<'a>>,
 }
 
 #[derive(Serialize)]
-struct Library<'a> {
+struct LibraryContext<'a> {
     name: &'a str,
     present: bool,
     /// Where it is an empty module.
@@ -61,7 +61,7 @@ impl<'a> Package<'a> {
             let library = &input.manifest.libraries[name];
             let needs = library.needs.iter().map(String::as_str).filter(|it| names.contains(it));
             let default = standalone || library.default_feature;
-            Feature { name, title: input.title(name), needs: needs.collect(), default }
+            CargoFeature { name, title: input.title(name), needs: needs.collect(), default }
         };
         let each = releases.iter().enumerate().map(|(index, module)| {
             let base =
@@ -90,7 +90,7 @@ fn release<'a>(
     base: Option<&ReleaseModule>,
     later: &[ReleaseModule],
     libraries: &[&'a str],
-) -> Release<'a> {
+) -> ReleaseContext<'a> {
     let on = |targets: TargetSet| {
         platform::predicate(targets, TargetSet::ALL).filter(|_| !targets.is_empty())
     };
@@ -99,7 +99,7 @@ fn release<'a>(
     };
     let library = |&name: &&'a str| {
         let targets = targets_of(name).unwrap_or_default();
-        Library {
+        LibraryContext {
             name,
             present: !targets.is_empty(),
             absent_on: on(TargetSet::ALL - targets),
@@ -107,7 +107,7 @@ fn release<'a>(
         }
     };
     let compiled: TargetSet = release.modules.iter().flat_map(|module| module.targets).collect();
-    Release {
+    ReleaseContext {
         module: release.version.module(),
         version: release.version.to_string(),
         base: base.map(|base| base.version.module()),

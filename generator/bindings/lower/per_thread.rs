@@ -1,18 +1,8 @@
 //! Finds the flag that `[per_thread_flags]` adds to an argument in per-thread mode.
 
+use super::DefaultFlag;
 use super::view::View;
 use crate::model::{Constant, Function, Item, Value};
-
-/// Bits that a call sets in an integer argument, unless the caller has set any of `mask`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct DefaultFlag {
-    /// The parameter's position.
-    pub param: usize,
-    /// The constant that has the bits.
-    pub name: String,
-    pub bits: i128,
-    pub mask: i128,
-}
 
 /// `None` also where the release lacks something that the entry names.
 pub fn flag<'a>(view: View<'a>, name: &str, function: &'a Function) -> Option<DefaultFlag> {

@@ -3,31 +3,21 @@
 
 use rayon::prelude::*;
 
-use super::submodules::{collect, lines, without};
-use super::{Definition, Module, Names, Namespace, ReleaseModule, Shape};
+use super::{
+    Definition, Module, Namespace, Prelude, ReleaseModule, Shape, TargetsByName, inherit,
+    merge_targets, without,
+};
 use crate::model::TargetSet;
 use crate::rust::names;
 
-pub struct Prelude {
-    /// `prelude`, unless a header has a type of that name.
-    pub name: String,
-    /// The types and constants that its module defines.
-    pub items: Names,
-    /// The checked functions that its module defines.
-    pub functions: Names,
-    /// What it must hide of the earlier release's.
-    pub dropped: Vec<(Namespace, Names)>,
-}
-
 pub fn fill(releases: &mut [ReleaseModule]) {
-    let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
-    lines(modules).into_par_iter().for_each(|mut line| {
+    inherit::chains(releases).into_par_iter().for_each(|mut chain| {
         let name = names::unique("prelude", |name| {
-            line.iter().any(|it| it.definitions.keys().any(|item| it.rust_names.of(item) == name))
+            chain.iter().any(|it| it.definitions.keys().any(|item| it.rust_names.of(item) == name))
         });
-        for index in 0..line.len() {
-            let base = line[..index].last().map(|base| &**base);
-            line[index].prelude = prelude(&name, line[index], base);
+        for index in 0..chain.len() {
+            let base = chain[..index].last().map(|base| &**base);
+            chain[index].prelude = prelude(&name, chain[index], base);
         }
     });
 }
@@ -42,7 +32,7 @@ fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude
         if namespace == Namespace::Value {
             let gone = checked.iter().flat_map(|it| &it.dropped);
             let all = lost.iter().chain(gone).map(|(name, &on)| (name.as_str(), on));
-            lost = without(&collect(all), &functions);
+            lost = without(&merge_targets(all), &functions);
         }
         (namespace, without(&lost, &items))
     });
@@ -52,21 +42,21 @@ fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude
 }
 
 /// The types and constants of `base` that `module` lacks, or has as functions.
-fn lost(base: &Module, module: &Module, namespace: Namespace) -> Names {
+fn lost(base: &Module, module: &Module, namespace: Namespace) -> TargetsByName {
     let [before, now] = [base, module].map(|it| {
         let all = it.definitions.iter().map(|(name, definition)| (name.as_str(), definition));
         items(all, |shape| shape.occupies(namespace))
     });
     let elsewhere = TargetSet::ALL - module.targets;
-    let elsewhere = collect(before.keys().map(|name| (name.as_str(), elsewhere)));
+    let elsewhere = merge_targets(before.keys().map(|name| (name.as_str(), elsewhere)));
     without(&without(&before, &now), &elsewhere)
 }
 
 fn items<'a>(
     definitions: impl Iterator<Item = (&'a str, &'a Definition)>,
     is_wanted: impl Fn(&Shape) -> bool,
-) -> Names {
+) -> TargetsByName {
     let each = definitions.flat_map(|(name, it)| it.shapes.variants().map(move |it| (name, it)));
     let each = each.filter(|(_, (_, it))| !matches!(it, Shape::Function(_)) && is_wanted(it));
-    collect(each.map(|(name, (targets, _))| (name, targets)))
+    merge_targets(each.map(|(name, (targets, _))| (name, targets)))
 }

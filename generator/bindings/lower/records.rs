@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::view::View;
-use super::{BitField, Field, Record, Same, StatusWrapper, enums};
+use super::{BitField, RustEq, RustField, RustRecord, StatusStruct, enums};
 use crate::model::{self, Item, RecordKind, Scalar, Type};
 use crate::rust::layout::{Layout, Repr, Slot};
 use crate::rust::names;
@@ -13,21 +13,24 @@ use crate::rust::names::NameAllocator;
 const SMALL_BYTES: u64 = 4096;
 const SMALL_FIELDS: usize = 256;
 
-pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<Record> {
+pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<RustRecord> {
     let layout = Layout::of(record, *view)
         .context("its offsets do not fit its fields; regenerate the snapshot")?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
     let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
     let mut members = members(record);
-    let ours = [(version.is_some(), names::OF_VERSIONED), (status.is_some(), names::OF_WRAPPER)];
-    let ours = Vec::from_iter(ours.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
+    let reserved = [
+        (version.is_some(), names::VERSIONED_MEMBERS),
+        (status.is_some(), names::STATUS_WRAPPER_MEMBERS),
+    ];
+    let reserved = Vec::from_iter(reserved.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
     let getters = record.fields.iter().filter(|field| field.bits.is_some());
-    let mut methods = NameAllocator::with(getters.map(|field| field.name.as_str()), &ours);
-    let bytes = |name: String, size: u64| Field {
+    let mut methods = NameAllocator::with(getters.map(|field| field.name.as_str()), &reserved);
+    let bytes = |name: String, size: u64| RustField {
         declared: None,
         name,
-        ty: Same(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
+        ty: RustEq(Type::Array(Box::new(Type::Scalar(Scalar::U8)), size)),
         docs: String::new(),
     };
     for slot in &layout.slots {
@@ -40,10 +43,10 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                 {
                     deref = deref.or(Some(fields.len()));
                 }
-                Field {
+                RustField {
                     declared: Some(field.name.clone()),
                     name: members.rust_names.of(&field.name).to_owned(),
-                    ty: Same(field.ty.clone()),
+                    ty: RustEq(field.ty.clone()),
                     docs: String::new(),
                 }
             }
@@ -65,7 +68,7 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
     }
     let is_small = record.size <= SMALL_BYTES && (1..=SMALL_FIELDS).contains(&fields.len());
     let (kind, repr) = (record.kind, layout.repr);
-    Ok(Record { kind, repr, fields, bit_fields, is_small, deref, version, status })
+    Ok(RustRecord { kind, repr, fields, bit_fields, is_small, deref, version, status })
 }
 
 fn members(record: &model::Record) -> NameAllocator {
@@ -98,7 +101,7 @@ fn bit_field<'a>(
         declared: field.name.clone(),
         name: methods.rust_names.of(&field.name).to_owned(),
         setter: methods.fresh(&format!("set_{}", field.name), |_| false),
-        ty: Same(field.ty.clone()),
+        ty: RustEq(field.ty.clone()),
         scalar: scalar.canonical(),
         newtype,
         storage: storage.to_owned(),
@@ -123,7 +126,7 @@ pub fn status_wrapper<'a>(
     view: View<'a>,
     name: &str,
     record: &'a model::Record,
-) -> Option<StatusWrapper> {
+) -> Option<StatusStruct> {
     let rule = view.annotations.status.as_ref()?.wrapper.as_ref().filter(|rule| rule.ty == name)?;
     let status_in = |field_name: &str| {
         let field = record.fields.iter().find(|field| field.name == field_name)?;
@@ -131,7 +134,7 @@ pub fn status_wrapper<'a>(
     };
     let members = members(record).rust_names;
     let code = record.fields.iter().find(|field| field.name == rule.code)?;
-    Some(StatusWrapper {
+    Some(StatusStruct {
         code: members.of(&rule.code).to_owned(),
         code_type: status_in(&rule.code)?,
         detail: members.of(&rule.detail).to_owned(),

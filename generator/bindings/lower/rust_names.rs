@@ -16,20 +16,20 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     for module in releases.iter_mut().flat_map(|release| &mut release.modules) {
         by_library.entry(module.library.clone()).or_default().push(module);
     }
-    let by_library_names: HashMap<String, RustNames> = (by_library.par_iter_mut())
+    let library_names: HashMap<String, RustNames> = (by_library.par_iter_mut())
         .map(|(library, modules)| {
             values(modules);
             (library.clone(), items(modules))
         })
         .collect();
     by_library.into_par_iter().flat_map(|(_, modules)| modules).for_each(|module| {
-        module.rust_names = by_library_names[&module.library].clone();
+        module.rust_names = library_names[&module.library].clone();
         module.aliases = aliases(module);
-        reexports_and_parameters(module, &by_library_names);
+        reexports_and_parameters(module, &library_names);
     });
 }
 
-fn is_in_our_way(name: &str, definition: &Definition) -> bool {
+fn clashes_with_generated_code(name: &str, definition: &Definition) -> bool {
     let is_pattern = |shape: &Shape| shape.is_newtype() || matches!(shape, Shape::Constant { .. });
     definition.shapes.values().any(|shape| {
         shape.occupies(Namespace::Type) && names::is_used_type(name)
@@ -39,42 +39,45 @@ fn is_in_our_way(name: &str, definition: &Definition) -> bool {
 
 fn items(modules: &[&mut Module]) -> RustNames {
     let definitions = modules.iter().flat_map(|module| &module.definitions);
-    let in_our_way = definitions.filter(|(name, definition)| is_in_our_way(name, definition));
-    let ours: HashSet<&str> = in_our_way.map(|(name, _)| name.as_str()).collect();
+    let clashing =
+        definitions.filter(|(name, definition)| clashes_with_generated_code(name, definition));
+    let reserved: HashSet<&str> = clashing.map(|(name, _)| name.as_str()).collect();
     let mut allocator = NameAllocator::default();
     for module in modules {
         let names = module.definitions.keys().map(String::as_str);
-        allocator.add(names, |name| names::is_reserved(name) || ours.contains(name));
+        allocator.add(names, |name| names::is_reserved(name) || reserved.contains(name));
     }
     allocator.rust_names
 }
 
 fn aliases(module: &Module) -> Vec<String> {
     let changed = module.rust_names.changed().map(|(name, _)| name);
-    let ours = changed.filter(|name| names::is_used_type(name) || names::is_used_variable(name));
-    ours.filter(|name| module.definitions.contains_key(*name)).map(str::to_owned).collect()
+    let reserved =
+        changed.filter(|name| names::is_used_type(name) || names::is_used_variable(name));
+    reserved.filter(|name| module.definitions.contains_key(*name)).map(str::to_owned).collect()
 }
 
 fn values(modules: &mut [&mut Module]) {
     let mut allocators: HashMap<String, NameAllocator> = HashMap::new();
     for (name, definition) in modules.iter_mut().flat_map(|module| &mut module.definitions) {
         for enumeration in definition.enums_mut() {
-            let ours = match enumeration.kind {
+            let reserved = match enumeration.kind {
                 EnumKind::Plain => &[],
-                EnumKind::Flags => names::OF_FLAGS,
-                EnumKind::Status(_) => names::OF_STATUS,
+                EnumKind::Flags => names::FLAGS_MEMBERS,
+                EnumKind::Status(_) => names::STATUS_MEMBERS,
             };
             let allocator = allocators.entry(name.clone()).or_default();
-            for is_gained in [false, true] {
-                let values = enumeration.values.iter().filter(|it| it.added.is_some() == is_gained);
-                allocator.add(values.map(|it| it.name.as_str()), |name| ours.contains(&name));
+            for is_added_later in [false, true] {
+                let values =
+                    enumeration.values.iter().filter(|it| it.added.is_some() == is_added_later);
+                allocator.add(values.map(|it| it.name.as_str()), |name| reserved.contains(&name));
             }
             enumeration.rust_names = allocator.rust_names.clone();
         }
     }
 }
 
-fn reexports_and_parameters(module: &mut Module, by_library_names: &HashMap<String, RustNames>) {
+fn reexports_and_parameters(module: &mut Module, library_names: &HashMap<String, RustNames>) {
     // A parameter cannot shadow a constant, a static or a constructor.
     let taken: HashSet<String> =
         module.definitions.keys().map(|name| module.rust_names.of(name).to_owned()).collect();
@@ -84,8 +87,7 @@ fn reexports_and_parameters(module: &mut Module, by_library_names: &HashMap<Stri
     for shape in module.definitions.values_mut().flat_map(|it| it.shapes.values_mut()) {
         match shape {
             Shape::Reexport { module: from, name, .. } => {
-                *name =
-                    by_library_names[from.as_ref().unwrap_or(&module.library)].of(name).to_owned();
+                *name = library_names[from.as_ref().unwrap_or(&module.library)].of(name).to_owned();
             }
             Shape::Function(function) => {
                 let params = &mut function.signature.0.params;

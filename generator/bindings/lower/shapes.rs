@@ -7,8 +7,10 @@ use rayon::prelude::*;
 
 use super::ids;
 use super::view::View;
-use super::{Declaration, Definition, Function, Input, Module, ReleaseModule, Same, Shape, Symbol};
-use super::{HandleKind, constants, enums, loader, per_thread, platform, records};
+use super::{
+    CDeclaration, Definition, HandleKind, Input, Module, ReleaseModule, RustEq, RustFunction,
+    Shape, Symbol, constants, enums, loader, per_thread, platform, records,
+};
 use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
@@ -67,7 +69,7 @@ fn definitions(views: &[(Target, View)], limits: &Limits) -> Result<BTreeMap<Str
     let define = |name: &str, tag: Option<&str>, shapes| Definition {
         shapes,
         origin: first.api.release.minor_release(),
-        declaration: Declaration {
+        declaration: CDeclaration {
             library: first.api.library.clone(),
             name: name.to_owned(),
             tag: tag.map(str::to_owned),
@@ -116,7 +118,7 @@ fn shape<'a>(
         Item::Function(declared) => Shape::Function(function(view, name, declared, limits)),
         Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
-            inner: Same(Type::Pointer(Access::Mut, Box::new(Type::Void))),
+            inner: RustEq(Type::Pointer(Access::Mut, Box::new(Type::Void))),
             kind: HandleKind::Pointer,
         },
         Item::Opaque { .. } => Shape::Opaque,
@@ -150,13 +152,13 @@ fn typedef<'a>(view: View<'a>, name: &'a str, ty: &'a Type) -> Result<Shape> {
             _ if is_address => HandleKind::Address,
             _ => HandleKind::Number,
         };
-        return Ok(Shape::Handle { inner: Same(inner.clone()), kind });
+        return Ok(Shape::Handle { inner: RustEq(inner.clone()), kind });
     }
     Ok(match view.resolve(&Type::named(name)) {
         Some(resolved) if resolved.is_newtype() => {
             Shape::Reexport { module: None, name: resolved.local_name.to_owned(), is_newtype: true }
         }
-        _ => Shape::Alias(Same(ty.clone())),
+        _ => Shape::Alias(RustEq(ty.clone())),
     })
 }
 
@@ -165,7 +167,7 @@ fn function<'a>(
     name: &str,
     function: &'a model::Function,
     limits: &Limits,
-) -> Function {
+) -> RustFunction {
     let guard = limits.guards.of(view.api, name);
     let symbol = |symbol: &String| Symbol {
         name: symbol.clone(),
@@ -178,14 +180,14 @@ fn function<'a>(
         let flag = per_thread::flag(view, name, function)?;
         Some(Symbol { flag: Some(flag), ..symbol(&function.symbol) })
     });
-    Function {
+    RustFunction {
         symbol: symbol(&function.symbol),
         per_thread_symbol,
         guard: guard.cloned(),
         group: function.notes.group.clone(),
         deprecated: function.deprecated,
         returns_status: is_status(view, &function.signature.returns),
-        signature: Same(function.signature.clone()),
+        signature: RustEq(function.signature.clone()),
     }
 }
 

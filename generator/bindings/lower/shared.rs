@@ -8,9 +8,9 @@ use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape, features
 use crate::project::manifest::Manifest;
 
 /// What makes two libraries' types one: the kind, and the tag or else the name.
-type Identity = (Discriminant<Shape>, String);
+type TypeKey = (Discriminant<Shape>, String);
 
-fn identity(name: &str, definition: &Definition) -> Option<Identity> {
+fn type_key(name: &str, definition: &Definition) -> Option<TypeKey> {
     match definition.shapes.first()? {
         Shape::Constant { .. } | Shape::Function(_) | Shape::Reexport { .. } => None,
         shape => Some((
@@ -23,12 +23,12 @@ fn identity(name: &str, definition: &Definition) -> Option<Identity> {
 /// `releases` are those of one major. A type that any of them shares is moved in all of them, and
 /// keeps its first name, so that it stays one type from release to release.
 pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
-    let mut users: HashMap<Identity, (&str, HashSet<&str>)> = HashMap::new();
+    let mut users: HashMap<TypeKey, (&str, HashSet<&str>)> = HashMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
         for (name, definition) in &module.definitions {
-            if let Some(identity) = identity(name, definition) {
+            if let Some(key) = type_key(name, definition) {
                 users
-                    .entry(identity)
+                    .entry(key)
                     .or_insert_with(|| (name, HashSet::new()))
                     .1
                     .insert(&module.library);
@@ -38,19 +38,19 @@ pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     users.retain(|_, (_, libraries)| libraries.len() > 1);
     let mut uses: HashMap<&str, usize> = HashMap::new();
     users.values().for_each(|(name, _)| *uses.entry(name).or_default() += 1);
-    let names: HashMap<Identity, String> = users
+    let names: HashMap<TypeKey, String> = users
         .into_iter()
         .filter(|(_, (name, _))| uses[name] == 1)
-        .map(|(identity, (name, _))| (identity, name.to_owned()))
+        .map(|(key, (name, _))| (key, name.to_owned()))
         .collect();
     if !names.is_empty() {
         releases.iter_mut().for_each(|release| move_out(release, &names));
-        gate(manifest, releases);
+        set_feature_cfgs(manifest, releases);
     }
 }
 
 /// A type is compiled for the libraries that re-export it in any release, as later ones inherit it.
-fn gate(manifest: &Manifest, releases: &mut [ReleaseModule]) {
+fn set_feature_cfgs(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     let mut users: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
         for shape in module.definitions.values().flat_map(|it| it.shapes.values()) {
@@ -61,19 +61,20 @@ fn gate(manifest: &Manifest, releases: &mut [ReleaseModule]) {
             }
         }
     }
-    let gates = users.into_iter().map(|(name, by)| (name.clone(), features::any_of(manifest, by)));
-    let gates: BTreeMap<_, _> = gates.collect();
-    releases.iter_mut().for_each(|release| release.modules[0].gates = gates.clone());
+    let feature_cfgs =
+        users.into_iter().map(|(name, by)| (name.clone(), features::any_of(manifest, by)));
+    let feature_cfgs: BTreeMap<_, _> = feature_cfgs.collect();
+    releases.iter_mut().for_each(|release| release.modules[0].feature_cfgs = feature_cfgs.clone());
 }
 
-fn move_out(release: &mut ReleaseModule, names: &HashMap<Identity, String>) {
+fn move_out(release: &mut ReleaseModule, names: &HashMap<TypeKey, String>) {
     let mut shared: BTreeMap<String, Definition> = BTreeMap::new();
     for module in &mut release.modules {
         let mut waiting: Vec<(String, &String)> = module
             .definitions
             .iter()
             .filter_map(|(name, definition)| {
-                Some((name.clone(), names.get(&identity(name, definition)?)?))
+                Some((name.clone(), names.get(&type_key(name, definition)?)?))
             })
             .collect();
         // A type moves only once all that it names has moved, under the same name.

@@ -2,31 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
-use super::{Definition, Enum, EnumKind, Flavor, Input, Module};
+use super::{CodeRow, Definition, EnumKind, Flavor, Input, Module, RustEnum, StatusPage};
 use crate::common::progress;
 use crate::doxygen;
 use crate::model::{History, Release, Toolkit};
 use crate::project::manifest::DocSource;
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct CodeRow {
-    pub value: i64,
-    pub name: String,
-    pub explanation: Option<String>,
-    pub hint: Option<String>,
-}
-
-/// One library's codes over all releases.
-#[derive(Serialize)]
-pub struct StatusPage {
-    pub library: String,
-    pub title: String,
-    pub type_name: String,
-    /// Each with the releases that have it, unless all do.
-    pub rows: Vec<(CodeRow, Option<String>)>,
-}
 
 /// The newest comment is used, as it describes the newest driver.
 fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i128) -> CodeRow {
@@ -49,7 +29,7 @@ fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i1
 /// first comes first.
 pub fn fill(input: &Input, major: &[Toolkit], module: &mut Module) {
     let own = module.definitions.values_mut().filter(|it| it.origin == module.release);
-    for Enum { kind, values, .. } in own.flat_map(Definition::enums_mut) {
+    for RustEnum { kind, values, .. } in own.flat_map(Definition::enums_mut) {
         if let EnumKind::Status(table) = kind {
             table.extend(values.iter().filter_map(|code| {
                 Some(row(input, major, &module.library, &code.name, *code.value.first()?))

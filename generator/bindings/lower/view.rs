@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::Input;
 use crate::model::{Item, Scalar, Scope, Type};
 use crate::project::annotations::Annotations;
-use crate::rust::names::{NameAllocator, OF_STATUS};
+use crate::rust::names::{NameAllocator, STATUS_MEMBERS};
 
 /// One library on one target, with its annotations.
 #[derive(Clone, Copy)]
@@ -66,6 +66,16 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Converts `value` to an integer type of this target, as a C cast does.
+    pub fn cast(&self, value: i128, to: Scalar) -> i128 {
+        let unused = 128 - 8 * to.size(self.target.os()) as u32;
+        if to.is_signed_integer() {
+            (value << unused) >> unused
+        } else {
+            ((value as u128) << unused >> unused) as i128
+        }
+    }
+
     /// What an annotated handle wraps. `typedef H_v2 H` wraps what `H_v2` is.
     pub fn handle_inner(&self, name: &str) -> Option<&'a Type> {
         self.annotations.handles.get(name)?;
@@ -101,7 +111,7 @@ impl Resolved<'_> {
     /// How Rust spells a value of this status enum.
     pub fn code(&self, name: &str) -> String {
         let values = if let Item::Enum(it) = self.item { &it.enumerators[..] } else { &[] };
-        NameAllocator::with(values.iter().map(|it| it.name.as_str()), OF_STATUS)
+        NameAllocator::with(values.iter().map(|it| it.name.as_str()), STATUS_MEMBERS)
             .rust_names
             .of(name)
             .to_owned()

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use clang::{Entity, EntityKind, EvaluationResult, StorageClass, TypeKind};
 
-use super::initializers::is_record;
 use super::names;
-use super::probes::{Answers, CIRCUMSTANTIAL, NO_VALUE, obstacle};
-use super::reader::Reader;
-use super::survey::Macro;
-use super::types::Site;
+use super::probes::{BUILD_DEPENDENT, NO_VALUE, ProbeResults, reason_not_to_probe};
+use super::reader::HeaderReader;
+use super::struct_constants::is_record;
+use super::survey::MacroDefinition;
+use super::types::TypeSite;
 use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::untyped;
 use crate::model::{Constant, Item, Scalar, Type, Value};
@@ -27,16 +27,16 @@ pub fn written_expression(declaration: Entity) -> Option<Entity> {
     Some(expression)
 }
 
-impl<'tu> Reader<'_, 'tu> {
+impl<'tu> HeaderReader<'_, 'tu> {
     /// Defines an item for each macro, except those that name functions, which it returns.
     pub fn macros(
         &mut self,
-        answers: &Answers<'_, 'tu>,
+        results: &ProbeResults<'_, 'tu>,
         declarations: &[Entity<'tu>],
     ) -> BTreeMap<String, String> {
         let mut aliases = BTreeMap::new();
         for (name, definition) in &self.survey.macros {
-            let probe = |kind: &str| answers.get(kind, name);
+            let probe = |kind: &str| results.get(kind, name);
             let function = probe("value").and_then(written_expression).and_then(named_function);
             if let Some(symbol) = function {
                 aliases.insert(name.clone(), symbol);
@@ -49,18 +49,22 @@ impl<'tu> Reader<'_, 'tu> {
             {
                 continue;
             }
-            let is_gone = probe("undefined").is_some() || names::is_internal(name);
-            let record = (!is_gone).then(|| self.struct_macro(name, probe("text"), declarations));
-            let other = || match (obstacle(name, definition), probe("value"), probe("type")) {
-                (Some(reason), ..) => skip(reason),
-                _ if answers.is_circumstantial(name) => skip(CIRCUMSTANTIAL),
-                (_, Some(value), _) => {
-                    self.macro_constant(name, value, probe("address")).map(Item::Constant)
-                }
-                (_, _, Some(alias)) if names_a_type(definition, alias) => self.typedef(name, alias),
-                _ if probe("undefined").is_some() => skip("macro that is undefined again"),
-                _ => skip(NO_VALUE),
-            };
+            let is_unusable = probe("undefined").is_some() || names::is_internal(name);
+            let record =
+                (!is_unusable).then(|| self.struct_macro(name, probe("text"), declarations));
+            let other =
+                || match (reason_not_to_probe(name, definition), probe("value"), probe("type")) {
+                    (Some(reason), ..) => skip(reason),
+                    _ if results.is_build_dependent(name) => skip(BUILD_DEPENDENT),
+                    (_, Some(value), _) => {
+                        self.macro_constant(name, value, probe("address")).map(Item::Constant)
+                    }
+                    (_, _, Some(alias)) if names_a_type(definition, alias) => {
+                        self.typedef(name, alias)
+                    }
+                    _ if probe("undefined").is_some() => skip("macro that is undefined again"),
+                    _ => skip(NO_VALUE),
+                };
             let item = record.flatten().unwrap_or_else(other);
             if self.job.doc_source == DocSource::Header && item.is_ok() {
                 let comment = self
@@ -104,7 +108,7 @@ impl<'tu> Reader<'_, 'tu> {
         }
         let value = evaluate(if pointee.is_some() { or_skip(address)? } else { probe })?;
         let fallback_name = format!("{name}_inner");
-        let site = Site::new(probe, &fallback_name);
+        let site = TypeSite::new(probe, &fallback_name);
         let ty = match expression.get_kind() {
             EntityKind::CStyleCastExpr => Some(self.convert(ty, site)?),
             EntityKind::UnaryExpr => Some(Type::Scalar(Scalar::Usize)),
@@ -126,7 +130,7 @@ impl<'tu> Reader<'_, 'tu> {
             return skip("a variable, not a constant");
         }
         let value = evaluate(entity)?;
-        let ty = self.convert(ty, Site::new(entity, &format!("{name}_inner")))?;
+        let ty = self.convert(ty, TypeSite::new(entity, &format!("{name}_inner")))?;
         Ok(Item::Constant(Constant { ty: Some(ty), value }))
     }
 }
@@ -138,7 +142,7 @@ fn named_function(expression: Entity) -> Option<String> {
 }
 
 /// A lone qualifier or attribute also compiles in a typedef, where it means `int`.
-fn names_a_type(definition: &Macro, alias: Entity) -> bool {
+fn names_a_type(definition: &MacroDefinition, alias: Entity) -> bool {
     let is_int =
         alias.get_typedef_underlying_type().is_some_and(|ty| ty.get_kind() == TypeKind::Int);
     !is_int || definition.body.split_whitespace().any(|word| word == "int")
@@ -159,8 +163,8 @@ fn text(probe: Entity, array: clang::Type) -> OrSkip<Constant> {
             if array.get_sizeof() == Ok(text.as_bytes_with_nul().len()) =>
         {
             let text = text.into_string().or_else(|_| skip("text that is not UTF-8"))?;
-            if text.contains(CIRCUMSTANTIAL) {
-                return skip(CIRCUMSTANTIAL);
+            if text.contains(BUILD_DEPENDENT) {
+                return skip(BUILD_DEPENDENT);
             }
             Ok(Constant { ty: None, value: Value::Text(text) })
         }

@@ -17,34 +17,34 @@ pub fn typedefs(job: &Job) -> String {
 }
 
 /// Each of the library's listed headers, and the text that clang is to see in its place.
-pub fn opened_headers(job: &Job) -> Vec<(PathBuf, String)> {
+pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
     let headers = &job.library.headers;
     let classes: Vec<&str> = headers.cpp_types.keys().map(String::as_str).collect();
     let listed = headers.required.iter().chain(&headers.optional).filter(|_| !classes.is_empty());
-    let open = |header: &String| {
-        let path = job.include_dirs.iter().map(|dir| dir.join(header)).find(|it| it.is_file())?;
-        let text = opened(&fs::read_to_string(&path).ok()?, &classes);
+    let patch = |header: &String| {
+        let path = job.find_header(header)?;
+        let text = patched(&fs::read_to_string(&path).ok()?, &classes);
         Some((path, text))
     };
-    listed.filter_map(open).collect()
+    listed.filter_map(patch).collect()
 }
 
 /// Every byte keeps its offset, since comments are read from the file itself.
-fn opened(text: &str, classes: &[&str]) -> String {
+fn patched(text: &str, classes: &[&str]) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let open = |(at, line): (usize, &&str)| {
+    let patch = |(at, line): (usize, &&str)| {
         let directive = line.split('/').next().unwrap_or_default().trim_end();
         let is_guard = GUARDS.contains(&&*directive.split_whitespace().collect::<String>());
-        match is_guard && holds_only_prototypes(&lines[at + 1..], classes) {
+        match is_guard && has_only_prototypes(&lines[at + 1..], classes) {
             true => format!("{:1$}{2}", "#if 1", directive.len(), &line[directive.len()..]),
             false => (*line).to_owned(),
         }
     };
-    lines.iter().enumerate().map(open).collect()
+    lines.iter().enumerate().map(patch).collect()
 }
 
 /// Whether the lines up to the `#endif` name a class, and have no body, linkage or other directive.
-fn holds_only_prototypes(lines: &[&str], classes: &[&str]) -> bool {
+fn has_only_prototypes(lines: &[&str], classes: &[&str]) -> bool {
     let Some(end) = lines.iter().position(|line| line.trim_start().starts_with('#')) else {
         return false;
     };
@@ -60,14 +60,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_block_of_prototypes_is_opened_in_place() {
+    fn a_block_of_prototypes_is_enabled_in_place() {
         let text = "# ifdef __cplusplus /* why */\r\nint f(half *x);\r\n#endif\r\n";
         let expected = "#if 1               /* why */\r\nint f(half *x);\r\n#endif\r\n";
-        assert_eq!(opened(text, &["half"]), expected);
+        assert_eq!(patched(text, &["half"]), expected);
     }
 
     #[test]
-    fn other_blocks_stay_shut() {
+    fn other_blocks_stay_disabled() {
         for block in [
             "extern \"C\" {\n#endif",
             "inline int f(half x) { return 0; }\n#endif",
@@ -76,7 +76,7 @@ mod tests {
             "int f(half *x);",
         ] {
             let text = format!("#if defined(__cplusplus)\n{block}\n");
-            assert_eq!(opened(&text, &["half"]), text);
+            assert_eq!(patched(&text, &["half"]), text);
         }
     }
 }

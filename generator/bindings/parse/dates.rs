@@ -23,8 +23,7 @@ pub fn fill<'a>(job: &Job, items: impl Iterator<Item = (&'a String, &'a mut Item
     let Some(source) = &job.library.dates else { return Ok(()) };
     let mut all: HashMap<String, Revisions> = HashMap::new();
     for header in &source.headers {
-        let mut paths = job.include_dirs.iter().map(|folder| folder.join(header));
-        let Some(path) = paths.find(|path| path.is_file()) else { continue };
+        let Some(path) = job.find_header(header) else { continue };
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let text = String::from_utf8_lossy(&bytes);
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

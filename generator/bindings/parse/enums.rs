@@ -3,12 +3,12 @@
 use clang::{Entity, EntityKind, EvaluationResult};
 
 use super::names;
-use super::reader::Reader;
+use super::reader::HeaderReader;
 use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::untyped;
 use crate::model::{Enum, Enumerator, Item, Os};
 
-impl<'tu> Reader<'_, 'tu> {
+impl<'tu> HeaderReader<'_, 'tu> {
     pub fn enumeration(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
         if !entity.is_definition() {
             return skip("an enum that is never defined");

@@ -14,7 +14,7 @@ use crate::clang::comments::SourceText;
 /// No row of a macro's table of codes is longer.
 const ROW_BYTES: usize = 1024;
 
-pub fn find_comment(include: &Path, code: &str, digest: u32) -> Option<String> {
+pub fn find_comment(include: &Path, code: &str, wanted: u32) -> Option<String> {
     fs::read_dir(include).ok()?.filter_map(|file| fs::read(file.ok()?.path()).ok()).find_map(
         |bytes| {
             let mentions = memmem::find_iter(&bytes, code).filter(|&at| {
@@ -29,7 +29,7 @@ pub fn find_comment(include: &Path, code: &str, digest: u32) -> Option<String> {
                 let row = source.code(extent.start..length.min(extent.start + ROW_BYTES));
                 [source.comment(extent), row_text(&format!(",{row}"), code)]
             });
-            guesses.flatten().find(|comment| fingerprint(comment) == digest)
+            guesses.flatten().find(|comment| fingerprint(comment) == wanted)
         },
     )
 }

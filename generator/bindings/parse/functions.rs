@@ -4,45 +4,36 @@ use std::collections::{BTreeMap, HashSet};
 
 use clang::{Availability, Entity, StorageClass, TypeKind};
 
-use super::names;
-use super::reader::{INTERNAL, Reader};
-use super::types::Site;
+use super::names::{self, INTERNAL};
+use super::reader::{DeclaredFunction, HeaderReader};
+use super::types::TypeSite;
 use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
 use crate::doxygen;
 use crate::model::{Function, Item, Notes};
 use crate::project::manifest::DocSource;
 
-/// A function as the compiler sees it, after macros have rewritten its name.
-pub struct Declared {
-    function: Result<Function, String>,
-    comment: Option<String>,
-    /// Whether a declaration spells out the symbol.
-    spelled: bool,
-    /// `int f();` leaves the parameters to a later declaration.
-    has_prototype: bool,
-}
-
-impl<'tu> Reader<'_, 'tu> {
+impl<'tu> HeaderReader<'_, 'tu> {
     pub fn function(&mut self, symbol: String, entity: Entity<'tu>, previous: Option<Entity<'tu>>) {
-        let Some(place) = self.sources.place(entity) else { return };
-        let mut spelled = self.sources.source(place).starts_with_word(place.offset, &symbol);
+        let Some(position) = self.sources.position(entity) else { return };
+        let mut is_symbol_written =
+            self.sources.source(position).starts_with_word(position.offset, &symbol);
         let mut deprecated = entity.get_availability() == Availability::Deprecated;
         let mut comment = self.sources.comment(entity);
         let kind = entity.get_type().map(|ty| ty.get_canonical_type().get_kind());
         let has_prototype = kind == Some(TypeKind::FunctionPrototype);
         if let Some(declared) = self.functions.get_mut(&symbol) {
-            declared.spelled |= spelled;
+            declared.is_symbol_written |= is_symbol_written;
             declared.comment = declared.comment.take().or(comment);
             declared.function.iter_mut().for_each(|function| function.deprecated |= deprecated);
             if declared.function.is_ok()
-                && let Err(SkipReason(reason)) = own_symbol(&symbol, entity)
+                && let Err(SkipReason(reason)) = check_not_renamed(&symbol, entity)
             {
                 declared.function = Err(reason);
             }
             if declared.has_prototype || !has_prototype {
                 return;
             }
-            (spelled, comment) = (declared.spelled, declared.comment.take());
+            (is_symbol_written, comment) = (declared.is_symbol_written, declared.comment.take());
             deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
         }
         // An exported inline wraps the internal function before it, which has the comment.
@@ -52,30 +43,33 @@ impl<'tu> Reader<'_, 'tu> {
         });
         comment = comment.or_else(|| self.sources.comment(wrapped?));
         let wraps = wrapped
-            .filter(|wrapped| passed(*wrapped) == passed(entity))
+            .filter(|wrapped| signature_layout(*wrapped) == signature_layout(entity))
             .and_then(|wrapped| wrapped.get_name())
-            .filter(|name| self.sources.source(place).body_names(place.offset, name));
-        let function = self.bindable(&symbol, entity).and_then(|()| {
+            .filter(|name| self.sources.source(position).body_mentions(position.offset, name));
+        let function = self.check_bindable(&symbol, entity).and_then(|()| {
             let signature = self.signature(
                 or_skip(entity.get_type())?,
-                Site::new(entity, &format!("{symbol}_inner")),
+                TypeSite::new(entity, &format!("{symbol}_inner")),
             )?;
             let per_thread_symbol = self
                 .survey
                 .per_thread_symbols
-                .get(&place)
+                .get(&position)
                 .filter(|other| **other != symbol)
                 .cloned();
-            let group = self.sources.source(place).group(place.offset, comment.as_deref());
+            let group = self.sources.source(position).group(position.offset, comment.as_deref());
             let notes = Notes { group, ..Notes::default() };
             let (symbol, dates) = (symbol.clone(), None);
             Ok(Function { symbol, per_thread_symbol, wraps, dates, signature, deprecated, notes })
         });
         let function = function.map_err(|SkipReason(reason)| reason);
-        self.functions.insert(symbol, Declared { function, comment, spelled, has_prototype });
+        self.functions.insert(
+            symbol,
+            DeclaredFunction { function, comment, is_symbol_written, has_prototype },
+        );
     }
 
-    fn bindable(&self, symbol: &str, entity: Entity) -> OrSkip<()> {
+    fn check_bindable(&self, symbol: &str, entity: Entity) -> OrSkip<()> {
         let is_inline =
             entity.is_inline_function() || entity.get_storage_class() == Some(StorageClass::Static);
         if names::is_internal(symbol) {
@@ -85,7 +79,7 @@ impl<'tu> Reader<'_, 'tu> {
         } else if is_inline && !self.job.annotations.is_exported_inline(symbol) {
             skip("inline function, with no symbol")
         } else {
-            own_symbol(symbol, entity)
+            check_not_renamed(symbol, entity)
         }
     }
 
@@ -102,8 +96,8 @@ impl<'tu> Reader<'_, 'tu> {
         let functions = std::mem::take(&mut self.functions);
         let own_names = functions
             .iter()
-            .filter(|(symbol, declared)| declared.spelled || !versioned.contains(symbol));
-        let mut by_name: BTreeMap<&str, &Declared> =
+            .filter(|(symbol, declared)| declared.is_symbol_written || !versioned.contains(symbol));
+        let mut by_name: BTreeMap<&str, &DeclaredFunction> =
             own_names.map(|(symbol, declared)| (symbol.as_str(), declared)).collect();
         for (name, symbol) in aliases {
             match functions.get(symbol) {
@@ -144,14 +138,14 @@ impl<'tu> Reader<'_, 'tu> {
 }
 
 /// The kind and size of a function's result and parameters. A wrapper may add `const` to those.
-fn passed(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
+fn signature_layout(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
     let ty = function.get_type()?.get_canonical_type();
     let types = ty.get_result_type().into_iter().chain(ty.get_argument_types()?);
     Some(types.map(|it| (it.get_kind(), it.get_sizeof().ok())).collect())
 }
 
 /// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.
-fn own_symbol(symbol: &str, entity: Entity) -> OrSkip<()> {
+fn check_not_renamed(symbol: &str, entity: Entity) -> OrSkip<()> {
     match entity.has_attributes().then(|| entity.get_mangled_name()).flatten() {
         Some(linked) if linked != symbol => {
             skip("an assembler label or an attribute renames its symbol")

@@ -4,32 +4,38 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::registers::{Quirks, Registers};
+use super::by_value::{ByValueCheck, PassingDetails};
 use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit};
 use crate::rust::layout::Layout;
 
 /// What one library's headers declare for one target.
-pub struct Declarations {
+pub struct TargetDeclarations {
     /// Its items have that target alone.
     pub api: Api,
     pub target: Target,
     /// The libraries that it takes types from, best first.
     pub needs: Vec<String>,
     /// The items that other libraries' headers declare, kept because this one's refer to them.
-    pub borrowed: BTreeSet<String>,
+    pub foreign: BTreeSet<String>,
     pub comments: Comments,
     /// Of the records that have any.
-    pub quirks: HashMap<String, Quirks>,
+    pub passing_details: HashMap<String, PassingDetails>,
 }
 
-/// The libraries keep the order of `parts`.
-pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
-    parts.par_iter_mut().for_each(Declarations::skip_unbindable);
-    let imports: Vec<_> = parts.iter().map(|part| part.imports(&parts)).collect();
-    parts.par_iter_mut().zip(imports).for_each(|(part, imports)| part.import(imports));
+/// The libraries keep the order of `all_declarations`.
+pub fn merge(release: Release, mut all_declarations: Vec<TargetDeclarations>) -> Toolkit {
+    all_declarations.par_iter_mut().for_each(TargetDeclarations::skip_unbindable);
+    let imports: Vec<_> = all_declarations
+        .iter()
+        .map(|declarations| declarations.imports(&all_declarations))
+        .collect();
+    all_declarations
+        .par_iter_mut()
+        .zip(imports)
+        .for_each(|(declarations, imports)| declarations.import(imports));
 
     let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
-    for Declarations { api, target, comments, .. } in parts {
+    for TargetDeclarations { api, target, comments, .. } in all_declarations {
         // Where targets word a comment differently, the first has its way.
         let known = toolkit.comments.entry(api.library.clone()).or_default();
         for (key, comment) in comments {
@@ -45,7 +51,7 @@ pub fn merge(release: Release, mut parts: Vec<Declarations>) -> Toolkit {
     toolkit
 }
 
-impl Declarations {
+impl TargetDeclarations {
     fn replace(&mut self, name: String, item: Item) {
         self.api.items.variants_mut(name).insert(self.target.into(), item);
     }
@@ -56,8 +62,8 @@ impl Declarations {
         let mut reasons: BTreeMap<String, String> = BTreeMap::new();
         let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
         let mut queue: Vec<&str> = Vec::new();
-        let mut faults = Vec::new();
-        let mut registers = Registers::new(scope, &self.quirks);
+        let mut abi_problems = Vec::new();
+        let mut by_value = ByValueCheck::new(scope, &self.passing_details);
         for (name, item) in self.api.on(self.target) {
             for used in item.references() {
                 users.entry(used).or_default().push(name);
@@ -69,13 +75,13 @@ impl Declarations {
                     queue.push(name);
                 }
                 _ => {
-                    if let Some(fault) = registers.fault(item) {
-                        faults.push((name, fault));
+                    if let Some(problem) = by_value.reason_to_skip(item) {
+                        abi_problems.push((name, problem));
                     }
                 }
             }
         }
-        let (mut next, mut faults) = (0, faults.into_iter());
+        let (mut next, mut abi_problems) = (0, abi_problems.into_iter());
         // A struct that is skipped is the better reason, so those are followed to the end first.
         loop {
             while let Some(&skipped) = queue.get(next) {
@@ -90,8 +96,8 @@ impl Declarations {
                 }
                 next += 1;
             }
-            let Some((name, fault)) = faults.next() else { break };
-            reasons.entry(name.to_owned()).or_insert(fault);
+            let Some((name, problem)) = abi_problems.next() else { break };
+            reasons.entry(name.to_owned()).or_insert(problem);
             queue.push(name);
         }
         reasons.into_iter().for_each(|(name, reason)| self.replace(name, Item::Skipped { reason }));
@@ -100,13 +106,17 @@ impl Declarations {
     /// Each borrowed type that a needed library has too, with that library.
     fn imports(&self, all: &[Self]) -> Vec<(String, String)> {
         let needed = self.needs.iter().filter_map(|library| {
-            all.iter().find(|part| part.api.library == *library && part.target == self.target)
+            all.iter().find(|declarations| {
+                declarations.api.library == *library && declarations.target == self.target
+            })
         });
         let provider = |name: &String| {
-            let has = |part: &&Self| part.api.get(name, self.target).is_some_and(Item::is_type);
+            let has = |declarations: &&Self| {
+                declarations.api.get(name, self.target).is_some_and(Item::is_type)
+            };
             Some((name.clone(), needed.clone().find(has)?.api.library.clone()))
         };
-        self.borrowed.iter().filter_map(provider).collect()
+        self.foreign.iter().filter_map(provider).collect()
     }
 
     /// Also drops the borrowed items that nothing refers to any more.
@@ -114,7 +124,7 @@ impl Declarations {
         imports
             .into_iter()
             .for_each(|(name, library)| self.replace(name, Item::Import { library }));
-        let mut unused = std::mem::take(&mut self.borrowed);
+        let mut unused = std::mem::take(&mut self.foreign);
         let own = self.api.on(self.target).filter(|(name, _)| !unused.contains(*name));
         let mut queue: Vec<&Item> = own.map(|(_, item)| item).collect();
         while let Some(item) = queue.pop() {

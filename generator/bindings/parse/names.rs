@@ -5,8 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::clang::types::unwrap_elaborated;
 
+/// The reason recorded for a name that starts with two underscores.
+pub const INTERNAL: &str = "internal name";
+
 #[derive(Default)]
-pub struct Names<'tu> {
+pub struct TypeNames<'tu> {
     /// The typedef that names a type, by the type's canonical declaration.
     typedefs: FxHashMap<Entity<'tu>, Entity<'tu>>,
     /// The typedef that names the pointer to an undefined struct.
@@ -28,8 +31,8 @@ pub fn is_internal(name: &str) -> bool {
 pub fn tag(declaration: Entity) -> Option<String> {
     let name = declaration.get_name().filter(|name| !name.contains([' ', '(']))?;
     // One named only by a typedef reports that name, but its type is then spelled without keyword.
-    let spelling = declaration.get_type()?.get_canonical_type().get_display_name();
-    spelling.contains(' ').then_some(name)
+    let printed = declaration.get_type()?.get_canonical_type().get_display_name();
+    printed.contains(' ').then_some(name)
 }
 
 /// The declaration of the struct that `pointer` points to, if the headers never define it.
@@ -40,7 +43,7 @@ pub fn undefined_pointee<'tu>(pointer: clang::Type<'tu>) -> Option<Entity<'tu>> 
     declaration.get_definition().is_none().then(|| declaration.get_canonical_entity())
 }
 
-impl<'tu> Names<'tu> {
+impl<'tu> TypeNames<'tu> {
     pub fn new<'m>(declarations: &[Entity<'tu>], macros: impl Iterator<Item = &'m String>) -> Self {
         use EntityKind::*;
         let mut names = Self { macros: macros.cloned().collect(), ..Self::default() };
@@ -49,7 +52,7 @@ impl<'tu> Names<'tu> {
             match entity.get_kind() {
                 TypedefDecl => {
                     names.ordinary.extend(entity.get_name());
-                    names.offer(entity);
+                    names.consider_typedef(entity);
                 }
                 FunctionDecl | VarDecl => names.ordinary.extend(entity.get_name()),
                 _ => types.push(entity),
@@ -74,7 +77,7 @@ impl<'tu> Names<'tu> {
 
     /// Gives the type `wanted`. If no header wrote that name for it, it takes underscores until
     /// nothing else has the name.
-    pub fn claim(&mut self, declaration: Entity<'tu>, mut wanted: String) -> String {
+    pub fn assign(&mut self, declaration: Entity<'tu>, mut wanted: String) -> String {
         let declaration = declaration.get_canonical_entity();
         let is_written = declaration.get_kind() == EntityKind::TypedefDecl
             || self.typedef_of(declaration).is_some()
@@ -94,7 +97,7 @@ impl<'tu> Names<'tu> {
         wanted
     }
 
-    fn offer(&mut self, typedef: Entity<'tu>) -> Option<()> {
+    fn consider_typedef(&mut self, typedef: Entity<'tu>) -> Option<()> {
         let ty = unwrap_elaborated(typedef.get_typedef_underlying_type()?);
         let (chosen, declaration) = match ty.get_kind() {
             TypeKind::Record | TypeKind::Enum => {
@@ -103,9 +106,9 @@ impl<'tu> Names<'tu> {
             TypeKind::Pointer => (&mut self.handles, undefined_pointee(ty)?),
             _ => return None,
         };
-        let holder = chosen.entry(declaration).or_insert(typedef);
-        if drawbacks(typedef) < drawbacks(*holder) {
-            *holder = typedef;
+        let best = chosen.entry(declaration).or_insert(typedef);
+        if drawbacks(typedef) < drawbacks(*best) {
+            *best = typedef;
         }
         Some(())
     }

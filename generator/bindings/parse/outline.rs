@@ -19,7 +19,7 @@ pub struct Outline {
 
 /// Fails as a full parse would.
 pub fn outline(job: &Job) -> Result<Outline> {
-    ask(job, "", |unit| {
+    inspect(job, "", |unit| {
         let mut outline = Outline::default();
         for entity in unit.get_entity().get_children() {
             let file = || Some(entity.get_location()?.get_expansion_location().file?.get_path());
@@ -52,22 +52,27 @@ pub fn weights(job: &Job, sum: &str, parts: &[String]) -> Result<Vec<i64>> {
         }
         source += &format!("enum {{ {PREFIX}{chosen} = {sum} }};\n");
     }
-    ask(job, &source, |unit| {
+    inspect(job, &source, |unit| {
         let top = unit.get_entity().get_children().into_iter();
         let enums = top.filter(|it| it.get_kind() == EntityKind::EnumDecl);
         let values = enums.flat_map(|it| it.get_children());
-        let ours = values.filter(|it| it.get_name().is_some_and(|name| name.starts_with(PREFIX)));
-        ours.filter_map(|it| Some(it.get_enum_constant_value()?.0)).collect()
+        let probes = values.filter(|it| it.get_name().is_some_and(|name| name.starts_with(PREFIX)));
+        probes.filter_map(|it| Some(it.get_enum_constant_value()?.0)).collect()
     })
 }
 
-fn ask<T: Send>(job: &Job, code: &str, read: impl Fn(&TranslationUnit) -> T + Sync) -> Result<T> {
+fn inspect<T: Send>(
+    job: &Job,
+    code: &str,
+    read: impl Fn(&TranslationUnit) -> T + Sync,
+) -> Result<T> {
     let libclang = library::load()?;
-    let mut answers = stack::map(std::slice::from_ref(job), |job| {
+    let mut results = stack::map(std::slice::from_ref(job), |job| {
         let index = libclang.index();
-        let unit = unit::parse(&index, job, &(unit::includes(job)? + code), unit::Pass::Survey)?;
+        let unit =
+            unit::parse(&index, job, &(unit::includes(job)? + code), unit::ParsePurpose::Survey)?;
         unit::check(&unit, job, u32::MAX)?;
         Ok(read(&unit))
     })?;
-    answers.remove(0)
+    results.remove(0)
 }

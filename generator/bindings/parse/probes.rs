@@ -10,17 +10,17 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use clang::Entity;
 
-use super::reader::INTERNAL;
-use super::survey::Macro;
-use super::unit::{FailedLines, MAIN_FILE};
-use super::{initializers, names};
+use super::macro_text::{is_closed, with_braces};
+use super::names::{self, INTERNAL};
+use super::survey::MacroDefinition;
+use super::unit::FailedLines;
 
 const PREFIX: &str = "__ctk_probe_";
 pub const NO_VALUE: &str = "macro with no value";
 
 /// What a compiler defines to tell when, where and by what it is being run.
 #[rustfmt::skip]
-const CIRCUMSTANCES: &[&str] = &[
+const BUILD_MACROS: &[&str] = &[
     "__DATE__", "__TIME__", "__TIMESTAMP__",
     "__FILE__", "__FILE_NAME__", "__BASE_FILE__", "__LINE__", "__INCLUDE_LEVEL__", "__COUNTER__",
     "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FUNCSIG__", "__FUNCDNAME__",
@@ -32,9 +32,9 @@ const CIRCUMSTANCES: &[&str] = &[
 ];
 
 /// In the probes, each of those is an error with this text. `#` turns it into text that holds it.
-pub const CIRCUMSTANTIAL: &str = "its value depends on when, where or by what it is compiled";
+pub const BUILD_DEPENDENT: &str = "its value depends on when, where or by what it is compiled";
 
-pub struct Probes {
+pub struct MacroProbes {
     /// The whole main file.
     pub source: String,
     pub first_line: u32,
@@ -43,30 +43,32 @@ pub struct Probes {
 }
 
 /// What became of the probes.
-pub struct Answers<'a, 'tu> {
-    probes: &'a Probes,
+pub struct ProbeResults<'a, 'tu> {
+    probes: &'a MacroProbes,
     failed: &'a FailedLines,
     compiled: HashMap<String, Entity<'tu>>,
 }
 
-impl Probes {
-    pub fn new(macros: &BTreeMap<String, Macro>, includes: &str) -> Self {
+impl MacroProbes {
+    pub fn new(macros: &BTreeMap<String, MacroDefinition>, includes: &str) -> Self {
         let mut source = includes.to_owned();
-        for name in CIRCUMSTANCES {
-            let error = format!(r#"_Pragma("GCC error \"{CIRCUMSTANTIAL}\"")"#);
+        for name in BUILD_MACROS {
+            let error = format!(r#"_Pragma("GCC error \"{BUILD_DEPENDENT}\"")"#);
             let _ = writeln!(source, "#undef {name}\n#define {name} {error} 0");
         }
         let _ = writeln!(source, "#define {PREFIX}quote(...) #__VA_ARGS__");
         let _ = writeln!(source, "#define {PREFIX}expand(...) {PREFIX}quote(__VA_ARGS__)");
         let first_line = source.lines().count() as u32 + 1;
         let (mut line, mut lines) = (first_line, HashMap::new());
-        for (name, definition) in macros.iter().filter(|(name, it)| obstacle(name, it).is_none()) {
+        for (name, definition) in
+            macros.iter().filter(|(name, it)| reason_not_to_probe(name, it).is_none())
+        {
             let probes = probes_of(name, definition);
             lines.insert(name.clone(), line + 1);
             line += probes.lines().count() as u32;
             source += &probes;
         }
-        let braced = initializers::with_braces(macros);
+        let braced = with_braces(macros);
         for (name, _) in macros.iter().filter(|(name, it)| {
             braced.contains(name.as_str())
                 && !names::is_internal(name)
@@ -87,19 +89,12 @@ impl Probes {
         Self { source, first_line, lines }
     }
 
-    pub fn is_probe(entity: Entity) -> bool {
-        // A macro that is no expression can declare anything at all.
-        let file =
-            entity.get_location().and_then(|location| location.get_expansion_location().file);
-        file.is_some_and(|file| file.get_id().1 == 0 && file.get_path().ends_with(MAIN_FILE))
-    }
-
-    pub fn answers<'a, 'tu>(
+    pub fn results<'a, 'tu>(
         &'a self,
         library: &str,
         probed: &[Entity<'tu>],
         failed: &'a FailedLines,
-    ) -> Result<Answers<'a, 'tu>> {
+    ) -> Result<ProbeResults<'a, 'tu>> {
         let compiles = |probe: &&Entity| {
             let line = probe.get_location().map(|at| at.get_expansion_location().line);
             line.is_some_and(|line| !failed.contains_key(&line))
@@ -111,27 +106,27 @@ impl Probes {
             compiled.contains_key("end"),
             "a macro of {library} expands to unbalanced brackets; narrow the library's `headers.owns` to leave out its file"
         );
-        Ok(Answers { probes: self, failed, compiled })
+        Ok(ProbeResults { probes: self, failed, compiled })
     }
 }
 
-impl<'tu> Answers<'_, 'tu> {
+impl<'tu> ProbeResults<'_, 'tu> {
     /// The macro's `value`, `address`, `type`, `text` or `undefined`, if that compiled.
     pub fn get(&self, kind: &str, name: &str) -> Option<Entity<'tu>> {
         self.compiled.get(&format!("{kind}_{name}")).copied()
     }
 
-    pub fn is_circumstantial(&self, name: &str) -> bool {
+    pub fn is_build_dependent(&self, name: &str) -> bool {
         let errors = self.probes.lines.get(name).and_then(|line| self.failed.get(line));
-        errors.is_some_and(|errors| errors.contains(CIRCUMSTANTIAL))
+        errors.is_some_and(|errors| errors.contains(BUILD_DEPENDENT))
     }
 }
 
-fn is_number(definition: &Macro) -> bool {
+fn is_number(definition: &MacroDefinition) -> bool {
     definition.body.trim_start_matches(['(', '-']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-fn probes_of(name: &str, definition: &Macro) -> String {
+fn probes_of(name: &str, definition: &MacroDefinition) -> String {
     let mut text = format!("#ifdef {name}\nstatic __auto_type {PREFIX}value_{name} = {name};\n");
     if !is_number(definition) {
         let _ = writeln!(
@@ -143,7 +138,7 @@ fn probes_of(name: &str, definition: &Macro) -> String {
 }
 
 /// Why a macro is not worth probing, or would derail the probes after it.
-pub fn obstacle(name: &str, definition: &Macro) -> Option<&'static str> {
+pub fn reason_not_to_probe(name: &str, definition: &MacroDefinition) -> Option<&'static str> {
     if names::is_internal(name) {
         Some(INTERNAL)
     } else if definition.function_like {
@@ -153,34 +148,4 @@ pub fn obstacle(name: &str, definition: &Macro) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-/// Whether the code closes its brackets and quotes, and has no pragma and none of `banned`.
-fn is_closed(body: &str, banned: &[char]) -> bool {
-    outside_quotes(body).is_some_and(|code| {
-        let balanced =
-            |[open, close]: [char; 2]| code.matches(open).count() == code.matches(close).count();
-        !initializers::words(&code).any(|word| ["_Pragma", "__pragma"].contains(&word))
-            && !code.contains(banned)
-            && [['(', ')'], ['[', ']'], ['{', '}']].into_iter().all(balanced)
-    })
-}
-
-/// The code without its strings and characters. `None` if one of them never ends.
-pub fn outside_quotes(body: &str) -> Option<String> {
-    let (mut code, mut rest) = (String::new(), body.chars());
-    while let Some(next) = rest.next() {
-        if !matches!(next, '"' | '\'') {
-            code.push(next);
-            continue;
-        }
-        loop {
-            match rest.next()? {
-                '\\' => drop(rest.next()),
-                inner if inner == next => break,
-                _ => {}
-            }
-        }
-    }
-    Some(code)
 }

@@ -1,135 +1,84 @@
-//! Walks the second parse, and collects the library's items with every type that they reach.
+//! The state that is built up while the second parse is read. `walk` drives the reading, and each
+//! kind of declaration has its own file.
 
-use anyhow::Result;
-use clang::{Entity, EntityKind, TranslationUnit};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use clang::Entity;
 use rustc_hash::FxHashMap;
 
-use super::functions::Declared;
-use super::names::{self, Names};
-use super::probes::Probes;
-use super::sources::Sources;
+use super::Job;
+use super::by_value::PassingDetails;
+use super::names::TypeNames;
+use super::sources::OwnedHeaders;
+use super::struct_values::Initializer;
 use super::survey::Survey;
-use super::unit::FailedLines;
-use super::{Job, Parsed};
 use crate::clang::size_limits::SizeLimits;
 use crate::clang::skip::{OrSkip, SkipReason};
-use crate::model::Item;
+use crate::model::{Comments, Function, Item};
 use crate::project::manifest::DocSource;
 
-pub const INTERNAL: &str = "internal name";
+/// What [`TargetDeclarations`] are made from.
+#[derive(Default)]
+pub struct Parsed {
+    pub items: BTreeMap<String, Item>,
+    pub foreign: BTreeSet<String>,
+    pub comments: Comments,
+    pub passing_details: HashMap<String, PassingDetails>,
+    pub initializers: BTreeMap<String, Initializer>,
+}
 
-pub struct Reader<'a, 'tu> {
+/// A function as the compiler sees it, after macros have rewritten its name.
+pub struct DeclaredFunction {
+    pub function: Result<Function, String>,
+    pub comment: Option<String>,
+    /// Whether a declaration spells out the symbol.
+    pub is_symbol_written: bool,
+    /// `int f();` leaves the parameters to a later declaration.
+    pub has_prototype: bool,
+}
+
+pub struct HeaderReader<'a, 'tu> {
     pub job: &'a Job<'a>,
-    pub sources: &'a mut Sources,
+    pub sources: &'a mut OwnedHeaders,
     pub survey: &'a Survey,
-    pub names: Names<'tu>,
+    pub names: TypeNames<'tu>,
     pub size_limits: SizeLimits<'tu>,
     pub parsed: Parsed,
     /// The name of every type met so far, by canonical declaration.
-    pub met: FxHashMap<Entity<'tu>, String>,
+    pub seen_types: FxHashMap<Entity<'tu>, String>,
     /// Those not yet read. A queue keeps a long chain of types from exhausting the stack.
     pub pending: Vec<(String, Entity<'tu>)>,
     /// Each enumerator's value, and the name of its enum if that has one.
     pub enumerators: FxHashMap<String, (i128, Option<String>)>,
     /// By symbol.
-    pub functions: FxHashMap<String, Declared>,
+    pub functions: FxHashMap<String, DeclaredFunction>,
 }
 
-impl<'a, 'tu> Reader<'a, 'tu> {
-    pub fn new(job: &'a Job, sources: &'a mut Sources, survey: &'a Survey) -> Self {
+impl<'a, 'tu> HeaderReader<'a, 'tu> {
+    pub fn new(job: &'a Job, sources: &'a mut OwnedHeaders, survey: &'a Survey) -> Self {
         Self {
             job,
             sources,
             survey,
-            names: Names::default(),
+            names: TypeNames::default(),
             size_limits: SizeLimits::default(),
             parsed: Parsed::default(),
-            met: FxHashMap::default(),
+            seen_types: FxHashMap::default(),
             pending: Vec::new(),
             enumerators: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
     }
 
-    pub fn read(
-        mut self,
-        unit: &'tu TranslationUnit,
-        probes: &Probes,
-        failed_lines: &FailedLines,
-    ) -> Result<Parsed> {
-        let (probed, declarations): (Vec<Entity>, Vec<Entity>) = unit
-            .get_entity()
-            .get_children()
-            .into_iter()
-            .partition(|entity| Probes::is_probe(*entity));
-        self.names = Names::new(&declarations, self.survey.macros.keys());
-        let mut previous_function = None;
-        for &entity in &declarations {
-            if self.sources.place(entity).is_some() {
-                self.declaration(entity, &mut previous_function);
-                self.drain();
-            }
-        }
-        let answers = probes.answers(self.job.name, &probed, failed_lines)?;
-        let aliases = self.macros(&answers, &declarations);
-        self.drain();
-        self.name_functions(&aliases);
-        Ok(self.parsed)
-    }
-
-    fn declaration(&mut self, entity: Entity<'tu>, previous_function: &mut Option<Entity<'tu>>) {
-        use EntityKind::*;
-        let name = match entity.get_kind() {
-            StructDecl | UnionDecl | EnumDecl => self.names.of(entity),
-            _ => entity.get_name(),
-        };
-        match (entity.get_kind(), name) {
-            (FunctionDecl, Some(name)) => {
-                self.function(name, entity, previous_function.replace(entity))
-            }
-            (EnumDecl, None) => self.nameless_enum(entity),
-            (_, None) => {}
-            (_, Some(name)) if names::is_internal(&name) => self.list_as_skipped(name, INTERNAL),
-            (VarDecl, Some(name)) => {
-                let item = self.variable(&name, entity);
-                self.document(&name, entity);
-                self.define(name, item);
-            }
-            // The handle stands for a struct that is only ever pointed to.
-            (StructDecl | UnionDecl, _) if self.names.handle_of(entity).is_some() => {}
-            (StructDecl | UnionDecl | EnumDecl, Some(name)) => drop(self.meet(entity, name)),
-            (TypedefDecl, Some(name)) => drop(self.typedef_name(entity, name)),
-            _ => {}
-        }
-    }
-
     /// Notes that a type is needed, and returns the name that it goes by.
-    pub fn meet(&mut self, declaration: Entity<'tu>, name: String) -> String {
-        let known = self.met.entry(declaration.get_canonical_entity()).or_insert_with(|| {
-            let name = self.names.claim(declaration, name);
-            self.pending.push((name.clone(), declaration));
-            name
-        });
+    pub fn require_type(&mut self, declaration: Entity<'tu>, name: String) -> String {
+        let known =
+            self.seen_types.entry(declaration.get_canonical_entity()).or_insert_with(|| {
+                let name = self.names.assign(declaration, name);
+                self.pending.push((name.clone(), declaration));
+                name
+            });
         known.clone()
-    }
-
-    fn drain(&mut self) {
-        while let Some((name, declaration)) = self.pending.pop() {
-            let entity = declaration.get_definition().unwrap_or(declaration);
-            let item = match entity.get_kind() {
-                EntityKind::TypedefDecl => self.typedef(&name, entity),
-                EntityKind::EnumDecl => self.enumeration(&name, entity),
-                _ => self.record(&name, entity),
-            };
-            if self.sources.place(entity).is_none() {
-                self.parsed.borrowed.insert(name.clone());
-            }
-            if let Some(typedef) = self.names.typedef_of(entity) {
-                self.document(&name, typedef);
-            }
-            self.document(&name, entity);
-            self.define(name, item);
-        }
     }
 
     pub fn define(&mut self, name: String, item: OrSkip<Item>) {

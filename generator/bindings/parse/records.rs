@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use clang::{Entity, EntityKind, PrintingPolicyFlag};
 
+use super::by_value::PassingDetails;
 use super::names;
-use super::reader::Reader;
-use super::registers::Quirks;
-use super::types::Site;
+use super::reader::HeaderReader;
+use super::types::TypeSite;
 use super::unit::BYTE_ORDER;
 use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
@@ -15,7 +15,7 @@ use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
 /// libclang's time grows with the square of their number.
 const MAX_FIELDS: usize = 10_000;
 
-impl<'tu> Reader<'_, 'tu> {
+impl<'tu> HeaderReader<'_, 'tu> {
     pub fn record(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
         if !entity.is_definition() {
             return Ok(Item::Opaque { tag: or_skip(names::tag(entity))? });
@@ -41,12 +41,13 @@ impl<'tu> Reader<'_, 'tu> {
         if declared.len() > MAX_FIELDS {
             return skip(format!("it has more than {MAX_FIELDS} fields"));
         }
-        let is_foreign = attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;
-        if is_foreign && declared.iter().any(Entity::is_bit_field) {
+        let is_ms_struct_on_linux =
+            attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;
+        if is_ms_struct_on_linux && declared.iter().any(Entity::is_bit_field) {
             return skip("C compilers disagree on the bit-fields of an `ms_struct`");
         }
 
-        let mut quirks = Quirks {
+        let mut passing_details = PassingDetails {
             unnamed_bits: Vec::new(),
             aligns_a_member: declared.iter().any(is_aligned),
             is_transparent: attributes.contains("transparent_union"),
@@ -72,19 +73,21 @@ impl<'tu> Reader<'_, 'tu> {
                 }
             }
             if let (Some(width), None) = (width, &written) {
-                quirks.unnamed_bits.push(bit..bit + width as u64);
+                passing_details.unnamed_bits.push(bit..bit + width as u64);
                 continue;
             }
             let anonymous = written.is_none();
             let own = or_skip(written.or_else(|| invented.next()))?;
-            let ty = self
-                .convert(or_skip(field.get_type())?, Site::new(field, &format!("{name}_{own}")))?;
+            let ty = self.convert(
+                or_skip(field.get_type())?,
+                TypeSite::new(field, &format!("{name}_{own}")),
+            )?;
             let bits = width.map(|width| Bits { shift: (bit % 8) as u8, width: width as u8 });
             self.document(&format!("{name}.{own}"), field);
             fields.push(Field { name: own, anonymous, ty, offset: bit / 8, bits });
         }
-        if quirks != Quirks::default() {
-            self.parsed.quirks.insert(name.to_owned(), quirks);
+        if passing_details != PassingDetails::default() {
+            self.parsed.passing_details.insert(name.to_owned(), passing_details);
         }
         let is_union = entity.get_kind() == EntityKind::UnionDecl;
         let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };
@@ -98,9 +101,9 @@ impl<'tu> Reader<'_, 'tu> {
         for child in record.get_children() {
             let is_type = matches!(child.get_kind(), EnumDecl | StructDecl | UnionDecl)
                 && child.is_definition();
-            if is_type && !self.met.contains_key(&child.get_canonical_entity()) {
+            if is_type && !self.seen_types.contains_key(&child.get_canonical_entity()) {
                 match self.names.of(child) {
-                    Some(name) => drop(self.meet(child, name)),
+                    Some(name) => drop(self.require_type(child, name)),
                     None if child.get_kind() == EnumDecl => self.nameless_enum(child),
                     None => {}
                 }

@@ -7,43 +7,43 @@ use clang::source::{File, SourceLocation};
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
-use super::{Job, stand_ins};
+use super::{Job, system_headers};
 use crate::clang::comments::SourceText;
 
 /// A byte of a file that the library owns. It means the same in both parses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct FilePosition {
     file: usize,
     pub offset: usize,
 }
 
-pub struct Sources {
+pub struct OwnedHeaders {
     owns: Vec<WildMatch>,
     ids: FxHashMap<(u64, u64, u64), Option<usize>>,
     by_path: FxHashMap<std::path::PathBuf, usize>,
     files: Vec<SourceText>,
 }
 
-impl Sources {
+impl OwnedHeaders {
     pub fn new(job: &Job) -> Self {
         let owns = job.library.headers.owns.iter().map(|pattern| WildMatch::new(pattern)).collect();
         Self { owns, ids: FxHashMap::default(), by_path: FxHashMap::default(), files: Vec::new() }
     }
 
     /// Where the entity's name is written, or `None` if that is not in this library's headers.
-    pub fn place(&mut self, entity: Entity) -> Option<Place> {
+    pub fn position(&mut self, entity: Entity) -> Option<FilePosition> {
         self.locate(entity.get_location()?)
     }
 
     /// The start and the end of the entity.
-    pub fn extent(&mut self, entity: Entity) -> Option<(Place, Place)> {
+    pub fn extent(&mut self, entity: Entity) -> Option<(FilePosition, FilePosition)> {
         let range = entity.get_range()?;
         let (start, end) = (self.locate(range.get_start())?, self.locate(range.get_end())?);
         (start.file == end.file && start.offset <= end.offset).then_some((start, end))
     }
 
-    pub fn source(&self, place: Place) -> &SourceText {
-        &self.files[place.file]
+    pub fn source(&self, position: FilePosition) -> &SourceText {
+        &self.files[position.file]
     }
 
     /// The comment that documents the entity.
@@ -52,7 +52,7 @@ impl Sources {
         self.source(start).comment(start.offset..end.offset)
     }
 
-    fn locate(&mut self, location: SourceLocation) -> Option<Place> {
+    fn locate(&mut self, location: SourceLocation) -> Option<FilePosition> {
         let at = location.get_expansion_location();
         let file = at.file?;
         let id = file.get_id();
@@ -67,7 +67,7 @@ impl Sources {
                 index
             }
         };
-        Some(Place { file: index?, offset: at.offset as usize })
+        Some(FilePosition { file: index?, offset: at.offset as usize })
     }
 
     fn open(&mut self, file: File) -> Option<usize> {
@@ -77,7 +77,7 @@ impl Sources {
         }
         let name = path.file_name()?.to_str()?;
         let owned = self.owns.is_empty() || self.owns.iter().any(|pattern| pattern.matches(name));
-        if !owned || path.starts_with(stand_ins::FOLDER) {
+        if !owned || path.starts_with(system_headers::FOLDER) {
             return None;
         }
         self.files.push(SourceText::new(fs::read(&path).ok()?));

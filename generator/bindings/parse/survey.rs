@@ -5,26 +5,26 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use clang::{EntityKind, Index};
 
-use super::sources::{Place, Sources};
+use super::sources::{FilePosition, OwnedHeaders};
 use super::{Job, unit};
 
 #[derive(Default)]
 pub struct Survey {
     /// The last definition of each.
-    pub macros: BTreeMap<String, Macro>,
+    pub macros: BTreeMap<String, MacroDefinition>,
     /// By the place of the declaration, whose name a macro rewrites according to the mode.
-    pub per_thread_symbols: HashMap<Place, String>,
+    pub per_thread_symbols: HashMap<FilePosition, String>,
 }
 
-pub struct Macro {
+pub struct MacroDefinition {
     pub function_like: bool,
     pub body: String,
-    pub start: Place,
-    pub end: Place,
+    pub start: FilePosition,
+    pub end: FilePosition,
 }
 
-pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut Sources) -> Result<Survey> {
-    let unit = unit::parse(index, job, includes, unit::Pass::Survey)?;
+pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut OwnedHeaders) -> Result<Survey> {
+    let unit = unit::parse(index, job, includes, unit::ParsePurpose::Survey)?;
     unit::check(&unit, job, u32::MAX)?;
     let has_per_thread = job.library.headers.per_thread_macro.is_some();
     let mut survey = Survey::default();
@@ -40,12 +40,12 @@ pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut Sources) -> R
                     let function_like = rest.starts_with('(');
                     survey.macros.insert(
                         name,
-                        Macro { function_like, body: rest.trim().to_owned(), start, end },
+                        MacroDefinition { function_like, body: rest.trim().to_owned(), start, end },
                     );
                 }
             }
             EntityKind::FunctionDecl if has_per_thread => {
-                survey.per_thread_symbols.extend(sources.place(entity).zip(entity.get_name()));
+                survey.per_thread_symbols.extend(sources.position(entity).zip(entity.get_name()));
             }
             _ => {}
         }

@@ -1,21 +1,19 @@
 //! Converts clang's types to the model's.
 
-use clang::{Entity, TypeKind};
+use clang::{CallingConvention, Entity, EntityKind, TypeKind};
 
-use super::names;
-use super::reader::Reader;
-use super::signatures::plain_convention;
-use crate::clang::skip::or_skip;
-use crate::clang::skip::{OrSkip, skip};
+use super::reader::HeaderReader;
+use super::{hidden_names, names};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::clang::types::{arithmetic, standard_typedef, unwrap_elaborated};
-use crate::model::{Access, Item, Scalar, Type};
+use crate::model::{Access, Param, Scalar, Signature, Type};
 
 /// How many pointers, arrays and callbacks may wrap one another.
 const MAX_NESTING: usize = 32;
 
 /// Where a type is written.
 #[derive(Clone, Copy)]
-pub struct Site<'s, 'tu> {
+pub struct TypeSite<'s, 'tu> {
     /// The declaration, whose children name a callback's parameters.
     pub declaration: Entity<'tu>,
     /// What to call a nameless struct, union or enum found here.
@@ -23,7 +21,7 @@ pub struct Site<'s, 'tu> {
     pub depth: usize,
 }
 
-impl<'s, 'tu> Site<'s, 'tu> {
+impl<'s, 'tu> TypeSite<'s, 'tu> {
     pub fn new(declaration: Entity<'tu>, fallback_name: &'s str) -> Self {
         Self { declaration, fallback_name, depth: 0 }
     }
@@ -36,12 +34,12 @@ fn is_function(ty: clang::Type) -> bool {
     )
 }
 
-impl<'tu> Reader<'_, 'tu> {
-    pub fn convert(&mut self, ty: clang::Type<'tu>, site: Site<'_, 'tu>) -> OrSkip<Type> {
+impl<'tu> HeaderReader<'_, 'tu> {
+    pub fn convert(&mut self, ty: clang::Type<'tu>, site: TypeSite<'_, 'tu>) -> OrSkip<Type> {
         if site.depth > MAX_NESTING {
             return skip(format!("its type nests more than {MAX_NESTING} deep"));
         }
-        let inner = Site { depth: site.depth + 1, ..site };
+        let inner = TypeSite { depth: site.depth + 1, ..site };
         let ty = unwrap_elaborated(ty);
         match ty.get_kind() {
             TypeKind::Void => Ok(Type::Void),
@@ -63,14 +61,16 @@ impl<'tu> Reader<'_, 'tu> {
                 let declaration = or_skip(ty.get_declaration())?;
                 let name =
                     self.names.of(declaration).unwrap_or_else(|| site.fallback_name.to_owned());
-                Ok(Type::Named(self.meet(declaration, name)))
+                Ok(Type::Named(self.require_type(declaration, name)))
             }
             TypeKind::Pointer if ty.get_sizeof() != Ok(8) => {
                 skip("Rust has no pointer of its size")
             }
             TypeKind::Pointer => {
                 match names::undefined_pointee(ty).and_then(|tag| self.names.handle_of(tag)) {
-                    Some(handle) => Ok(Type::Named(self.meet(handle, or_skip(handle.get_name())?))),
+                    Some(handle) => {
+                        Ok(Type::Named(self.require_type(handle, or_skip(handle.get_name())?)))
+                    }
                     None => self.pointer_to(or_skip(ty.get_pointee_type())?, false, inner),
                 }
             }
@@ -97,15 +97,15 @@ impl<'tu> Reader<'_, 'tu> {
         }
     }
 
-    pub fn pointer_to(
+    fn pointer_to(
         &mut self,
         pointee: clang::Type<'tu>,
         is_const: bool,
-        site: Site<'_, 'tu>,
+        site: TypeSite<'_, 'tu>,
     ) -> OrSkip<Type> {
         let to = self.convert(pointee, site)?;
         if is_function(pointee) {
-            plain_convention(pointee)?;
+            check_calling_convention(pointee)?;
         }
         let is_const = is_const || pointee.get_canonical_type().is_const_qualified();
         let access = if is_const { Access::Const } else { Access::Mut };
@@ -127,7 +127,7 @@ impl<'tu> Reader<'_, 'tu> {
                 chosen.get_canonical_entity() == typedef.get_canonical_entity()
             })
         };
-        Type::Named(self.meet(named.filter(is_its_name).unwrap_or(typedef), name))
+        Type::Named(self.require_type(named.filter(is_its_name).unwrap_or(typedef), name))
     }
 
     /// A header may give a standard name to another type, as in `typedef int ssize_t`.
@@ -139,20 +139,84 @@ impl<'tu> Reader<'_, 'tu> {
             && canonical.is_signed_integer() == scalar.is_signed_integer()
     }
 
-    pub fn typedef(&mut self, name: &str, typedef: Entity<'tu>) -> OrSkip<Item> {
-        let ty = or_skip(typedef.get_typedef_underlying_type())?;
-        self.size_limits.check(ty)?;
-        if typedef.has_attributes()
-            && or_skip(typedef.get_type())?.get_alignof() != ty.get_alignof()
-        {
-            return skip("a Rust alias cannot change an alignment");
+    pub fn signature(
+        &mut self,
+        function: clang::Type<'tu>,
+        site: TypeSite<'_, 'tu>,
+    ) -> OrSkip<Signature> {
+        check_calling_convention(function)?;
+        let types = function.get_argument_types().unwrap_or_default();
+        let mut declarations = site.declaration.get_children();
+        declarations.retain(|child| child.get_kind() == EntityKind::ParmDecl);
+        // The parameters of a returned callback come first.
+        let declarations = declarations
+            .len()
+            .checked_sub(types.len())
+            .map_or(&[][..], |extra| &declarations[extra..]);
+
+        let mut params: Vec<Param> = Vec::with_capacity(types.len());
+        for (position, ty) in types.into_iter().enumerate() {
+            let declaration = declarations.get(position).copied();
+            if declaration.is_some_and(has_hidden_size) {
+                return skip("`pass_object_size` gives it a hidden parameter");
+            }
+            if declaration.is_some_and(hidden_names::lacks_a_type) {
+                return skip("libclang finds no type for one of its parameters");
+            }
+            let mut name = declaration
+                .and_then(|param| param.get_name())
+                .unwrap_or_else(|| format!("arg{position}"));
+            while params.iter().any(|param| param.name == name) {
+                name.push('_');
+            }
+            let ty = self.parameter(
+                ty,
+                TypeSite { declaration: declaration.unwrap_or(site.declaration), ..site },
+            )?;
+            params.push(Param { name, ty });
         }
-        if let Some(pointee) = names::undefined_pointee(ty)
-            && self.names.handle_of(pointee).and_then(|handle| handle.get_name()).as_deref()
-                == Some(name)
-        {
-            return Ok(Item::Handle { tag: or_skip(names::tag(pointee))? });
-        }
-        Ok(Item::Typedef(self.convert(ty, Site::new(typedef, &format!("{name}_inner")))?))
+        // libclang calls `f()` variadic too.
+        let variadic = function.get_canonical_type().get_kind() == TypeKind::FunctionPrototype
+            && function.is_variadic();
+        // Rust's alias of `void` is a value of one byte, which the function does not return.
+        let result = or_skip(function.get_result_type())?;
+        let is_void = result.get_canonical_type().get_kind() == TypeKind::Void;
+        let returns = if is_void { Type::Void } else { self.convert(result, site)? };
+        Ok(Signature { params, variadic, returns })
     }
+
+    /// An array is passed as a pointer to its first element.
+    fn parameter(&mut self, ty: clang::Type<'tu>, site: TypeSite<'_, 'tu>) -> OrSkip<Type> {
+        let canonical = ty.get_canonical_type();
+        if is_va_list(ty) {
+            return skip("Rust has no `va_list`");
+        }
+        match canonical.get_kind() {
+            TypeKind::ConstantArray | TypeKind::IncompleteArray | TypeKind::VariableArray => {
+                let element = or_skip(ty.get_element_type().or(canonical.get_element_type()))?;
+                self.pointer_to(element, canonical.is_const_qualified(), site)
+            }
+            _ => self.convert(ty, site),
+        }
+    }
+}
+
+/// clang reports the target's own convention as C's, under whatever name the header asks for it.
+fn check_calling_convention(function: clang::Type) -> OrSkip<()> {
+    match function.get_canonical_type().get_calling_convention() {
+        Some(CallingConvention::Cdecl) => Ok(()),
+        _ => skip("its calling convention is not the platform's own"),
+    }
+}
+
+fn has_hidden_size(parameter: Entity) -> bool {
+    parameter.has_attributes() && parameter.get_pretty_printer().print().contains("_object_size(")
+}
+
+fn is_va_list(ty: clang::Type) -> bool {
+    let typedef = |ty| unwrap_elaborated(ty).get_declaration();
+    let mut chain =
+        std::iter::successors(typedef(ty), |it| typedef(it.get_typedef_underlying_type()?));
+    ty.get_display_name().ends_with("va_list")
+        && chain.any(|it| it.get_name().is_some_and(|name| name.starts_with("__builtin_")))
 }

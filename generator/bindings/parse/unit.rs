@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use clang::diagnostic::Severity;
-use clang::{Index, TranslationUnit, Unsaved};
+use clang::{Entity, Index, TranslationUnit, Unsaved};
 
-use super::{HeaderNotFound, Job, cpp, hidden_names, stand_ins};
+use super::{HeaderNotFound, Job, cpp, hidden_names, system_headers};
 use crate::model::Os;
 
 /// This path exists only in clang's memory.
@@ -26,22 +26,19 @@ pub const BYTE_ORDER: &str = "ctk-codegen byte order";
 pub type FailedLines = HashMap<u32, String>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pass {
+pub enum ParsePurpose {
     /// Records macros, in per-thread mode if the library has one.
     Survey,
-    Probes,
+    MacroProbes,
     /// Lets a pragma make an error of a warning.
-    Parts,
-}
-
-pub fn exists(job: &Job, header: &str) -> bool {
-    job.include_dirs.iter().any(|folder| folder.join(header).is_file())
+    StructValues,
 }
 
 /// The `#include` lines that bring in the library.
 pub fn includes(job: &Job) -> Result<String> {
     let headers = &job.library.headers;
-    if let Some(missing) = headers.required.iter().find(|header| !exists(job, header)) {
+    if let Some(missing) = headers.required.iter().find(|header| job.find_header(header).is_none())
+    {
         bail!(
             "{} {} has no {missing}; check the library's `headers` and `components` in the manifest",
             job.name,
@@ -49,7 +46,8 @@ pub fn includes(job: &Job) -> Result<String> {
         );
     }
     let linux = headers.linux.iter().filter(|_| job.target.os() == Os::Linux);
-    let present = headers.optional.iter().chain(linux).filter(|header| exists(job, header));
+    let present =
+        headers.optional.iter().chain(linux).filter(|header| job.find_header(header).is_some());
     let all: Vec<_> = headers.first.iter().chain(&headers.required).chain(present).collect();
     for path in
         job.include_dirs.iter().flat_map(|folder| all.iter().map(|header| folder.join(header)))
@@ -70,9 +68,9 @@ pub fn parse<'i>(
     index: &'i Index,
     job: &Job,
     source: &str,
-    pass: Pass,
+    pass: ParsePurpose,
 ) -> Result<TranslationUnit<'i>> {
-    let quiet = if pass == Pass::Parts { "-Wno-everything" } else { "-w" };
+    let quiet = if pass == ParsePurpose::StructValues { "-Wno-everything" } else { "-w" };
     let mut arguments =
         ["-xc", "-std=c11", "-nostdinc", quiet, "-ferror-limit=0", "-fno-spell-checking"]
             .map(String::from)
@@ -82,7 +80,7 @@ pub fn parse<'i>(
     arguments.push(format!("-Dscalar_storage_order(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("-D__scalar_storage_order__(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("--target={}", job.target));
-    arguments.push(format!("-I{}", stand_ins::FOLDER));
+    arguments.push(format!("-I{}", system_headers::FOLDER));
     for folder in job.include_dirs {
         let text = folder.to_str().with_context(|| {
             format!(
@@ -92,18 +90,19 @@ pub fn parse<'i>(
         })?;
         arguments.push(format!("-I{text}"));
     }
-    arguments.push(format!("-I{}", stand_ins::FALLBACK_FOLDER));
+    arguments.push(format!("-I{}", system_headers::FALLBACK_FOLDER));
     let headers = &job.library.headers;
-    let per_thread = headers.per_thread_macro.iter().filter(|_| pass == Pass::Survey);
+    let per_thread = headers.per_thread_macro.iter().filter(|_| pass == ParsePurpose::Survey);
     arguments.extend(headers.defines.iter().chain(per_thread).map(|define| format!("-D{define}")));
     if source.contains('\0') || arguments.iter().any(|argument| argument.contains('\0')) {
         bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
     }
 
-    let opened = cpp::opened_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
-    let files: Vec<Unsaved> = stand_ins::files(job)
+    let patched =
+        cpp::patched_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
+    let files: Vec<Unsaved> = system_headers::files(job)
         .into_iter()
-        .chain(opened)
+        .chain(patched)
         .chain([Unsaved::new(MAIN_FILE, source)])
         .collect();
     index
@@ -111,7 +110,7 @@ pub fn parse<'i>(
         .arguments(&arguments)
         .unsaved(&files)
         .skip_function_bodies(true)
-        .detailed_preprocessing_record(pass == Pass::Survey)
+        .detailed_preprocessing_record(pass == ParsePurpose::Survey)
         .parse()
         .with_context(|| {
             format!(
@@ -162,4 +161,11 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
         );
     }
     Ok(failed_lines)
+}
+
+/// Whether the entity was declared by a probe, which means in the main file.
+pub fn is_probe(entity: Entity) -> bool {
+    // A macro that is no expression can declare anything at all.
+    let file = entity.get_location().and_then(|location| location.get_expansion_location().file);
+    file.is_some_and(|file| file.get_id().1 == 0 && file.get_path().ends_with(MAIN_FILE))
 }

@@ -3,15 +3,14 @@
 use std::fmt::Write;
 
 use super::layout;
-use crate::bindings::lower::Function;
 use crate::bindings::lower::ids::{Form, Length};
-use crate::bindings::lower::per_thread::DefaultFlag;
+use crate::bindings::lower::{DefaultFlag, RustFunction};
 use crate::compat::{IdTable, RenumberedId};
 use crate::model::Access;
 use crate::rust::names::identifier;
 
 /// The statements that open the body of the function that Rust calls `name`.
-pub fn statements(name: &str, function: &Function) -> String {
+pub fn statements(name: &str, function: &RustFunction) -> String {
     let param = |at: usize| identifier(&function.signature.params[at].name);
     let mut text = String::new();
     if let Some(DefaultFlag { param: at, bits, mask, .. }) = function.symbol.flag {

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::rust;
-use crate::bindings::lower::{Enum, EnumKind};
+use crate::bindings::lower::{EnumKind, RustEnum};
 use crate::model::TargetSet;
 use crate::rust::names::RustNames;
 
@@ -16,7 +16,7 @@ const MAX_MATCHED: usize = 2000;
 pub fn newtype(
     names: &RustNames,
     name: &str,
-    enumeration: &Enum,
+    enumeration: &RustEnum,
     cfg: &TokenStream,
 ) -> TokenStream {
     let (name, integer) = (rust::item(names, name), rust::scalar(enumeration.repr));
@@ -34,10 +34,10 @@ pub fn newtype(
 pub fn values(
     names: &RustNames,
     name: &str,
-    enumeration: &Enum,
+    enumeration: &RustEnum,
     targets: TargetSet,
     among: TargetSet,
-    gate: &TokenStream,
+    feature_cfg: &TokenStream,
 ) -> Result<String> {
     let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
     for target in targets {
@@ -56,9 +56,9 @@ pub fn values(
         let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
             Some((value.docs.as_str(), enumeration.rust_names.of(&value.name), number?))
         });
-        let cfg = TokenStream::from_iter([gate.clone(), rust::cfg(on, among)]);
+        let cfg = TokenStream::from_iter([feature_cfg.clone(), rust::cfg(on, among)]);
         if enumeration.values.len() > MAX_MATCHED {
-            return written_out(&name, call, values.collect(), &cfg);
+            return plain_constants(&name, call, values.collect(), &cfg);
         }
         // `prettyplease` cannot lay out a macro's arguments.
         let mut lines = String::new();
@@ -73,7 +73,7 @@ pub fn values(
 }
 
 /// Plain constants, and a call in which the macro finds only two arguments to match.
-fn written_out(
+fn plain_constants(
     name: &Ident,
     call: &str,
     values: Vec<(&str, &str, i128)>,
@@ -81,11 +81,11 @@ fn written_out(
 ) -> Result<String> {
     let constants = values.iter().map(|&(docs, name, number)| {
         let (docs, name, number) =
-            (rust::doc_attributes(docs), rust::member(name), rust::integer(number));
+            (rust::doc_attributes(docs), rust::ident(name), rust::integer(number));
         quote!(#docs pub const #name: Self = Self(#number);)
     });
     let names = values.iter().fold(name.to_string(), |names, it| names + " " + it.1);
-    let (call, numbers) = (rust::member(call), values.iter().map(|it| rust::integer(it.2)));
+    let (call, numbers) = (rust::ident(call), values.iter().map(|it| rust::integer(it.2)));
     rust::print(
         "",
         quote!(#cfg impl #name { #(#constants)* } #cfg #call!(#name { #names [#(#numbers),*] });),

@@ -10,14 +10,14 @@ use crate::model::TargetSet;
 /// The release's own module, or one around it that adds the C names of respelled items. They cannot
 /// be inside, where our code would take a `u32` or a `value` for its own.
 pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
-    let version = rust::member(&release.version.module());
+    let version = rust::ident(&release.version.module());
     let libraries =
         release.modules.iter().filter(|it| it.library != SHARED && !it.aliases.is_empty());
     let libraries = Vec::from_iter(libraries.map(|module| {
-        let (feature, library) = (&module.library, rust::member(&module.library));
+        let (feature, library) = (&module.library, rust::ident(&module.library));
         let aliases = module.aliases.iter().map(|name| {
             let cfg = rust::cfg(module.definitions[name].shapes.targets(), TargetSet::ALL);
-            let (defined, name) = (rust::item(&module.rust_names, name), rust::member(name));
+            let (defined, name) = (rust::item(&module.rust_names, name), rust::ident(name));
             quote!(#cfg pub use crate::releases::#version::#library::#defined as #name;)
         });
         let docs =

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{adjustments, layout, rust};
-use crate::bindings::lower::{Function, Symbol};
+use crate::bindings::lower::{RustFunction, Symbol};
 use crate::compat::{Effect, LibraryVersion, SymbolRule, VersionBound};
 use crate::model::Type;
 use crate::rust::names::{RustNames, identifier};
@@ -16,7 +16,7 @@ use crate::rust::names::{RustNames, identifier};
 pub fn raw(
     names: &RustNames,
     name: &str,
-    function: &Function,
+    function: &RustFunction,
     docs: &str,
     attributes: &TokenStream,
 ) -> Result<String> {
@@ -32,7 +32,7 @@ pub fn raw(
 
     let declared = match &signature.returns {
         Type::Void => "()".to_owned(),
-        returns => rust::spell(names, returns),
+        returns => rust::type_text(names, returns),
     };
     let (returns, forward) = match function.returns_status {
         true => (format!(") -> {declared} {{"), "    forward!("),
@@ -55,7 +55,7 @@ pub fn alias(symbol: Option<&str>) -> TokenStream {
 pub fn symbol(
     names: &RustNames,
     name: &str,
-    function: &Function,
+    function: &RustFunction,
     cfg: &TokenStream,
 ) -> Result<String> {
     let Symbol { name: symbol, since, rules, ids, .. } = &function.symbol;

@@ -4,36 +4,38 @@ use anyhow::Result;
 use quote::quote;
 
 use super::rust;
-use crate::bindings::lower::{List, Module};
+use crate::bindings::lower::{Module, NameList, Namespace};
 use crate::common::Files;
 use crate::model::TargetSet;
 
 /// For the library's module, whose `path` is empty, or for one below it.
 pub fn uses(module: &Module, path: &str) -> Result<String> {
     let Some(base) = module.base else { return Ok(String::new()) };
-    let parts = path.split_terminator('/').map(rust::member);
-    let (base, library) = (rust::member(&base.module()), rust::member(&module.library));
+    let parts = path.split_terminator('/').map(rust::ident);
+    let (base, library) = (rust::ident(&base.module()), rust::ident(&module.library));
     let base = quote!(crate::releases::#base::#library #(::#parts)*);
-    let unlisted = rust::unlisted();
-    let mut items = quote!(#unlisted #[allow(unused_imports)] pub use #base::*;);
+    let doc_hidden = rust::doc_hidden();
+    let mut items = quote!(#doc_hidden #[allow(unused_imports)] pub use #base::*;);
     let Some(page) = module.inherited.pages.get(path) else { return rust::print("", items) };
 
     items.extend(quote!(#[cfg(doc)] use #base as __earlier;));
     for (list, releases) in &page.lists {
         let file = file(module, *list);
-        let releases = releases.iter().map(|it| rust::member(&it.module()));
+        let releases = releases.iter().map(|it| rust::ident(&it.module()));
         items.extend(quote!(#[cfg(doc)] inherited!(#file #(#releases)*);));
     }
     let export = quote!(#[cfg(doc)] #[doc(inline)] pub use __earlier::);
     items.extend(rust::uses(&page.names, &export, &module.rust_names, module.targets));
-    let ours = page.ours.iter().map(|it| rust::member(it));
-    items.extend((!page.ours.is_empty()).then(|| quote!(#export {#(#ours),*};)));
+    let non_header_names = page.non_header_names.iter().map(|it| rust::ident(it));
+    items.extend(
+        (!page.non_header_names.is_empty()).then(|| quote!(#export {#(#non_header_names),*};)),
+    );
     rust::print("", items)
 }
 
 /// The lists that later releases include. They lie apart, since a new release may shorten them.
 pub fn files(module: &Module) -> Result<Files> {
-    let each = module.inherited.lasting.iter().map(|(&list, names)| {
+    let each = module.inherited.stable.iter().map(|(&list, names)| {
         let export = quote!(#[doc(inline)] pub use __earlier::);
         let text = rust::print("", rust::uses(names, &export, &module.rust_names, TargetSet::ALL))?;
         Ok((format!("src/inherited/{}/{}", module.release.module(), file(module, list)), text))
@@ -41,7 +43,27 @@ pub fn files(module: &Module) -> Result<Files> {
     each.collect()
 }
 
-fn file(module: &Module, list: List) -> String {
-    let list = if list == List::Items { "items" } else { "functions" };
+fn file(module: &Module, list: NameList) -> String {
+    let list = if list == NameList::Items { "items" } else { "functions" };
     format!("{}.{list}.rs", module.library)
+}
+
+/// Private items, each of which hides a name that the glob from the earlier release would offer.
+///
+/// They must not come from a macro: rustc would hand the name to the next release's glob before it
+/// expands the macro, and never take it back.
+pub fn hide<'a>(
+    names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
+    module: &Module,
+) -> Result<String> {
+    let items = names.map(|(name, namespace, targets)| {
+        let (name, cfg) =
+            (rust::item(&module.rust_names, name), rust::cfg(targets, module.targets));
+        match namespace {
+            Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
+            // A constant would turn a variable of the same name into a pattern.
+            Namespace::Value => quote!(#cfg #[allow(dead_code)] fn #name() {}),
+        }
+    });
+    rust::print("", items.collect())
 }

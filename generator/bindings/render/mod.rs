@@ -6,6 +6,7 @@ mod adjustments;
 mod checked;
 mod enums;
 mod exports;
+mod files;
 mod functions;
 mod inherited;
 mod layout;
@@ -40,9 +41,9 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
     let own_text = lowered.package.own_text;
     let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
     let modules = modules.map(|module| module::files(module, &templates));
-    let (frame, modules) =
-        rayon::join(|| frame(lowered, &templates), || modules.collect::<Result<Vec<_>>>());
-    let mut bindings = frame?;
+    let (root_files, modules) =
+        rayon::join(|| root_files(lowered, &templates), || modules.collect::<Result<Vec<_>>>());
+    let mut bindings = root_files?;
     bindings.extend(modules?.into_iter().flatten());
 
     let mut explanations = Files::new();
@@ -68,7 +69,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
 }
 
 /// Everything around the libraries' modules.
-fn frame(lowered: &Crate, templates: &Templates) -> Result<Files> {
+fn root_files(lowered: &Crate, templates: &Templates) -> Result<Files> {
     let name = lowered.package.identity.name.to_string();
     let support = embedded::texts(&embedded::SUPPORT)
         .map(|(path, text)| (path, embedded::for_crate(text, &name)));
@@ -77,7 +78,7 @@ fn frame(lowered: &Crate, templates: &Templates) -> Result<Files> {
         .collect();
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
     let releases = lowered.releases.iter().zip(&lowered.package.releases);
-    let exports = releases.map(|(release, frame)| exports::release(release, frame.is_newest));
+    let exports = releases.map(|(release, context)| exports::release(release, context.is_newest));
     let exports: Vec<_> = exports.collect::<Result<_>>()?;
     let package = context! { exports => Serde(&exports), ..Value::from(Serde(&lowered.package)) };
     for path in ["Cargo.toml", "README.md", "src/lib.rs", "src/libraries.rs"] {

@@ -7,18 +7,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use rayon::prelude::*;
 
+use super::files::{FUNCTIONS_PER_FILE, by_file, group_file};
 use super::{enums, functions, inherited, prelude, records, rust, submodules, types};
-use crate::bindings::lower::{EnumKind, Module, Namespace, SHARED, Shape, Stream, platform};
+use crate::bindings::lower::{DefaultStream, EnumKind, Module, SHARED, Shape, platform};
 use crate::common::Files;
 use crate::model::TargetSet;
-use crate::rust::names;
 use crate::rust::templates::Templates;
-
-/// A module with more functions of its own is split as the header groups them.
-pub const FUNCTIONS_PER_FILE: usize = 100;
-
-/// File systems take 255 bytes, and Windows little more for a whole path.
-const MAX_FILE_NAME: usize = 100;
 
 pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
@@ -40,7 +34,7 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
         has_includes => module.has_includes,
         submodules => Serde(Vec::from_iter(children.filter_map(|path| path.strip_suffix(".rs")))),
         parts => Serde(Vec::from_iter(files.keys())),
-        dropped => dropped(dropped_names, module)?,
+        dropped => inherited::hide(dropped_names, module)?,
     };
     files.insert("mod.rs".to_owned(), templates.render("module.rs", root)?);
     let folder = format!("src/{}/{}", module.release.module(), module.library);
@@ -59,7 +53,7 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
             Ok((file_name(shape, split), print(name, &definition.docs, shape, targets, module)?))
         })
     });
-    let mut files = rust::by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
+    let mut files = by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
     for (type_name, definition) in own {
         if let Some(EnumKind::Status(table)) = definition.enumeration().map(|it| &it.kind) {
             let mut codes = table.clone();
@@ -85,18 +79,6 @@ fn file_name(shape: &Shape, split: bool) -> String {
     }
 }
 
-/// Groups that come out with one name share the file.
-pub fn group_file(group: Option<&str>) -> String {
-    let mut name = group.map_or("other".into(), names::identifier).to_ascii_lowercase();
-    name.truncate(MAX_FILE_NAME);
-    // Windows keeps these names for devices, with any extension.
-    let numbered = name.strip_suffix(|c: char| c.is_ascii_digit());
-    if matches!(&*name, "aux" | "con" | "nul" | "prn") || matches!(numbered, Some("com" | "lpt")) {
-        name.push('_');
-    }
-    format!("functions/{name}.rs")
-}
-
 fn print(
     name: &str,
     docs: &str,
@@ -104,13 +86,13 @@ fn print(
     targets: TargetSet,
     module: &Module,
 ) -> Result<String> {
-    let (names, gate) = (&module.rust_names, rust::cfg_of(module.gates.get(name)));
-    let cfg = &TokenStream::from_iter([gate.clone(), rust::cfg(targets, module.targets)]);
+    let (names, feature_cfg) = (&module.rust_names, rust::cfg_of(module.feature_cfgs.get(name)));
+    let cfg = &TokenStream::from_iter([feature_cfg.clone(), rust::cfg(targets, module.targets)]);
     let mut after = String::new();
     let tokens = match shape {
         Shape::Constant { ty, value } => types::constant(names, name, ty.as_ref(), value, cfg),
         Shape::Enum(enumeration) => {
-            after = enums::values(names, name, enumeration, targets, module.targets, &gate)?;
+            after = enums::values(names, name, enumeration, targets, module.targets, &feature_cfg)?;
             enums::newtype(names, name, enumeration, cfg)
         }
         Shape::Handle { inner, kind } => types::handle(names, name, inner, *kind, cfg),
@@ -121,29 +103,9 @@ fn print(
             types::reexport(names, name, module.as_deref(), original, cfg)
         }
         Shape::Function(function) => {
-            let alias = functions::alias(module.search_alias(name, targets, Stream::Legacy));
+            let alias = functions::alias(module.search_alias(name, targets, DefaultStream::Legacy));
             return functions::raw(names, name, function, docs, &quote!(#cfg #alias));
         }
     };
     Ok(rust::print(docs, tokens)? + &after)
-}
-
-/// Private items, each of which hides a name that the glob from the earlier release would offer.
-///
-/// They must not come from a macro: rustc would hand the name to the next release's glob before it
-/// expands the macro, and never take it back.
-pub fn dropped<'a>(
-    names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
-    module: &Module,
-) -> Result<String> {
-    let items = names.map(|(name, namespace, targets)| {
-        let (name, cfg) =
-            (rust::item(&module.rust_names, name), rust::cfg(targets, module.targets));
-        match namespace {
-            Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
-            // A constant would turn a variable of the same name into a pattern.
-            Namespace::Value => quote!(#cfg #[allow(dead_code)] fn #name() {}),
-        }
-    });
-    rust::print("", items.collect())
 }

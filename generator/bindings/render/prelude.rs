@@ -3,20 +3,19 @@
 use anyhow::Result;
 use quote::quote;
 
-use super::module::dropped;
-use super::rust;
+use super::{inherited, rust};
 use crate::bindings::lower::Module;
 
 /// Its path in the library's folder, and its text.
 pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let Some(prelude) = &module.prelude else { return Ok(None) };
     let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);
-    let unlisted = rust::unlisted();
-    let export = quote!(#unlisted pub use);
+    let doc_hidden = rust::doc_hidden();
+    let export = quote!(#doc_hidden pub use);
     let rest = match module.base {
         Some(base) => {
             let [base, library, name] =
-                [&base.module(), &module.library, &prelude.name].map(|it| rust::member(it));
+                [&base.module(), &module.library, &prelude.name].map(|it| rust::ident(it));
             let functions = uses(&prelude.functions, quote!(#export super::checked::));
             quote!(#functions #[allow(unused_imports)] #export crate::releases::#base::#library::#name::*;)
         }
@@ -38,7 +37,7 @@ pub fn file(module: &Module) -> Result<Option<(String, String)>> {
         "//! The library's types and constants, and its checked functions, for `use ...::{}::*`.\n\n{}{}",
         prelude.name,
         rust::print("", quote!(#items #rest))?,
-        dropped(lost, module)?,
+        inherited::hide(lost, module)?,
     );
     Ok(Some((format!("{}.rs", prelude.name), text)))
 }

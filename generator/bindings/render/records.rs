@@ -4,12 +4,17 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::rust;
-use crate::bindings::lower::{BitField, Record, StatusWrapper};
+use crate::bindings::lower::{BitField, RustRecord, StatusStruct};
 use crate::model::{RecordKind, Scalar};
 use crate::rust::layout::Repr;
 use crate::rust::names::RustNames;
 
-pub fn record(names: &RustNames, name: &str, record: &Record, cfg: &TokenStream) -> TokenStream {
+pub fn record(
+    names: &RustNames,
+    name: &str,
+    record: &RustRecord,
+    cfg: &TokenStream,
+) -> TokenStream {
     let ident = rust::item(names, name);
     let repr = match record.repr {
         Repr::Natural => quote!(C),
@@ -24,11 +29,11 @@ pub fn record(names: &RustNames, name: &str, record: &Record, cfg: &TokenStream)
     };
     let fields = record.fields.iter().map(|field| {
         let docs = rust::doc_attributes(&field.docs);
-        let (name, ty) = (rust::member(&field.name), rust::ty(names, &field.ty));
+        let (name, ty) = (rust::ident(&field.name), rust::ty(names, &field.ty));
         quote!(#docs pub #name: #ty)
     });
     let must_use = record.status.is_some().then(rust::must_use);
-    let members = record.fields.iter().map(|field| rust::member(&field.name));
+    let members = record.fields.iter().map(|field| rust::ident(&field.name));
     let (derive, keyword, traits) = match (record.kind, record.is_small) {
         (RecordKind::Struct, true) => {
             (None, quote!(struct), quote!(impl_struct!(#ident: #(#members),*)))
@@ -39,15 +44,15 @@ pub fn record(names: &RustNames, name: &str, record: &Record, cfg: &TokenStream)
         (RecordKind::Union, _) => (None, quote!(union), quote!(impl_union!(#ident))),
     };
     let deref = record.deref.and_then(|at| record.fields.get(at)).map(|field| {
-        let (name, ty) = (rust::member(&field.name), rust::ty(names, &field.ty));
+        let (name, ty) = (rust::ident(&field.name), rust::ty(names, &field.ty));
         quote!(#cfg impl_deref!(#ident, #name, #ty);)
     });
     let version = record.version.as_ref().map(|(field, constant)| {
-        let (field, constant) = (rust::member(field), rust::item(names, constant));
+        let (field, constant) = (rust::ident(field), rust::item(names, constant));
         quote!(#cfg impl_versioned!(#ident, #field, #constant);)
     });
-    let status = record.status.as_ref().map(|StatusWrapper { code, code_type, detail, detail_type, detail_when }| {
-        let (code, detail, when) = (rust::member(code), rust::member(detail), rust::member(detail_when));
+    let status = record.status.as_ref().map(|StatusStruct { code, code_type, detail, detail_type, detail_when }| {
+        let (code, detail, when) = (rust::ident(code), rust::ident(detail), rust::ident(detail_when));
         let (code_type, detail_type) = (rust::item(names, code_type), rust::item(names, detail_type));
         quote!(#cfg impl_status_wrapper!(#ident, #code: #code_type, #detail: #detail_type, #when);)
     });
@@ -66,9 +71,9 @@ pub fn record(names: &RustNames, name: &str, record: &Record, cfg: &TokenStream)
 }
 
 fn accessors(names: &RustNames, field: &BitField) -> TokenStream {
-    let (getter, setter) = (rust::member(&field.name), rust::member(&field.setter));
+    let (getter, setter) = (rust::ident(&field.name), rust::ident(&field.setter));
     let docs = rust::doc_attributes(&field.docs);
-    let (ty, storage) = (rust::ty(names, &field.ty), rust::member(&field.storage));
+    let (ty, storage) = (rust::ty(names, &field.ty), rust::ident(&field.storage));
     let (start, width) =
         (Literal::usize_unsuffixed(field.start), Literal::u32_unsuffixed(field.width));
     let signed = match field.scalar {

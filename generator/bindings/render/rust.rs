@@ -7,8 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::layout;
-use crate::bindings::lower::{Names, platform};
-use crate::common::Files;
+use crate::bindings::lower::{TargetsByName, platform};
 use crate::model::{Access, Scalar, Signature, TargetSet, Type};
 use crate::rust::names::{self, RustNames};
 
@@ -16,7 +15,7 @@ pub fn item(names: &RustNames, name: &str) -> Ident {
     Ident::new(names.of(name), Span::call_site())
 }
 
-pub fn member(name: &str) -> Ident {
+pub fn ident(name: &str) -> Ident {
     Ident::new(&names::identifier(name), Span::call_site())
 }
 
@@ -25,17 +24,21 @@ pub fn scalar(scalar: Scalar) -> Ident {
 }
 
 pub fn ty(names: &RustNames, of: &Type) -> TokenStream {
-    spell(names, of).parse().unwrap_or_default()
+    tokens(&type_text(names, of))
 }
 
-pub fn spell(names: &RustNames, of: &Type) -> String {
+pub fn tokens(source: &str) -> TokenStream {
+    source.parse().unwrap_or_default()
+}
+
+pub fn type_text(names: &RustNames, of: &Type) -> String {
     match of {
         Type::Void => "c_void".to_owned(),
         Type::Scalar(kind) => kind.rust_name().to_owned(),
         Type::Named(name) => names.of(name).to_owned(),
-        Type::Pointer(Access::Const, to) => ["*const ", &spell(names, to)].concat(),
-        Type::Pointer(Access::Mut, to) => ["*mut ", &spell(names, to)].concat(),
-        Type::Array(element, length) => format!("[{}; {length}]", spell(names, element)),
+        Type::Pointer(Access::Const, to) => ["*const ", &type_text(names, to)].concat(),
+        Type::Pointer(Access::Mut, to) => ["*mut ", &type_text(names, to)].concat(),
+        Type::Array(element, length) => format!("[{}; {length}]", type_text(names, element)),
         Type::Callback(signature) => format!("Option<{}>", function_pointer(names, signature)),
     }
 }
@@ -43,7 +46,8 @@ pub fn spell(names: &RustNames, of: &Type) -> String {
 /// `name: Type` for each parameter, with commas between.
 pub fn parameters(names: &RustNames, signature: &Signature) -> String {
     let each = signature.params.iter();
-    let each = each.map(|it| [&names::identifier(&it.name), ": ", &spell(names, &it.ty)].concat());
+    let each =
+        each.map(|it| [&names::identifier(&it.name), ": ", &type_text(names, &it.ty)].concat());
     Vec::from_iter(each.chain(signature.variadic.then(|| "...".to_owned()))).join(", ")
 }
 
@@ -51,7 +55,7 @@ pub fn function_pointer(names: &RustNames, signature: &Signature) -> String {
     let pointer = format!(r#"unsafe extern "C" fn({})"#, parameters(names, signature));
     match &signature.returns {
         Type::Void => pointer,
-        returns => format!("{pointer} -> {}", spell(names, returns)),
+        returns => format!("{pointer} -> {}", type_text(names, returns)),
     }
 }
 
@@ -61,7 +65,7 @@ pub fn digits(value: i128) -> String {
 }
 
 pub fn integer(value: i128) -> TokenStream {
-    digits(value).parse().unwrap_or_default()
+    tokens(&digits(value))
 }
 
 /// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
@@ -75,12 +79,17 @@ pub fn cfg_of(predicate: Option<&String>) -> TokenStream {
 }
 
 /// Keeps a re-export out of rustdoc's pages, but not from an editor.
-pub fn unlisted() -> TokenStream {
+pub fn doc_hidden() -> TokenStream {
     quote!(#[cfg_attr(doc, doc(hidden, no_inline))])
 }
 
 /// One `use` for each set of targets, in a module that is compiled for `among`.
-pub fn uses(all: &Names, prefix: &TokenStream, names: &RustNames, among: TargetSet) -> TokenStream {
+pub fn uses(
+    all: &TargetsByName,
+    prefix: &TokenStream,
+    names: &RustNames,
+    among: TargetSet,
+) -> TokenStream {
     let mut by_targets: BTreeMap<TargetSet, Vec<_>> = BTreeMap::new();
     for (name, &targets) in all {
         by_targets.entry(targets).or_default().push(item(names, name));
@@ -133,25 +142,4 @@ pub fn attributes(attributes: &TokenStream) -> Result<String> {
         return Ok(String::new());
     }
     Ok(print("", quote!(#attributes mod item;))?.replace("mod item;\n", ""))
-}
-
-/// Puts a blank line around each item that takes more than a line, or two with its comment.
-pub fn join(items: &[String]) -> String {
-    let is_tall =
-        |item: &String| item.lines().nth(1 + usize::from(item.starts_with("///"))).is_some();
-    let mut text = String::with_capacity(items.iter().map(|item| item.len() + 1).sum());
-    for (index, item) in items.iter().enumerate() {
-        if index > 0 && (is_tall(item) || is_tall(&items[index - 1])) {
-            text.push('\n');
-        }
-        text += item;
-    }
-    text
-}
-
-/// Joins the items that have the same path.
-pub fn by_file(items: impl Iterator<Item = (String, String)>) -> Files {
-    let mut files: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    items.for_each(|(path, item)| files.entry(path).or_default().push(item));
-    files.into_iter().map(|(path, items)| (path, join(&items))).collect()
 }

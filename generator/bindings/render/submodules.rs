@@ -5,37 +5,38 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use rayon::prelude::*;
 
-use super::module::{FUNCTIONS_PER_FILE, group_file};
+use super::files::{FUNCTIONS_PER_FILE, by_file, group_file, join};
 use super::{checked, functions, inherited, rust};
-use crate::bindings::lower::{Contents, Module, Namespace, Stream, Submodule};
+use crate::bindings::lower::{DefaultStream, Module, Namespace, Submodule, SubmoduleItems};
 use crate::common::Files;
 
 pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
     let (path, (docs, head)) = (submodule.path(), opening(submodule, module));
     let mut files = Files::new();
     let mut items = items(submodule, module)?;
-    if let (Contents::Checked(functions), Stream::Legacy) = (&submodule.contents, submodule.stream)
+    if let (SubmoduleItems::Checked(functions), DefaultStream::Legacy) =
+        (&submodule.contents, submodule.stream)
         && functions.len() > FUNCTIONS_PER_FILE
     {
         let paths =
             functions.iter().map(|it| format!("{path}/{}", group_file(it.group.as_deref())));
-        files = rust::by_file(paths.zip(items));
+        files = by_file(paths.zip(items));
         items = files.keys().map(|path| format!("include!({path:?});\n")).collect();
     }
 
     let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);
-    let (up, unlisted) = (path.split('/').map(|_| quote!(super::)), rust::unlisted());
+    let (up, doc_hidden) = (path.split('/').map(|_| quote!(super::)), rust::doc_hidden());
     let imports = uses(&submodule.imports, quote!(use #(#up)*));
-    let reexports = uses(&submodule.reexports, quote!(#unlisted pub use super::));
-    let has_child = module.has_per_thread && submodule.stream == Stream::Legacy;
+    let reexports = uses(&submodule.reexports, quote!(#doc_hidden pub use super::));
+    let has_child = module.has_per_thread && submodule.stream == DefaultStream::Legacy;
     let child = has_child.then(|| quote! { pub mod per_thread; });
     let dropped = submodule.dropped.iter().map(|(name, &on)| (name.as_str(), Namespace::Value, on));
     let mut sections = vec![
         docs.lines().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect(),
         rust::print("", quote!(#imports #[allow(unused_imports)] #head #child))?,
         inherited::uses(module, path)? + &rust::print("", reexports)?,
-        super::module::dropped(dropped, module)?,
-        rust::join(&items),
+        inherited::hide(dropped, module)?,
+        join(&items),
     ];
     sections.retain(|section| !section.is_empty());
     files.insert(format!("{path}.rs"), sections.join("\n"));
@@ -44,34 +45,33 @@ pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
 
 /// Its documentation, and what its macros expect in scope.
 fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream) {
-    let new_symbol = rust::member(&module.loader.to_ascii_lowercase());
+    let new_symbol = rust::ident(&module.loader.to_ascii_lowercase());
     let symbols = quote!(use crate::{Symbol, libraries::#new_symbol as new_symbol};);
-    let (release, library) =
-        (rust::member(&module.release.module()), rust::member(&module.library));
+    let (release, library) = (rust::ident(&module.release.module()), rust::ident(&module.library));
     let checked = |raw: TokenStream, symbols: TokenStream| quote!(use {crate::{Error, checked, releases::#release::#library #raw as raw}, crate::ffi::*, #symbols};);
     match (&submodule.contents, submodule.stream) {
-        (Contents::Symbols(_), Stream::Legacy) => (
+        (SubmoduleItems::Symbols(_), DefaultStream::Legacy) => (
             "A [`Symbol`] for each function, which tells whether the installed library has it.\n\n\
              Each is a static with its function's name. They are not listed.",
             symbols,
         ),
-        (Contents::Symbols(_), Stream::PerThread) => {
+        (SubmoduleItems::Symbols(_), DefaultStream::PerThread) => {
             ("The symbols that the per-thread functions call. They are not listed.", symbols)
         }
-        (Contents::Raw(_), _) => (
+        (SubmoduleItems::Raw(_), _) => (
             "Every function, with the null stream meaning the calling thread's own default stream.\n\n\
              Only those that the stream makes a difference to are listed.",
             quote!(
                 use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
             ),
         ),
-        (Contents::Checked(_), Stream::Legacy) => (
+        (SubmoduleItems::Checked(_), DefaultStream::Legacy) => (
             "Every function, returning a `Result` with its outputs.\n\n\
              Under Safety, a handle is *live* until it is destroyed, and a pointer is *in use* until any\n\
              work that the call queued is done. Either may be null where the C function allows it.",
             checked(quote!(), quote!(super::symbols)),
         ),
-        (Contents::Checked(_), Stream::PerThread) => (
+        (SubmoduleItems::Checked(_), DefaultStream::PerThread) => (
             "Every checked function, with the null stream meaning the calling thread's own default stream.\n\n\
              Only those that the stream makes a difference to are listed.",
             checked(quote!(::per_thread), quote!(super::symbols::per_thread as symbols)),
@@ -87,18 +87,18 @@ fn items(submodule: &Submodule, module: &Module) -> Result<Vec<String>> {
         TokenStream::from_iter([cfg(targets), alias])
     };
     match &submodule.contents {
-        Contents::Symbols(entries) => entries
+        SubmoduleItems::Symbols(entries) => entries
             .par_iter()
             .map(|it| functions::symbol(names, &it.name, &it.function, &cfg(it.targets)))
             .collect(),
-        Contents::Raw(entries) => entries
+        SubmoduleItems::Raw(entries) => entries
             .par_iter()
             .map(|it| {
                 let attributes = attributes(&it.name, it.targets);
                 functions::raw(names, &it.name, &it.function, &it.docs, &attributes)
             })
             .collect(),
-        Contents::Checked(functions) => functions
+        SubmoduleItems::Checked(functions) => functions
             .par_iter()
             .map(|it| {
                 rust::print(&it.docs, checked::tokens(names, it, &attributes(&it.name, it.targets)))

@@ -6,21 +6,21 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::rust;
-use crate::bindings::lower::{Assignment, HandleKind, Literal, Place, Same};
+use crate::bindings::lower::{Assignment, ConstValue, HandleKind, PathStep, RustEq};
 use crate::model::{Access, Type, Value};
 use crate::rust::names::RustNames;
 
 pub fn constant(
     names: &RustNames,
     name: &str,
-    ty: Option<&Same<Type>>,
-    value: &Literal,
+    ty: Option<&RustEq<Type>>,
+    value: &ConstValue,
     cfg: &TokenStream,
 ) -> TokenStream {
     let name = rust::item(names, name);
     let ty = ty.map_or(quote!(&CStr), |ty| rust::ty(names, ty));
     let value = match value {
-        Literal::Record(parts) if !parts.is_empty() => {
+        ConstValue::Record(parts) if !parts.is_empty() => {
             let parts = parts.iter().map(|part| assignment(names, part));
             quote!(unsafe { let mut value: #ty = core::mem::zeroed(); #(#parts;)* value })
         }
@@ -31,15 +31,15 @@ pub fn constant(
 
 fn assignment(names: &RustNames, Assignment { place, bits, value }: &Assignment) -> TokenStream {
     let place = place.iter().fold(quote!(value), |outer, step| match step {
-        Place::Field(name) => {
-            let name = rust::member(name);
+        PathStep::Field(name) => {
+            let name = rust::ident(name);
             quote!(#outer.#name)
         }
-        Place::Index(at) => {
+        PathStep::Index(at) => {
             let at = proc_macro2::Literal::u64_unsuffixed(*at);
             quote!(#outer[#at])
         }
-        Place::Inner => quote!(#outer.0),
+        PathStep::Inner => quote!(#outer.0),
     });
     let value = literal(names, value);
     let Some((start, width)) = *bits else { return quote!(#place = #value) };
@@ -48,21 +48,21 @@ fn assignment(names: &RustNames, Assignment { place, bits, value }: &Assignment)
     quote!(crate::bits::set(&mut #place, #start, #width, #value))
 }
 
-fn literal(names: &RustNames, value: &Literal) -> TokenStream {
+fn literal(names: &RustNames, value: &ConstValue) -> TokenStream {
     match value {
-        Literal::Plain(Value::Int(value)) => rust::integer(*value),
-        Literal::Plain(Value::Float(value)) => float(*value),
-        Literal::Plain(Value::Text(text)) => {
+        ConstValue::Plain(Value::Int(value)) => rust::integer(*value),
+        ConstValue::Plain(Value::Float(value)) => float(*value),
+        ConstValue::Plain(Value::Text(text)) => {
             let text =
                 CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default();
             let text = proc_macro2::Literal::c_string(&text);
             quote!(#text)
         }
-        Literal::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
-        Literal::Record(_) => quote!(unsafe { core::mem::zeroed() }),
-        Literal::Bool(value) => quote!(#value),
-        Literal::Char(byte) => quote!(#byte as _),
-        Literal::Address(access, address) => {
+        ConstValue::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
+        ConstValue::Record(_) => quote!(unsafe { core::mem::zeroed() }),
+        ConstValue::Bool(value) => quote!(#value),
+        ConstValue::Char(byte) => quote!(#byte as _),
+        ConstValue::Address(access, address) => {
             // An address such as -1 must stay one on a 32-bit host.
             let address = match u32::try_from(*address) {
                 Ok(small) => rust::integer(small.into()),
@@ -76,7 +76,7 @@ fn literal(names: &RustNames, value: &Literal) -> TokenStream {
                 Access::Mut => quote!(ptr::without_provenance_mut(#address)),
             }
         }
-        Literal::Newtype(name, inner) => {
+        ConstValue::Newtype(name, inner) => {
             let (name, inner) = (rust::item(names, name), literal(names, inner));
             quote!(#name(#inner))
         }
@@ -136,8 +136,8 @@ pub fn reexport(
     original: &str,
     cfg: &TokenStream,
 ) -> TokenStream {
-    let from = module.map(rust::member).map_or(quote!(self), |module| quote!(super::#module));
-    let (name, original) = (rust::item(names, name), rust::member(original));
+    let from = module.map(rust::ident).map_or(quote!(self), |module| quote!(super::#module));
+    let (name, original) = (rust::item(names, name), rust::ident(original));
     let rename = (name != original).then(|| quote!(as #name));
     quote!(#cfg pub use #from::#original #rename;)
 }

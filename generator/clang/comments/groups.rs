@@ -2,13 +2,12 @@
 
 use memchr::{memchr, memchr2_iter};
 
-use super::first_word;
-use super::scan::Comment;
+use super::scan::{Comment, first_word};
 
 /// Where each group opens or resumes, and its identifier.
-pub struct Groups(Vec<(usize, String)>);
+pub struct DoxygenGroups(Vec<(usize, String)>);
 
-impl Groups {
+impl DoxygenGroups {
     /// An inner group gives way to its parent when it closes. An outermost one lasts until the
     /// next opens, since headers leave functions just behind the end of their group.
     pub fn new(bytes: &[u8], comments: &[Comment]) -> Self {

@@ -12,13 +12,13 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2_iter};
 
-use self::groups::Groups;
-use self::scan::{Comment, line_start, newlines};
+use self::groups::DoxygenGroups;
+use self::scan::{Comment, first_word, line_start, newlines};
 
 pub struct SourceText {
     bytes: Vec<u8>,
     comments: Vec<Comment>,
-    groups: Groups,
+    groups: DoxygenGroups,
 }
 
 impl SourceText {
@@ -28,7 +28,7 @@ impl SourceText {
             bytes[..3].fill(b' ');
         }
         let comments = scan::comments(&bytes);
-        let groups = Groups::new(&bytes, &comments);
+        let groups = DoxygenGroups::new(&bytes, &comments);
         Self { bytes, comments, groups }
     }
 
@@ -37,7 +37,7 @@ impl SourceText {
     }
 
     /// Whether the function at `offset` has a body, whose first statement names `word`.
-    pub fn body_names(&self, offset: usize, word: &str) -> bool {
+    pub fn body_mentions(&self, offset: usize, word: &str) -> bool {
         let end = self.bytes.get(offset..).and_then(|rest| memchr(b'}', rest)).unwrap_or(0);
         let code = self.code(offset..offset + end);
         let statement = code.split(';').next().and_then(|head| head.split_once('{'));
@@ -72,7 +72,8 @@ impl SourceText {
             return None;
         }
         let after = self.trailing(extent.end);
-        let before = if self.opens_run(&extent, after) { &[] } else { self.leading(extent.start) };
+        let before =
+            if self.starts_macro_group(&extent, after) { &[] } else { self.leading(extent.start) };
         let length = |comments: &[Comment]| {
             comments
                 .iter()
@@ -94,7 +95,7 @@ impl SourceText {
         let attached = rest.iter().take_while(|comment| {
             let gap =
                 &self.bytes[std::mem::replace(&mut from, comment.range.end)..comment.range.start];
-            comment.trails
+            comment.is_trailing
                 && gap.iter().all(|byte| byte.is_ascii_whitespace() || b",;".contains(byte))
         });
         &rest[..attached.count()]
@@ -102,7 +103,7 @@ impl SourceText {
 
     /// Whether this macro is the first of several that are written alike, so that a comment above
     /// it is the heading of them all.
-    fn opens_run(&self, extent: &Range<usize>, after: &[Comment]) -> bool {
+    fn starts_macro_group(&self, extent: &Range<usize>, after: &[Comment]) -> bool {
         let is_define = |text: &[u8]| text.trim_ascii_start().starts_with(b"#define");
         if !is_define(&self.bytes[line_start(&self.bytes, extent.start)..]) {
             return false;
@@ -119,7 +120,7 @@ impl SourceText {
         // One text may be written as several comments with no blank line between them.
         let mut first = last;
         while let Some([above, below]) = first.checked_sub(1).map(|at| &self.comments[at..=first])
-            && self.leads(above)
+            && self.is_leading(above)
             && newlines(&self.bytes[above.range.end..below.range.start]).is_some_and(|n| n < 2)
             && (self.raw(below).starts_with(b"//") || !has_command(self.raw(below), "brief"))
         {
@@ -146,12 +147,13 @@ impl SourceText {
                 continue;
             };
             let text = self.raw(comment);
-            if self.leads(comment) {
+            if self.is_leading(comment) {
                 return (!left_group || has_command(text, "param")).then_some(index);
             }
             // A group is sometimes closed between a function's comment and the function.
             let closes_group = has_command(text, "}") && !left_group;
-            if comment.trails || !(closes_group || (text.starts_with(b"//") && !is_doc(text))) {
+            if comment.is_trailing || !(closes_group || (text.starts_with(b"//") && !is_doc(text)))
+            {
                 return None;
             }
             left_group |= closes_group;
@@ -160,9 +162,9 @@ impl SourceText {
     }
 
     /// Whether the comment documents what comes after it.
-    fn leads(&self, comment: &Comment) -> bool {
+    fn is_leading(&self, comment: &Comment) -> bool {
         let text = self.raw(comment);
-        !comment.trails && (is_doc(text) || has_command(text, "param")) && !is_grouping(text)
+        !comment.is_trailing && (is_doc(text) || has_command(text, "param")) && !is_grouping(text)
     }
 
     /// If the line that ends at `end` opens a branch, the start of the `#if` that it belongs to.
@@ -215,14 +217,6 @@ fn is_grouping(comment: &[u8]) -> bool {
     is_banner
         || memchr2_iter(b'\\', b'@', comment)
             .any(|at| COMMANDS.iter().any(|name| comment[at + 1..].starts_with(name.as_bytes())))
-}
-
-fn first_word(bytes: &[u8]) -> Option<String> {
-    let word = bytes
-        .trim_ascii_start()
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_');
-    Some(word.map(|&byte| char::from(byte)).collect::<String>()).filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

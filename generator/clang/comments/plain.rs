@@ -20,7 +20,7 @@ impl SourceText {
         let leading = above.iter().rev().take_while(|comment| {
             let end = std::mem::replace(&mut below, comment.range.start);
             let is_near = newlines(&self.bytes[comment.range.end..end]).is_some_and(|n| n < 2);
-            is_near && !comment.trails && !is_grouping(self.raw(comment))
+            is_near && !comment.is_trailing && !is_grouping(self.raw(comment))
         });
         let chosen = match leading.count() {
             0 => self.trailing(extent.end),

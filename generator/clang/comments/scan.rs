@@ -7,7 +7,7 @@ use memchr::{memchr, memchr3, memmem, memrchr};
 pub struct Comment {
     pub range: Range<usize>,
     /// Whether it is about the code before it.
-    pub trails: bool,
+    pub is_trailing: bool,
 }
 
 pub fn comments(bytes: &[u8]) -> Vec<Comment> {
@@ -20,8 +20,8 @@ pub fn comments(bytes: &[u8]) -> Vec<Comment> {
         let gap = &bytes[from..range.start];
         let code = gap.trim_ascii_end();
         let lines_down = newlines(&gap[code.len()..]).unwrap_or(0);
-        let after_trailing = previous.is_some_and(|previous| previous.trails);
-        let trails = if lines_down == 0 && code.is_empty() {
+        let after_trailing = previous.is_some_and(|previous| previous.is_trailing);
+        let is_trailing = if lines_down == 0 && code.is_empty() {
             after_trailing
         } else if lines_down == 0 {
             let line = &gap[line_start(gap, gap.len())..];
@@ -33,7 +33,7 @@ pub fn comments(bytes: &[u8]) -> Vec<Comment> {
             // `/**<` is sometimes put above its declaration. The first of such a run follows a
             // blank line or a brace, and the run lasts until the next of those.
             let in_run = previous
-                .is_some_and(|it| !it.trails && points_back(&bytes[it.range.clone()]))
+                .is_some_and(|it| !it.is_trailing && points_back(&bytes[it.range.clone()]))
                 && !code.contains(&b'}')
                 && code
                     .split(|&byte| byte == b'\n')
@@ -50,7 +50,7 @@ pub fn comments(bytes: &[u8]) -> Vec<Comment> {
                 && lines_down == 1
                 && column > code_indent + 4
         };
-        comments.push(Comment { range, trails });
+        comments.push(Comment { range, is_trailing });
     }
     comments
 }
@@ -96,4 +96,12 @@ fn find_comments(bytes: &[u8]) -> Vec<Range<usize>> {
         comments.push(start..at);
     }
     comments
+}
+
+pub fn first_word(bytes: &[u8]) -> Option<String> {
+    let word = bytes
+        .trim_ascii_start()
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_');
+    Some(word.map(|&byte| char::from(byte)).collect::<String>()).filter(|word| !word.is_empty())
 }

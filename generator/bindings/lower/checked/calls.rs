@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::plan::{Planner, missing};
-use super::{Call, Code};
+use super::plan::{CheckedPlanner, missing};
+use crate::bindings::lower::{CallKind, StatusValue};
 use crate::model::{Access, Item, Scalar, Type};
 use crate::project::annotations::roles::{Content, ReturnRole, Role};
 use crate::rust::names;
 
-impl Planner<'_> {
-    pub fn call(&mut self) -> Result<Call> {
+impl CheckedPlanner<'_> {
+    pub fn call(&mut self) -> Result<CallKind> {
         let (function, entry) = (self.function, self.entry);
         let outputs: Vec<&Role> = entry.roles.iter().filter(|role| role.is_output()).collect();
         if let Some(cleanup) = &entry.cleanup {
@@ -18,7 +18,7 @@ impl Planner<'_> {
         if entry.returns.is_some() || !function.returns_status {
             let call = self.result()?;
             ensure!(
-                outputs.is_empty() || matches!(call, Call::Integer { .. } | Call::Void),
+                outputs.is_empty() || matches!(call, CallKind::Integer { .. } | CallKind::Void),
                 "outputs are returned only in place of a plain status or of `void`; use `in_out` \
                  or `raw`"
             );
@@ -36,11 +36,11 @@ impl Planner<'_> {
         }
         let mut arrays = outputs.into_iter().filter(|role| matches!(role, Role::Vec { .. }));
         let Some(role @ Role::Vec { count, first }) = arrays.next() else {
-            return Ok(Call::Status);
+            return Ok(CallKind::Status);
         };
         ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
         let too_small = self.view.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
-        Ok(Call::Gather {
+        Ok(CallKind::Gather {
             count: function.signature.params[*count].name.clone(),
             first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
             too_small: too_small.map(|name| self.code(name)).transpose()?,
@@ -48,7 +48,7 @@ impl Planner<'_> {
     }
 
     /// `cleanup` must take the function's one output, or a pointer to it, and nothing else.
-    fn create(&mut self, cleanup: &str) -> Result<Call> {
+    fn create(&mut self, cleanup: &str) -> Result<CallKind> {
         let params = self.function.signature.params.iter().zip(&self.entry.roles);
         let outputs = params.filter(|(_, role)| role.is_output());
         let outputs = Vec::from_iter(outputs.map(|(param, role)| (&param.ty, role)));
@@ -69,26 +69,26 @@ impl Planner<'_> {
             _ => return Err(missing("function that takes only that handle, by the name", cleanup)),
         };
         self.sources.push(cleanup.to_owned());
-        Ok(Call::Create { cleanup: cleanup.to_owned(), by_pointer })
+        Ok(CallKind::Create { cleanup: cleanup.to_owned(), by_pointer })
     }
 
     /// For a function whose result is not just the status type.
-    fn result(&mut self) -> Result<Call> {
+    fn result(&mut self) -> Result<CallKind> {
         let returns = &self.function.signature.returns;
         Ok(match &self.entry.returns {
-            None if *returns == Type::Void => Call::Void,
-            None => Call::Value(self.import(returns)),
-            Some(ReturnRole::Ready(name)) => Call::Ready { pending: self.code(name)? },
+            None if *returns == Type::Void => CallKind::Void,
+            None => CallKind::Value(self.import(returns)),
+            Some(ReturnRole::Ready(name)) => CallKind::Ready { pending: self.code(name)? },
             Some(ReturnRole::Text) => {
                 let is_text =
                     matches!(returns, Type::Pointer(_, to) if **to == Type::Scalar(Scalar::Char));
                 ensure!(is_text, "`return = \"text\"` is for a pointer to `c_char`");
-                Call::Text
+                CallKind::Text
             }
             Some(ReturnRole::Count) => {
                 let is_signed = self.view.integer(returns).is_some_and(Scalar::is_signed_integer);
                 ensure!(is_signed, "`return = \"count\"` is for a signed integer");
-                Call::Transfer { status: self.status_type("count")? }
+                CallKind::Transfer { status: self.status_type("count")? }
             }
             Some(ReturnRole::Status) => {
                 let fits = self
@@ -96,7 +96,7 @@ impl Planner<'_> {
                     .integer(returns)
                     .is_some_and(|it| it.size(self.view.target.os()) <= 4);
                 ensure!(fits, "`return = \"status\"` is for a plain integer of up to 32 bits");
-                Call::Integer { status: self.status_type("status")? }
+                CallKind::Integer { status: self.status_type("status")? }
             }
         })
     }
@@ -112,7 +112,7 @@ impl Planner<'_> {
     }
 
     /// A value of the enum that the function returns.
-    fn code(&mut self, name: &str) -> Result<Code> {
+    fn code(&mut self, name: &str) -> Result<StatusValue> {
         let returns = &self.function.signature.returns;
         let resolved = self.view.resolve(returns).filter(|it| it.is_status());
         let Some(Item::Enum(status)) = resolved.as_ref().map(|it| it.item) else {
@@ -120,13 +120,13 @@ impl Planner<'_> {
         };
         let Type::Named(ty) = self.import(returns) else { bail!("`{returns}` has no name") };
         match resolved.filter(|_| status.enumerators.iter().any(|code| code.name == name)) {
-            Some(resolved) => Ok(Code { ty, name: resolved.code(name) }),
+            Some(resolved) => Ok(StatusValue { ty, name: resolved.code(name) }),
             None => Err(missing("status", name)),
         }
     }
 
     /// `name` must take the parameters that have no role, in order, and a pointer to the size.
-    fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<Call> {
+    fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<CallKind> {
         let own = &self.function.signature;
         let Some(Item::Function(other)) = self.find(name) else {
             return Err(missing("function", name));
@@ -158,6 +158,6 @@ impl Planner<'_> {
         };
         let size = count.map(|at| own.params[at].name.clone());
         let size = size.unwrap_or_else(|| names::unique("size", is_taken));
-        Ok(Call::Sized { function: name.to_owned(), arguments, size })
+        Ok(CallKind::Sized { function: name.to_owned(), arguments, size })
     }
 }

@@ -1,25 +1,24 @@
 //! A checked function's documentation: what the raw function's, which it links to, cannot tell.
 
-use super::plan::Planner;
-use super::{Call, Param};
-use crate::bindings::lower::docs;
+use super::plan::CheckedPlanner;
+use crate::bindings::lower::{CallKind, CheckedParam, docs};
 use crate::doxygen;
 use crate::project::manifest::DocSource;
 
-impl Planner<'_> {
-    pub fn docs(&self, name: &str, params: &[Param], call: &Call) -> String {
-        let outputs = params.iter().filter(|param| param.pass.is_output());
+impl CheckedPlanner<'_> {
+    pub fn docs(&self, name: &str, params: &[CheckedParam], call: &CallKind) -> String {
+        let outputs = params.iter().filter(|param| param.kind.is_output());
         let outputs: Vec<&str> = outputs.map(|param| param.name.as_str()).collect();
         let returns = match (call, &outputs[..]) {
-            (Call::Ready { pending }, _) => {
+            (CallKind::Ready { pending }, _) => {
                 format!(" Returns `false` for `{}`.", pending.name)
             }
-            (Call::Transfer { .. }, _) => " A negative count is an error.".to_owned(),
+            (CallKind::Transfer { .. }, _) => " A negative count is an error.".to_owned(),
             (_, []) => String::new(),
             (_, [one]) => format!(" Returns `{one}`."),
             (_, several) => format!(" Returns `({})`.", several.join(", ")),
         };
-        let dates = docs::Dates { input: self.view.input, library: &self.module.library };
+        let dates = docs::FirstReleases { input: self.view.input, library: &self.module.library };
         let added = dates.function(name, &self.function.symbol);
         let raw = self.module.rust_names.of(name);
         let link = format!("Checked [`raw::{raw}`].{returns} {added}").trim_end().to_owned();

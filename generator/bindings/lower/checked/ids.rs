@@ -1,19 +1,19 @@
 //! Finds the arguments of a checked function that carry the constants of `[ids]`.
 
-use super::plan::Planner;
-use super::{IdCheck, Param, Pass};
+use super::plan::CheckedPlanner;
 use crate::bindings::lower::ids::Form;
+use crate::bindings::lower::{CheckedParam, IdCheck, ParamKind};
 
-impl Planner<'_> {
-    pub fn id_checks(&self, params: &[Param]) -> Vec<IdCheck> {
+impl CheckedPlanner<'_> {
+    pub fn id_checks(&self, params: &[CheckedParam]) -> Vec<IdCheck> {
         let mut checks = Vec::new();
         for ids in &self.function.symbol.ids {
             for carrier in &ids.carriers {
                 let param = &params[carrier.param];
-                let (is_slice, optional) = match &param.pass {
-                    Pass::Slice { optional, .. } => (true, *optional),
-                    Pass::Reference { to, optional, .. } => (to.length.is_some(), *optional),
-                    Pass::Value(_) if carrier.form == Form::Value => (false, false),
+                let (is_slice, optional) = match &param.kind {
+                    ParamKind::Slice { optional, .. } => (true, *optional),
+                    ParamKind::Reference { to, optional, .. } => (to.length.is_some(), *optional),
+                    ParamKind::Value(_) if carrier.form == Form::Value => (false, false),
                     _ => continue,
                 };
                 checks.push(IdCheck {

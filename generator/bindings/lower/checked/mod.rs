@@ -4,10 +4,9 @@
 
 mod calls;
 mod docs;
-mod gaps;
 mod ids;
-mod ir;
 mod plan;
+mod problems;
 mod safety;
 
 use std::collections::HashMap;
@@ -16,13 +15,15 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::view::View;
-use super::{Input, Module, Names, ReleaseModule, platform, submodules};
+use super::{
+    CheckedFunction, Input, Module, ReleaseModule, TargetsByName, merge_targets, platform,
+    submodules, without,
+};
 use crate::model::{Item, Toolkit};
 use crate::project::annotations::roles::{Found, Roles};
 use crate::project::manifest::Manifest;
-use gaps::Gaps;
-pub use ir::*;
-use plan::{Missing, Planner};
+use plan::{CheckedPlanner, NotInRelease};
+use problems::RoleProblems;
 
 /// Gives every module of a library with roles its `checked`. Returns the warnings.
 pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>> {
@@ -53,29 +54,26 @@ fn library(
     let annotations = input.annotations_of(library);
     let Some(table) = &annotations.roles else { return Ok(Vec::new()) };
     let roles = Roles::parse(table, &annotations.families)?;
-    let (mut gaps, mut before) = (Gaps::default(), Names::new());
+    let (mut problems, mut before) = (RoleProblems::default(), TargetsByName::new());
     for (toolkit, module) in modules {
         if module.base.is_none() {
             before.clear();
         }
-        let all = functions(input, toolkit, module, &roles, &mut gaps)?;
-        let offered = submodules::collect(all.iter().map(|it| (it.name.as_str(), it.targets)));
-        let lost = before.iter().map(|(name, &targets)| {
-            let kept = offered.get(name).copied().unwrap_or_default();
-            (name.clone(), (targets & module.targets) - kept)
-        });
-        let dropped = lost.filter(|(_, targets)| !targets.is_empty()).collect();
+        let all = functions(input, toolkit, module, &roles, &mut problems)?;
+        let offered = merge_targets(all.iter().map(|it| (it.name.as_str(), it.targets)));
+        let expected = before.iter().map(|(name, &targets)| (&**name, targets & module.targets));
+        let dropped = without(&merge_targets(expected), &offered);
         let own = all.into_iter().filter(|it| !is_inherited(it, module, &before)).collect();
         submodules::add_checked(module, own, &dropped);
         before = offered;
     }
     let is_newer =
         input.toolkits.last().map(|it| it.release) > Manifest::embedded()?.releases.pop();
-    Ok(gaps.warnings(library, annotations, is_newer))
+    Ok(problems.warnings(library, annotations, is_newer))
 }
 
 /// The raw function may be the earlier release's while an enum that a role names is not.
-fn is_inherited(function: &Checked, module: &Module, before: &Names) -> bool {
+fn is_inherited(function: &CheckedFunction, module: &Module, before: &TargetsByName) -> bool {
     let is_old = |name| module.definitions.get(name).is_some_and(|it| it.origin != module.release);
     before.get(&function.name).is_some_and(|&targets| (function.targets - targets).is_empty())
         && [&function.name]
@@ -90,8 +88,8 @@ fn functions(
     toolkit: &Toolkit,
     module: &Module,
     roles: &Roles,
-    gaps: &mut Gaps,
-) -> Result<Vec<Checked>> {
+    problems: &mut RoleProblems,
+) -> Result<Vec<CheckedFunction>> {
     let mut all = Vec::new();
     let Some(api) = toolkit.api(&module.library) else { return Ok(all) };
     for (name, definition) in &module.definitions {
@@ -103,22 +101,22 @@ fn functions(
             // With the header's names, where `function` has Rust's.
             let Some(Item::Function(declared)) = view.item(name) else { continue };
             let Some(found) = roles.find(name, &function.signature) else {
-                gaps.propose(name, &declared.signature);
+                problems.propose(name, &declared.signature);
                 continue;
             };
-            let planned = found
-                .entry(&declared.signature)
-                .and_then(|entry| Planner::new(view, module, targets, function, &entry).plan(name));
+            let planned = found.entry(&declared.signature).and_then(|entry| {
+                CheckedPlanner::new(view, module, targets, function, &entry).plan(name)
+            });
             match (planned, found) {
                 (Ok(checked), _) => {
-                    gaps.usable(name);
+                    problems.usable(name);
                     all.push(checked);
                 }
                 (Err(error), Found::Family(family)) => {
-                    gaps.misfit(&family.key, name, api.release, &error);
+                    problems.family_mismatch(&family.key, name, api.release, &error);
                 }
-                (Err(error), _) if error.is::<Missing>() => {
-                    gaps.unusable(name, api.release, &error)
+                (Err(error), _) if error.is::<NotInRelease>() => {
+                    problems.unusable(name, api.release, &error)
                 }
                 (Err(error), _) => return Err(error.context(format!("in the entry for `{name}`"))),
             }

@@ -4,31 +4,33 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Call, Checked, Element, Param, Pass};
 use crate::bindings::lower::view::View;
-use crate::bindings::lower::{Function, Module, enums, records};
+use crate::bindings::lower::{
+    CallKind, CheckedFunction, CheckedParam, Module, ParamKind, Pointee, RustFunction, enums,
+    records,
+};
 use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
 use crate::project::annotations::roles::{Amount, Entry, Role};
 
 /// A role names something that this release lacks. Another release may have it, so this only warns.
 #[derive(Debug)]
-pub struct Missing(String);
+pub struct NotInRelease(String);
 
-impl fmt::Display for Missing {
+impl fmt::Display for NotInRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "it has no {}", self.0)
     }
 }
 
-impl std::error::Error for Missing {}
+impl std::error::Error for NotInRelease {}
 
 pub fn missing(what: &str, name: &str) -> anyhow::Error {
-    Missing(format!("{what} `{}`", name.escape_debug())).into()
+    NotInRelease(format!("{what} `{}`", name.escape_debug())).into()
 }
 
-pub struct Planner<'a> {
+pub struct CheckedPlanner<'a> {
     pub view: View<'a>,
-    pub function: &'a Function,
+    pub function: &'a RustFunction,
     pub entry: &'a Entry,
     pub module: &'a Module,
     targets: TargetSet,
@@ -36,37 +38,38 @@ pub struct Planner<'a> {
     pub sources: Vec<String>,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> CheckedPlanner<'a> {
     pub fn new(
         view: View<'a>,
         module: &'a Module,
         targets: TargetSet,
-        function: &'a Function,
+        function: &'a RustFunction,
         entry: &'a Entry,
     ) -> Self {
         Self { view, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
     }
 
-    pub fn plan(mut self, name: &str) -> Result<Checked> {
+    pub fn plan(mut self, name: &str) -> Result<CheckedFunction> {
         let mut params = Vec::new();
         for (at, param) in self.function.signature.params.iter().enumerate() {
-            let pass = self.pass(at).map_err(|error| match error.is::<Missing>() {
+            let kind = self.param_kind(at).map_err(|error| match error.is::<NotInRelease>() {
                 true => error,
                 false => error.context(format!("`{}`", self.entry.signature.params[at].name)),
             })?;
-            params.push(Param { name: param.name.clone(), pass });
+            params.push(CheckedParam { name: param.name.clone(), kind });
         }
         let call = self.call()?;
-        let is_number = |param: &Param| match &param.pass {
-            Pass::Out(element) => self.view.integer(&element.ty).is_some(),
+        let is_number = |param: &CheckedParam| match &param.kind {
+            ParamKind::Out(element) => self.view.integer(&element.ty).is_some(),
             _ => false,
         };
         ensure!(
-            !self.entry.constant || matches!(call, Call::Status) && params.iter().all(is_number),
+            !self.entry.constant
+                || matches!(call, CallKind::Status) && params.iter().all(is_number),
             "a `constant` function must return a status, and take only integers that are `out`"
         );
         let id_checks = self.id_checks(&params);
-        Ok(Checked {
+        Ok(CheckedFunction {
             name: name.to_owned(),
             targets: self.targets,
             safe: self.entry.safe,
@@ -86,7 +89,7 @@ impl<'a> Planner<'a> {
         })
     }
 
-    fn pass(&mut self, at: usize) -> Result<Pass> {
+    fn param_kind(&mut self, at: usize) -> Result<ParamKind> {
         let ty = &self.function.signature.params[at].ty;
         let (declared, to) = match ty {
             Type::Pointer(access, to) => (*access, &**to),
@@ -98,26 +101,26 @@ impl<'a> Planner<'a> {
                     !self.entry.safe || !self.is_address(ty),
                     "a function that takes an address cannot be `safe`"
                 );
-                Pass::Value(self.import(ty))
+                ParamKind::Value(self.import(ty))
             }
             Role::Count => self.count(at)?,
             Role::Enum(ref name) => self.enumeration(name, ty)?,
             Role::Reference { access, optional, length } => {
-                Pass::Reference { to: self.element(to, length)?, access, declared, optional }
+                ParamKind::Reference { to: self.element(to, length)?, access, declared, optional }
             }
-            Role::Str { optional, kept } => Pass::Str { declared, optional, kept },
+            Role::Str { optional, kept } => ParamKind::Str { declared, optional, kept },
             Role::Slice { of, access, optional, .. } => {
-                Pass::Slice { of, element: self.element(to, None)?.ty, access, optional }
+                ParamKind::Slice { of, element: self.element(to, None)?.ty, access, optional }
             }
-            Role::Out { length } => Pass::Out(self.element(to, length)?),
-            Role::Text { ref capacity, .. } => Pass::Text(self.amount(capacity)?),
-            Role::TextPointer => Pass::TextPointer,
-            Role::Sized { of, .. } => Pass::Sized { of, element: self.element(to, None)? },
-            Role::Vec { .. } => Pass::Gathered(self.element(to, None)?),
+            Role::Out { length } => ParamKind::Out(self.element(to, length)?),
+            Role::Text { ref capacity, .. } => ParamKind::Text(self.amount(capacity)?),
+            Role::TextPointer => ParamKind::TextPointer,
+            Role::Sized { of, .. } => ParamKind::Sized { of, element: self.element(to, None)? },
+            Role::Vec { .. } => ParamKind::Gathered(self.element(to, None)?),
         })
     }
 
-    fn count(&mut self, at: usize) -> Result<Pass> {
+    fn count(&mut self, at: usize) -> Result<ParamKind> {
         let params = &self.function.signature.params;
         let (by_pointer, integer) = match &params[at].ty {
             Type::Pointer(Access::Mut, to) => (true, self.view.integer(to)),
@@ -133,20 +136,20 @@ impl<'a> Planner<'a> {
                 let bits = integer.size(self.view.target.os()) * 8;
                 let fits = bytes.ilog2() + u32::from(integer.is_signed_integer()) < bits as u32;
                 ensure!(fits, "its type cannot hold {bytes}");
-                Pass::Capacity { bytes, by_pointer }
+                ParamKind::Capacity { bytes, by_pointer }
             }
             (Some(Role::Slice { .. }), false) => {
-                Pass::Length(users.iter().map(|(_, param)| param.name.clone()).collect())
+                ParamKind::Length(users.iter().map(|(_, param)| param.name.clone()).collect())
             }
             (Some(Role::Vec { .. }), true) | (Some(Role::Sized { .. }), false) => {
-                Pass::Count { by_pointer }
+                ParamKind::Count { by_pointer }
             }
             (_, true) => bail!("this count must be passed by value; a pointer suits `vec`"),
             (_, false) => bail!("the count of a `vec` must be a pointer"),
         })
     }
 
-    fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<Pass> {
+    fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<ParamKind> {
         let integer = self.view.integer(ty).context("`enum` is for an integer")?;
         let named = Type::named(name);
         let resolved = self.find(name).and_then(|_| self.view.resolve(&named));
@@ -157,10 +160,10 @@ impl<'a> Planner<'a> {
         let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.view.target.os());
         ensure!(repr.size(os) <= integer.size(os), "`{name}` does not fit in `{ty}`");
         self.imports.push(name.to_owned());
-        Ok(Pass::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
+        Ok(ParamKind::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
     }
 
-    fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Element> {
+    fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Pointee> {
         let versioned = match self.view.resolve(ty).map(|it| (it.item, it)) {
             Some((Item::Record(record), it)) => {
                 records::version(it.view, it.name, record).is_some()
@@ -170,7 +173,7 @@ impl<'a> Planner<'a> {
             }
             _ => false,
         };
-        Ok(Element { ty: self.import(ty), length, versioned })
+        Ok(Pointee { ty: self.import(ty), length, versioned })
     }
 
     pub fn amount(&mut self, amount: &Amount) -> Result<u64> {

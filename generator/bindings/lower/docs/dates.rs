@@ -7,12 +7,12 @@ use crate::compat::{Effect, LibraryVersion, SymbolRule};
 use crate::doxygen;
 use crate::model::{Api, Item};
 
-pub struct Dates<'a> {
+pub struct FirstReleases<'a> {
     pub input: &'a Input<'a>,
     pub library: &'a str,
 }
 
-impl<'a> Dates<'a> {
+impl<'a> FirstReleases<'a> {
     pub fn named(&self, mark: LibraryVersion) -> String {
         doxygen::escape(&mark.named(self.input.title(self.library)))
     }
@@ -46,8 +46,9 @@ impl<'a> Dates<'a> {
         let first = self.of_item(name).map_or(symbol.since, |it| it.min(symbol.since));
         // An extra library's oldest snapshot is its oldest module, which is not worth a line on
         // thousands of pages.
-        let is_told = !self.input.manifest.is_extra(self.library);
-        let or_earlier = is_told.then(|| format!("Added in {} or earlier.", self.named(first)));
+        let shows_oldest = !self.input.manifest.is_extra(self.library);
+        let or_earlier =
+            shows_oldest.then(|| format!("Added in {} or earlier.", self.named(first)));
         let Symbol { name: called, since, rules, .. } = symbol;
         let is_other = |it: &SymbolRule| {
             matches!(it.effect, Effect::Fallback(_) | Effect::FallbackWithoutVersion(_))

@@ -10,23 +10,24 @@ use rustc_hash::FxHashMap;
 
 use super::prototype::prototype;
 use super::{
-    Declaration, Definition, Enum, EnumKind, Function, Input, Module, Record, SHARED, Shape,
+    CDeclaration, Definition, EnumKind, Input, Module, RustEnum, RustFunction, RustRecord, SHARED,
+    Shape,
 };
 use crate::doxygen;
 use crate::model::{self, Constant, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type, Value};
 use crate::project::annotations::Annotations;
 use crate::project::manifest::DocSource;
-pub use dates::Dates;
+pub use dates::FirstReleases;
 
 /// `major` holds the releases of the module's major, and `toolkit` is its own.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
-    module.oldest = Dates { input, library: &module.library }.oldest();
+    module.oldest = FirstReleases { input, library: &module.library }.oldest();
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
     let own = module.definitions.par_iter_mut().filter(|(_, it)| it.origin == module.release);
     own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
         let targets = shapes.targets();
-        let writer = Writer { input, major, toolkit, paths, constants, declaration, targets };
+        let writer = DocWriter { input, major, toolkit, paths, constants, declaration, targets };
         *docs = writer.item(shapes.first());
         for shape in shapes.values_mut() {
             match shape {
@@ -39,7 +40,7 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
 }
 
 /// Our own sentence on a function, or else the name of its group, as Markdown.
-pub fn summary(annotations: &Annotations, name: &str, function: &Function) -> Option<String> {
+pub fn summary(annotations: &Annotations, name: &str, function: &RustFunction) -> Option<String> {
     let own = annotations.summaries.get(name).cloned();
     let own = own.or_else(|| Some(format!("{}.", annotations.groups.of(name)?)));
     let text = own.or_else(|| Some(format!("In the group {}.", function.group.as_ref()?)))?;
@@ -89,17 +90,17 @@ fn paths(module: &Module) -> FxHashMap<String, (String, TargetSet)> {
 }
 
 /// Writes about one definition.
-struct Writer<'a> {
+struct DocWriter<'a> {
     input: &'a Input<'a>,
     major: &'a [Toolkit],
     toolkit: &'a Toolkit,
     paths: &'a FxHashMap<String, (String, TargetSet)>,
     constants: &'a Constants<'a>,
-    declaration: &'a Declaration,
+    declaration: &'a CDeclaration,
     targets: TargetSet,
 }
 
-impl Writer<'_> {
+impl DocWriter<'_> {
     /// A link must resolve wherever the item that has it is compiled.
     fn path(&self, name: &str) -> Option<String> {
         let (path, targets) = self.paths.get(name)?;
@@ -134,7 +135,7 @@ impl Writer<'_> {
     }
 
     fn item(&self, shape: Option<&Shape>) -> String {
-        let Declaration { library, name, .. } = self.declaration;
+        let CDeclaration { library, name, .. } = self.declaration;
         let comment = self.comment(name);
         let facts = match (self.declared().and_then(PerTarget::first), shape) {
             (Some(Item::Function(declared)), Some(Shape::Function(function))) => {
@@ -164,17 +165,17 @@ impl Writer<'_> {
         joined([comment, Some(joined([facts, added], " ")), constants], "\n\n")
     }
 
-    fn dates(&self) -> Dates<'_> {
-        Dates { input: self.input, library: &self.declaration.library }
+    fn dates(&self) -> FirstReleases<'_> {
+        FirstReleases { input: self.input, library: &self.declaration.library }
     }
 
     fn function(
         &self,
         declared: &model::Function,
-        function: &Function,
+        function: &RustFunction,
         comment: Option<String>,
     ) -> String {
-        let Declaration { library, name, .. } = self.declaration;
+        let CDeclaration { library, name, .. } = self.declaration;
         let prototype = prototype(name, &declared.signature);
         let opening = match &comment {
             Some(comment) if comment.starts_with('#') => {
@@ -204,7 +205,7 @@ impl Writer<'_> {
         joined([Some(opening), Some(joined(facts, " ")), returns, related], "\n\n")
     }
 
-    fn values(&self, Enum { kind, values, .. }: &mut Enum) {
+    fn values(&self, RustEnum { kind, values, .. }: &mut RustEnum) {
         let table = if let EnumKind::Status(table) = kind { &table[..] } else { &[] };
         let table: FxHashMap<_, _> = table.iter().map(|code| (&code.name, code)).collect();
         let dates = self.dates();
@@ -228,7 +229,7 @@ impl Writer<'_> {
         }
     }
 
-    fn fields(&self, record: &mut Record) {
+    fn fields(&self, record: &mut RustRecord) {
         let plain =
             record.fields.iter_mut().filter_map(|it| Some((it.declared.as_ref()?, &mut it.docs)));
         let bits = record.bit_fields.iter_mut().map(|it| (&it.declared, &mut it.docs));

@@ -1,130 +1,17 @@
-//! The crate as lowering leaves it. Items and enumerators go by their C names, beside a [`RustNames`].
+//! The crate as plain data. The passes of `lower` fill it in, and `render` prints it.
+//!
+//! Items and enumerators are keyed by their C names. A `RustNames` beside them gives the identifier.
 
+mod checked;
+mod module;
 mod shape;
+mod status;
+mod submodule;
+mod types;
 
-use std::collections::BTreeMap;
-
-use super::{Inherited, Package, Prelude, StatusPage, Submodule};
-use crate::model::{MinorRelease, PerTarget, TargetSet};
-use crate::rust::names::RustNames;
+pub use checked::*;
+pub use module::*;
 pub use shape::*;
-
-/// The private module of the types that several libraries declare.
-pub const SHARED: &str = "shared";
-
-pub struct Crate<'a> {
-    pub package: Package<'a>,
-    pub releases: Vec<ReleaseModule>,
-    pub status_pages: Vec<StatusPage>,
-    /// What the maintainer should add to the annotations.
-    pub warnings: Vec<String>,
-}
-
-pub struct ReleaseModule {
-    pub version: MinorRelease,
-    /// Where users see it. It is also compiled, privately, where only later releases exist.
-    pub targets: TargetSet,
-    /// A module comes after those that it imports from.
-    pub modules: Vec<Module>,
-}
-
-/// One library in one release.
-#[derive(Default)]
-pub struct Module {
-    pub library: String,
-    pub title: String,
-    /// The address of the library's manual.
-    pub manual: Option<String>,
-    /// The oldest release of it that is known, as Markdown.
-    pub oldest: Option<String>,
-    pub release: MinorRelease,
-    /// Where it is compiled.
-    pub targets: TargetSet,
-    /// The static that loads the library.
-    pub loader: String,
-    pub has_per_thread: bool,
-    /// Whether it offers `include_dirs`.
-    pub has_includes: bool,
-    /// The release whose module it re-exports.
-    pub base: Option<MinorRelease>,
-    /// Everything that it offers, inherited or not.
-    pub definitions: BTreeMap<String, Definition>,
-    /// The `cfg` predicate of each definition that only some features need.
-    pub gates: BTreeMap<String, String>,
-    /// What the base offers and this module must not.
-    pub dropped: Vec<Dropped>,
-    pub submodules: Vec<Submodule>,
-    /// `None` if the earlier release's serves as it is.
-    pub prelude: Option<Prelude>,
-    pub inherited: Inherited,
-    /// The same in each release of the library's major.
-    pub rust_names: RustNames,
-    /// The respelled items that users also get under their C names.
-    pub aliases: Vec<String>,
-}
-
-impl Module {
-    /// What this module writes out itself.
-    pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
-        let own =
-            self.definitions.iter().filter(|(_, definition)| definition.origin == self.release);
-        own.map(|(name, definition)| (name.as_str(), definition))
-    }
-}
-
-/// What a name of a module stands for.
-#[derive(Clone)]
-pub struct Definition {
-    pub shapes: PerTarget<Shape>,
-    /// The release that defines it.
-    pub origin: MinorRelease,
-    pub declaration: Declaration,
-    /// Markdown.
-    pub docs: String,
-}
-
-/// The C declaration that a definition binds. A shared type keeps that of its first library.
-#[derive(Clone)]
-pub struct Declaration {
-    pub library: String,
-    pub name: String,
-    pub tag: Option<String>,
-}
-
-impl Definition {
-    pub fn functions(&self) -> impl Iterator<Item = (TargetSet, &Function)> {
-        self.shapes.variants().filter_map(|(targets, shape)| match shape {
-            Shape::Function(function) => Some((targets, function)),
-            _ => None,
-        })
-    }
-
-    /// An enum has the same values in each of its shapes.
-    pub fn enumeration(&self) -> Option<&Enum> {
-        self.shapes.values().find_map(|shape| match shape {
-            Shape::Enum(enumeration) => Some(enumeration),
-            _ => None,
-        })
-    }
-
-    pub fn enums_mut(&mut self) -> impl Iterator<Item = &mut Enum> {
-        self.shapes.values_mut().filter_map(|shape| match shape {
-            Shape::Enum(enumeration) => Some(enumeration),
-            _ => None,
-        })
-    }
-}
-
-pub struct Dropped {
-    pub name: String,
-    pub targets: TargetSet,
-    pub namespace: Namespace,
-    pub was_function: bool,
-}
-
-/// Rust looks up types and values apart, and a newtype is both.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Namespace {
-    Type,
-    Value,
-}
+pub use status::*;
+pub use submodule::*;
+pub use types::*;

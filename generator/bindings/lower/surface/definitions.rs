@@ -9,7 +9,7 @@ use crate::model::{MinorRelease, TargetSet};
 pub struct Modules<'a>(HashMap<(MinorRelease, &'a str), &'a Module>);
 
 /// What a name stands for on some targets. The shape is never a re-export.
-pub struct Defined<'a> {
+pub struct FoundDefinition<'a> {
     pub module: &'a Module,
     /// The C name under which that module has it.
     pub name: &'a str,
@@ -35,7 +35,12 @@ impl<'a> Modules<'a> {
         std::iter::successors(Some(module), |module| self.get(module.base?, &module.library))
     }
 
-    pub fn resolve(&self, module: &'a Module, name: &'a str, on: TargetSet) -> Vec<Defined<'a>> {
+    pub fn resolve(
+        &self,
+        module: &'a Module,
+        name: &'a str,
+        on: TargetSet,
+    ) -> Vec<FoundDefinition<'a>> {
         let (mut found, mut pending) = (Vec::new(), vec![(module, name, on)]);
         while let Some((module, name, on)) = pending.pop() {
             let origin = module.definitions.get(name).map(|definition| definition.origin);
@@ -46,12 +51,13 @@ impl<'a> Modules<'a> {
                 let targets = compiled_for & on;
                 match shape {
                     _ if targets.is_empty() => {}
-                    Shape::Reexport { module: library, name: spelled, .. } => {
+                    Shape::Reexport { module: library, name: identifier, .. } => {
                         let library = library.as_ref().unwrap_or(&module.library);
                         let source = self.get(module.release, library);
-                        pending.extend(source.map(|from| (from, c_name(from, spelled), targets)));
+                        pending
+                            .extend(source.map(|from| (from, c_name(from, identifier), targets)));
                     }
-                    _ => found.push(Defined { module, name, shape, compiled_for, targets }),
+                    _ => found.push(FoundDefinition { module, name, shape, compiled_for, targets }),
                 }
             }
         }
@@ -59,7 +65,7 @@ impl<'a> Modules<'a> {
     }
 }
 
-fn c_name<'a>(module: &'a Module, spelled: &'a str) -> &'a str {
-    let mut respelled = module.rust_names.changed();
-    respelled.find(|(_, rust_name)| *rust_name == spelled).map_or(spelled, |(c_name, _)| c_name)
+fn c_name<'a>(module: &'a Module, identifier: &'a str) -> &'a str {
+    let mut renamed = module.rust_names.changed();
+    renamed.find(|(_, rust_name)| *rust_name == identifier).map_or(identifier, |(c_name, _)| c_name)
 }

@@ -1,9 +1,9 @@
 //! The facts of one constant, type or raw function.
 
-use super::definitions::Defined;
+use super::definitions::FoundDefinition;
 use super::text::{self, has, shortened};
 use crate::bindings::lower::{
-    BitField, Enum, EnumKind, Function, HandleKind, Record, Shape, StatusWrapper,
+    BitField, EnumKind, HandleKind, RustEnum, RustFunction, RustRecord, Shape, StatusStruct,
 };
 use crate::model::surface::{Fact, ItemProperty};
 use crate::model::{PerTarget, RecordKind, TargetSet};
@@ -11,8 +11,8 @@ use crate::rust::layout::Repr;
 use crate::rust::names::RustNames;
 
 /// `path` is the name by which a program reaches the definition.
-pub fn facts(path: &str, defined: &Defined, is_counter: bool) -> Vec<(TargetSet, Fact)> {
-    let Defined { module, name, shape, targets, .. } = *defined;
+pub fn facts(path: &str, defined: &FoundDefinition, is_counter: bool) -> Vec<(TargetSet, Fact)> {
+    let FoundDefinition { module, name, shape, targets, .. } = *defined;
     let names = &module.rust_names;
     let fact = |property| Fact { path: path.to_owned(), property };
     let mut facts = match shape {
@@ -56,7 +56,7 @@ pub fn facts(path: &str, defined: &Defined, is_counter: bool) -> Vec<(TargetSet,
     facts
 }
 
-fn of_enum(path: &str, enumeration: &Enum) -> Vec<Fact> {
+fn of_enum(path: &str, enumeration: &RustEnum) -> Vec<Fact> {
     let methods = match enumeration.kind {
         EnumKind::Plain => None,
         EnumKind::Flags => Some("flags"),
@@ -67,7 +67,11 @@ fn of_enum(path: &str, enumeration: &Enum) -> Vec<Fact> {
     [newtype].into_iter().chain(methods.map(|methods| has(path, methods))).collect()
 }
 
-fn enum_values(path: &str, enumeration: &Enum, defined: &Defined) -> Vec<(TargetSet, Fact)> {
+fn enum_values(
+    path: &str,
+    enumeration: &RustEnum,
+    defined: &FoundDefinition,
+) -> Vec<(TargetSet, Fact)> {
     let mut facts = Vec::new();
     for value in &enumeration.values {
         let number_on =
@@ -81,7 +85,7 @@ fn enum_values(path: &str, enumeration: &Enum, defined: &Defined) -> Vec<(Target
     facts
 }
 
-fn of_record(path: &str, names: &RustNames, record: &Record) -> Vec<Fact> {
+fn of_record(path: &str, names: &RustNames, record: &RustRecord) -> Vec<Fact> {
     let repr = match record.repr {
         Repr::Natural => String::new(),
         Repr::Align(bytes) => format!(" align({bytes})"),
@@ -114,14 +118,14 @@ fn of_record(path: &str, names: &RustNames, record: &Record) -> Vec<Fact> {
     if let Some((field, constant)) = &record.version {
         facts.push(has(member("versioned"), format!("sets {field} to {}", names.of(constant))));
     }
-    if let Some(StatusWrapper { code, detail, detail_when, .. }) = &record.status {
+    if let Some(StatusStruct { code, detail, detail_when, .. }) = &record.status {
         facts.push(has(path, format!("status in {code}, and in {detail} on {detail_when}")));
     }
     facts
 }
 
 /// The symbols are part of the fact: a library that has the old one may lack the new one.
-fn of_function(path: &str, names: &RustNames, function: &Function) -> Fact {
+fn of_function(path: &str, names: &RustNames, function: &RustFunction) -> Fact {
     let result = if function.returns_status { "" } else { " in a Result" };
     let signature = text::of_signature(names, &function.signature) + result;
     let mut text = format!("fn {}", shortened(signature));

@@ -42,9 +42,9 @@ struct PublicModule<'a> {
 /// `releases` come oldest first.
 fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) -> Facts {
     let mut facts = Facts::new();
-    let mut add = |fact: Fact, targets: TargetSet, holders: &[&PublicModule]| {
+    let mut add = |fact: Fact, targets: TargetSet, exposed_in: &[&PublicModule]| {
         let visible =
-            holders.iter().map(|holder| (holder.module.release, targets & holder.targets));
+            exposed_in.iter().map(|public| (public.module.release, targets & public.targets));
         let mut visible = visible.filter(|(_, targets)| !targets.is_empty()).peekable();
         if visible.peek().is_some() {
             let availability: &mut Availability = facts.entry(fact).or_default();
@@ -56,18 +56,18 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
     };
 
     // Most definitions serve many releases, and are described once for all of them.
-    let mut holders: BTreeMap<(&str, MinorRelease), Vec<&PublicModule>> = BTreeMap::new();
+    let mut exposed_in: BTreeMap<(&str, MinorRelease), Vec<&PublicModule>> = BTreeMap::new();
     for public in releases {
         for (name, definition) in &public.module.definitions {
-            holders.entry((name, definition.origin)).or_default().push(public);
+            exposed_in.entry((name, definition.origin)).or_default().push(public);
         }
     }
-    for ((name, _), holders) in &holders {
-        let module = holders[0].module;
+    for ((name, _), exposed_in) in &exposed_in {
+        let module = exposed_in[0].module;
         let is_counter = input.annotations_of(&module.library).counters.contains_key(*name);
         for defined in modules.resolve(module, name, TargetSet::ALL) {
             for (targets, fact) in items::facts(module.rust_names.of(name), &defined, is_counter) {
-                add(fact, targets, holders);
+                add(fact, targets, exposed_in);
             }
         }
     }

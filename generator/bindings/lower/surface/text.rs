@@ -1,6 +1,6 @@
 //! Writes types and values for the list, in one form for all the ways that C has to spell them.
 
-use crate::bindings::lower::{Assignment, Literal, Place};
+use crate::bindings::lower::{Assignment, ConstValue, PathStep};
 use crate::common::digest::sha256;
 use crate::model::surface::{Fact, ItemProperty};
 use crate::model::{Access, Signature, Type, Value};
@@ -40,17 +40,17 @@ pub fn of_signature(names: &RustNames, signature: &Signature) -> String {
     format!("({}) -> {}", params.join(", "), of_type(names, &signature.returns))
 }
 
-pub fn of_literal(literal: &Literal) -> String {
+pub fn of_literal(literal: &ConstValue) -> String {
     match literal {
-        Literal::Plain(Value::Int(number)) => number.to_string(),
-        Literal::Plain(Value::Float(number)) => format!("{number:?}"),
-        Literal::Plain(Value::Text(text)) => format!("\"{}\"", text.as_bytes().escape_ascii()),
-        Literal::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
-        Literal::Bool(value) => value.to_string(),
-        Literal::Char(byte) => byte.to_string(),
-        Literal::Address(_, address) => address.to_string(),
-        Literal::Newtype(_, inner) => of_literal(inner),
-        Literal::Record(parts) => {
+        ConstValue::Plain(Value::Int(number)) => number.to_string(),
+        ConstValue::Plain(Value::Float(number)) => format!("{number:?}"),
+        ConstValue::Plain(Value::Text(text)) => format!("\"{}\"", text.as_bytes().escape_ascii()),
+        ConstValue::Plain(Value::Parts(_)) => unreachable!("lowering makes it a record"),
+        ConstValue::Bool(value) => value.to_string(),
+        ConstValue::Char(byte) => byte.to_string(),
+        ConstValue::Address(_, address) => address.to_string(),
+        ConstValue::Newtype(_, inner) => of_literal(inner),
+        ConstValue::Record(parts) => {
             format!("{{{}}}", Vec::from_iter(parts.iter().map(of_assignment)).join(", "))
         }
     }
@@ -58,9 +58,9 @@ pub fn of_literal(literal: &Literal) -> String {
 
 fn of_assignment(Assignment { place, bits, value }: &Assignment) -> String {
     let steps = place.iter().map(|step| match step {
-        Place::Field(name) => format!(".{name}"),
-        Place::Index(index) => format!("[{index}]"),
-        Place::Inner => ".0".to_owned(),
+        PathStep::Field(name) => format!(".{name}"),
+        PathStep::Index(index) => format!("[{index}]"),
+        PathStep::Inner => ".0".to_owned(),
     });
     let bits = bits.map(|(start, width)| format!(" bits {start}+{width}"));
     format!("{} = {}", String::from_iter(steps.chain(bits)), of_literal(value))

@@ -22,7 +22,7 @@ pub fn facts(modules: &Modules, module: &Module, toolkit: &Toolkit) -> Vec<(Targ
                 targets,
                 has(path, format!("size {}, align {}", record.size, record.align)),
             ));
-            let is_send = |target: &Target| !holds_pointer(modules, module, name, *target);
+            let is_send = |target: &Target| !contains_pointer(modules, module, name, *target);
             facts.push((targets.into_iter().filter(is_send).collect(), has(path, "Send + Sync")));
         }
     }
@@ -30,7 +30,7 @@ pub fn facts(modules: &Modules, module: &Module, toolkit: &Toolkit) -> Vec<(Targ
 }
 
 /// Whether a raw pointer lies anywhere in the type. A handle does not count, since it is `Send`.
-fn holds_pointer(modules: &Modules, module: &Module, name: &str, target: Target) -> bool {
+fn contains_pointer(modules: &Modules, module: &Module, name: &str, target: Target) -> bool {
     let (mut pending, mut seen) = (vec![(module, name)], HashSet::new());
     while let Some((module, name)) = pending.pop() {
         if !seen.insert((module.release, &module.library, name)) {

@@ -1,35 +1,33 @@
 //! Prints one checked function. The macros and helpers that it calls are in `support/checked/`.
 
-mod passing;
+mod arguments;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::rust;
-use crate::bindings::lower::checked::{
-    Call, Checked, Code, Content, Element, IdCheck, Param, Pass,
+use crate::bindings::lower::{
+    CallKind, CheckedFunction, CheckedParam, Content, IdCheck, ParamKind, Pointee, StatusValue,
+    checked_types,
 };
+use crate::model::Type;
 use crate::rust::names::RustNames;
-use passing::{argument, input_type, output_type};
+use arguments::argument;
 
-pub fn tokens(names: &RustNames, function: &Checked, cfg: &TokenStream) -> TokenStream {
+pub fn tokens(names: &RustNames, function: &CheckedFunction, cfg: &TokenStream) -> TokenStream {
     let name = rust::item(names, &function.name);
     let deprecated = function.deprecated.then(|| quote!(#[deprecated]));
     let safety = (!function.safe).then(|| quote!(unsafe));
-    let inputs = function.params.iter().filter_map(|param| {
-        let (name, ty) = (rust::member(&param.name), input_type(names, &param.pass)?);
-        Some(quote!(#name: #ty))
+    let type_text = |ty: &Type| rust::type_text(names, ty);
+    let inputs = checked_types::inputs(function, &type_text).into_iter().map(|(name, ty)| {
+        let (name, ty) = (rust::ident(name), rust::tokens(&ty));
+        quote!(#name: #ty)
     });
-    let returns = match &function.call {
-        Call::Ready { .. } => quote!(bool),
-        Call::Transfer { .. } => quote!(usize),
-        Call::Text => quote!(String),
-        Call::Value(ty) => rust::ty(names, ty),
-        _ => tuple(function.params.iter().filter_map(|param| output_type(names, &param.pass))),
-    };
+    let returns =
+        tuple(checked_types::outputs(function, &type_text).iter().map(|ty| rust::tokens(ty)));
     let lengths = function.params.iter().filter_map(|param| {
-        let Pass::Length(slices) = &param.pass else { return None };
-        let (count, slices) = (rust::member(&param.name), slices.iter().map(|it| rust::member(it)));
+        let ParamKind::Length(slices) = &param.kind else { return None };
+        let (count, slices) = (rust::ident(&param.name), slices.iter().map(|it| rust::ident(it)));
         Some(quote!(let #count = length!(#name: #(#slices),*);))
     });
     let ids = function.id_checks.iter().map(|check| id_check(&name, check));
@@ -45,7 +43,7 @@ pub fn tokens(names: &RustNames, function: &Checked, cfg: &TokenStream) -> Token
 }
 
 fn id_check(function: &impl ToTokens, check: &IdCheck) -> TokenStream {
-    let (param, field) = (rust::member(&check.param), rust::member(&check.field));
+    let (param, field) = (rust::ident(&check.param), rust::ident(&check.field));
     let each = match (check.is_slice, check.optional) {
         (true, true) => quote!(#param.as_deref().into_iter().flatten()),
         (false, false) => quote!([&#param]),
@@ -55,11 +53,11 @@ fn id_check(function: &impl ToTokens, check: &IdCheck) -> TokenStream {
     quote!(known_ids!(#function, #pattern, #each, #field);)
 }
 
-fn body(names: &RustNames, function: &Checked) -> TokenStream {
+fn body(names: &RustNames, function: &CheckedFunction) -> TokenStream {
     let (name, params) = (rust::item(names, &function.name), &function.params);
     let arguments = params.iter().map(argument);
     let call = quote!(#name(#(#arguments),*));
-    let outputs = || params.iter().filter(|param| param.pass.is_output());
+    let outputs = || params.iter().filter(|param| param.kind.is_output());
     let (locals, values) =
         (Vec::from_iter(outputs().map(|it| local(names, it))), tuple(outputs().map(output)));
     let then_outputs = |result: TokenStream| match outputs().next() {
@@ -67,19 +65,19 @@ fn body(names: &RustNames, function: &Checked) -> TokenStream {
         None => result,
     };
     match &function.call {
-        Call::Status if outputs().all(|param| matches!(param.pass, Pass::Out(_))) => {
+        CallKind::Status if outputs().all(|param| matches!(param.kind, ParamKind::Out(_))) => {
             let outputs: Vec<_> = outputs().map(|it| binding(names, it)).collect();
             let arrow = (!outputs.is_empty()).then(|| quote!(=>));
             quote!(call!(#call #arrow #(#outputs),*))
         }
-        Call::Status => then_outputs(quote!(call!(#call))),
-        Call::Create { cleanup, by_pointer } => {
+        CallKind::Status => then_outputs(quote!(call!(#call))),
+        CallKind::Create { cleanup, by_pointer } => {
             let (cleanup, borrow) = (rust::item(names, cleanup), by_pointer.then(|| quote!(&mut)));
             quote!(create!(#call => #values, #cleanup(#borrow #values)))
         }
-        Call::Sized { function, arguments, size } => {
-            let (function, size) = (rust::item(names, function), rust::member(size));
-            let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::member) {
+        CallKind::Sized { function, arguments, size } => {
+            let (function, size) = (rust::item(names, function), rust::ident(size));
+            let arguments = arguments.iter().map(|name| match name.as_deref().map(rust::ident) {
                 Some(name) => quote!(#name),
                 None => quote!(&mut #size),
             });
@@ -89,10 +87,10 @@ fn body(names: &RustNames, function: &Checked) -> TokenStream {
                 #(#arrays)* call!(#call)?; Ok(#values)
             }
         }
-        Call::Gather { count, first, too_small } => {
-            let (count, first) = (rust::member(count), Literal::u64_unsuffixed(*first));
+        CallKind::Gather { count, first, too_small } => {
+            let (count, first) = (rust::ident(count), Literal::u64_unsuffixed(*first));
             let arrays = outputs()
-                .filter(|it| matches!(it.pass, Pass::Gathered(_)))
+                .filter(|it| matches!(it.kind, ParamKind::Gathered(_)))
                 .map(|it| binding(names, it));
             let too_small = too_small.iter().map(|it| code(names, it));
             quote! {
@@ -101,74 +99,76 @@ fn body(names: &RustNames, function: &Checked) -> TokenStream {
                 Ok(#values)
             }
         }
-        Call::Ready { pending } => {
+        CallKind::Ready { pending } => {
             let pending = code(names, pending);
             quote!(ready!(#call, #pending))
         }
-        Call::Transfer { status } => {
+        CallKind::Transfer { status } => {
             let status = rust::item(names, status);
             quote!(transfer!(#call, #status))
         }
-        Call::Text => quote!(unsafe { Ok(checked::copy_text(raw::#call?)) }),
-        Call::Integer { status } => {
+        CallKind::Text => quote!(unsafe { Ok(checked::copy_text(raw::#call?)) }),
+        CallKind::Integer { status } => {
             let status = rust::item(names, status);
             then_outputs(quote!(integer_status!(#call, #status)))
         }
-        Call::Void | Call::Value(_) => then_outputs(quote!(unsafe { raw::#call })),
+        CallKind::Void | CallKind::Value(_) => then_outputs(quote!(unsafe { raw::#call })),
     }
 }
 
 /// The variable of an output that no macro declares.
-fn local(names: &RustNames, param: &Param) -> Option<TokenStream> {
-    let value = match &param.pass {
-        Pass::Out(element) => blank(names, element),
-        Pass::TextPointer => quote!(blank!()),
-        Pass::Text(bytes) => {
+fn local(names: &RustNames, param: &CheckedParam) -> Option<TokenStream> {
+    let value = match &param.kind {
+        ParamKind::Out(element) => initial_value(names, element),
+        ParamKind::TextPointer => quote!(blank!()),
+        ParamKind::Text(bytes) => {
             let bytes = Literal::u64_unsuffixed(*bytes);
             quote!(checked::buffer(#bytes))
         }
         _ => return None,
     };
-    let name = rust::member(&param.name);
+    let name = rust::ident(&param.name);
     Some(quote!(let mut #name = #value;))
 }
 
 /// `source` is the function's name, for the error, and the variable that holds the size.
-fn sized(names: &RustNames, param: &Param, source: &TokenStream) -> TokenStream {
-    let name = rust::member(&param.name);
-    match &param.pass {
-        Pass::Sized { of: Content::Elements, element } => {
-            let blank = blank(names, element);
-            quote!(let mut #name = filled!(#source, #blank);)
+fn sized(names: &RustNames, param: &CheckedParam, source: &TokenStream) -> TokenStream {
+    let name = rust::ident(&param.name);
+    match &param.kind {
+        ParamKind::Sized { of: Content::Elements, element } => {
+            let initial_value = initial_value(names, element);
+            quote!(let mut #name = filled!(#source, #initial_value);)
         }
         _ => quote!(let mut #name = sized!(#source);),
     }
 }
 
 /// An output's value after a call that succeeded.
-fn output(param: &Param) -> TokenStream {
-    let name = rust::member(&param.name);
-    match param.pass {
-        Pass::Text(_) | Pass::Sized { of: Content::Text, .. } => quote!(checked::text(#name)),
-        Pass::Sized { of: Content::Bytes, .. } => quote!(checked::bytes(#name)),
-        Pass::TextPointer => quote!(unsafe { checked::copy_text(#name) }),
+fn output(param: &CheckedParam) -> TokenStream {
+    let name = rust::ident(&param.name);
+    match param.kind {
+        ParamKind::Text(_) | ParamKind::Sized { of: Content::Text, .. } => {
+            quote!(checked::text(#name))
+        }
+        ParamKind::Sized { of: Content::Bytes, .. } => quote!(checked::bytes(#name)),
+        ParamKind::TextPointer => quote!(unsafe { checked::copy_text(#name) }),
         _ => quote!(#name),
     }
 }
 
 /// An output as a macro takes it: its name, and its first value unless that is zeros.
-fn binding(names: &RustNames, param: &Param) -> TokenStream {
-    let name = rust::member(&param.name);
-    match &param.pass {
-        Pass::Out(element) | Pass::Gathered(element) if element.versioned => {
-            let blank = blank(names, element);
-            quote!(#name = #blank)
+fn binding(names: &RustNames, param: &CheckedParam) -> TokenStream {
+    let name = rust::ident(&param.name);
+    match &param.kind {
+        ParamKind::Out(element) | ParamKind::Gathered(element) if element.versioned => {
+            let initial_value = initial_value(names, element);
+            quote!(#name = #initial_value)
         }
         _ => quote!(#name),
     }
 }
 
-fn blank(names: &RustNames, element: &Element) -> TokenStream {
+fn initial_value(names: &RustNames, element: &Pointee) -> TokenStream {
     let ty = rust::ty(names, &element.ty);
     match (element.versioned, element.length.map(Literal::u64_unsuffixed)) {
         (false, _) => quote!(blank!()),
@@ -177,8 +177,8 @@ fn blank(names: &RustNames, element: &Element) -> TokenStream {
     }
 }
 
-fn code(names: &RustNames, code: &Code) -> TokenStream {
-    let (ty, name) = (rust::item(names, &code.ty), rust::member(&code.name));
+fn code(names: &RustNames, code: &StatusValue) -> TokenStream {
+    let (ty, name) = (rust::item(names, &code.ty), rust::ident(&code.name));
     quote!(#ty::#name)
 }
 

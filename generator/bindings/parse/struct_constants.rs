@@ -1,54 +1,22 @@
 //! Finds the macros and variables that are structs, and the type of each.
 //!
-//! libclang evaluates only numbers, so [`parts`](super::parts) reads their values afterwards.
+//! libclang evaluates only numbers, so `struct_values` reads their values afterwards.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
 use clang::{Entity, EntityKind, EvaluationResult, PrintingPolicyFlag, TypeKind};
 
-use super::probes::{CIRCUMSTANTIAL, outside_quotes};
-use super::reader::Reader;
-use super::survey::Macro;
-use super::types::Site;
+use super::macro_text::outside_quotes;
+use super::probes::BUILD_DEPENDENT;
+use super::reader::HeaderReader;
+use super::struct_values::Initializer;
+use super::types::TypeSite;
 use crate::clang::skip::{OrSkip, or_skip, skip};
-use crate::model::{Constant, Item, Type, Value};
+use crate::model::{Constant, Item, Value};
 
 const NO_TYPE: &str = "initializer that does not tell its type; name it under `constant_types`";
 
-/// A struct constant whose value is still to be read.
-#[derive(Clone)]
-pub struct Initializer {
-    pub ty: Type,
-    /// The type as C spells it.
-    pub c_type: String,
-    /// C, with every macro expanded.
-    pub text: String,
-    /// Whether only a `sizeof` in it tells the type, which it must then fit closely.
-    pub is_inferred: bool,
-}
-
-pub fn words(code: &str) -> impl Iterator<Item = &str> {
-    let all = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-    all.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
-}
-
-/// The macros that hold a brace, or name one that does.
-pub fn with_braces(macros: &BTreeMap<String, Macro>) -> HashSet<&str> {
-    let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
-    for (name, definition) in macros {
-        words(&definition.body).for_each(|word| users.entry(word).or_default().push(name));
-    }
-    let direct = macros.iter().filter(|(_, it)| it.body.contains('{'));
-    let (mut queue, mut found) = (Vec::from_iter(direct.map(|it| it.0.as_str())), HashSet::new());
-    while let Some(name) = queue.pop() {
-        if found.insert(name) {
-            queue.extend(users.get(name).into_iter().flatten());
-        }
-    }
-    found
-}
-
-impl<'tu> Reader<'_, 'tu> {
+impl<'tu> HeaderReader<'_, 'tu> {
     pub fn struct_variable(&mut self, name: &str, variable: Entity<'tu>) -> OrSkip<Item> {
         let printer = variable.get_pretty_printer();
         let printed = printer.set_flag(PrintingPolicyFlag::PolishForDeclaration, true).print();
@@ -56,9 +24,9 @@ impl<'tu> Reader<'_, 'tu> {
             return skip("it has no initializer");
         };
         let ty = or_skip(variable.get_type())?;
-        let ty = self.convert(ty, Site::new(variable, &format!("{name}_inner")))?;
+        let ty = self.convert(ty, TypeSite::new(variable, &format!("{name}_inner")))?;
         let (c_type, text) = (format!("__typeof__({name})"), text.to_owned());
-        Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred: false }))
+        Ok(self.defer_value(name, Initializer { ty, c_type, text, is_inferred: false }))
     }
 
     /// `None` unless the macro is a list in braces, a compound literal, or a struct variable.
@@ -69,16 +37,16 @@ impl<'tu> Reader<'_, 'tu> {
         declarations: &[Entity<'tu>],
     ) -> Option<OrSkip<Item>> {
         if let Some(variable) = self.named_initializer(name) {
-            return Some(Ok(self.postpone(name, variable)));
+            return Some(Ok(self.defer_value(name, variable)));
         }
         let EvaluationResult::String(text) = expansion?.evaluate()? else { return None };
         let text = text.into_string().ok()?;
-        if text.contains(CIRCUMSTANTIAL) {
-            return Some(skip(CIRCUMSTANTIAL));
+        if text.contains(BUILD_DEPENDENT) {
+            return Some(skip(BUILD_DEPENDENT));
         }
         let code = outside_quotes(&text).filter(|code| !code.contains(';'))?;
         let (cast, list) = code.trim_end_matches([')', ' ']).strip_suffix('}')?.split_once('{')?;
-        let find = |spelled: &str| self.find_record(spelled, declarations);
+        let find = |type_name: &str| self.find_record(type_name, declarations);
         let (found, is_inferred) = if !cast.is_empty() {
             let cast = cast.strip_prefix('(')?.trim_end().strip_suffix(')')?;
             let found = find(cast.trim_start_matches(['(', ' ']));
@@ -86,17 +54,17 @@ impl<'tu> Reader<'_, 'tu> {
         } else if let Some(found) = self.job.annotations.constant_type(name).and_then(find) {
             (Ok(found), false)
         } else {
-            (measured(list, find).ok_or(NO_TYPE), true)
+            (infer_from_sizeof(list, find).ok_or(NO_TYPE), true)
         };
         Some(found.or_else(skip).and_then(|declaration| {
             let ty = or_skip(declaration.get_type())?;
             let c_type = ty.get_display_name();
-            let ty = self.convert(ty, Site::new(declaration, &format!("{name}_inner")))?;
-            Ok(self.postpone(name, Initializer { ty, c_type, text, is_inferred }))
+            let ty = self.convert(ty, TypeSite::new(declaration, &format!("{name}_inner")))?;
+            Ok(self.defer_value(name, Initializer { ty, c_type, text, is_inferred }))
         }))
     }
 
-    fn postpone(&mut self, name: &str, initializer: Initializer) -> Item {
+    fn defer_value(&mut self, name: &str, initializer: Initializer) -> Item {
         let ty = Some(initializer.ty.clone());
         self.parsed.initializers.insert(name.to_owned(), initializer);
         Item::Constant(Constant { ty, value: Value::Parts(Vec::new()) })
@@ -114,9 +82,9 @@ impl<'tu> Reader<'_, 'tu> {
     }
 
     /// The struct or union that C, or the model, spells so.
-    fn find_record(&self, spelled: &str, declarations: &[Entity<'tu>]) -> Option<Entity<'tu>> {
-        let words = Vec::from_iter(spelled.split_whitespace().filter(|word| *word != "const"));
-        let is_it = |it: &&Entity<'tu>| match (it.get_kind(), &words[..]) {
+    fn find_record(&self, type_name: &str, declarations: &[Entity<'tu>]) -> Option<Entity<'tu>> {
+        let words = Vec::from_iter(type_name.split_whitespace().filter(|word| *word != "const"));
+        let is_written_so = |it: &&Entity<'tu>| match (it.get_kind(), &words[..]) {
             (EntityKind::TypedefDecl, [name])
             | (EntityKind::StructDecl, ["struct", name])
             | (EntityKind::UnionDecl, ["union", name]) => it.get_name().as_deref() == Some(name),
@@ -124,9 +92,10 @@ impl<'tu> Reader<'_, 'tu> {
         };
         let has_name = |it: &&Entity<'tu>| {
             matches!(it.get_kind(), EntityKind::StructDecl | EntityKind::UnionDecl)
-                && self.names.of(**it).as_deref() == Some(spelled)
+                && self.names.of(**it).as_deref() == Some(type_name)
         };
-        let found = declarations.iter().find(is_it).or_else(|| declarations.iter().find(has_name));
+        let found =
+            declarations.iter().find(is_written_so).or_else(|| declarations.iter().find(has_name));
         found.copied().filter(|it| it.get_type().is_some_and(is_record))
     }
 }
@@ -137,7 +106,10 @@ pub fn is_record(ty: clang::Type) -> bool {
 
 /// The one struct whose `sizeof` the list would put in that struct's own size or version field.
 /// A `sizeof` elsewhere proves nothing: `{ sizeof(Point), 4 }` describes a point, and is none.
-fn measured<'tu>(list: &str, find: impl Fn(&str) -> Option<Entity<'tu>>) -> Option<Entity<'tu>> {
+fn infer_from_sizeof<'tu>(
+    list: &str,
+    find: impl Fn(&str) -> Option<Entity<'tu>>,
+) -> Option<Entity<'tu>> {
     let mut depth = 0;
     let elements = list.split(|c| {
         depth += i32::from("({[".contains(c)) - i32::from(")}]".contains(c));
@@ -149,7 +121,7 @@ fn measured<'tu>(list: &str, find: impl Fn(&str) -> Option<Entity<'tu>>) -> Opti
         is_in_order &= designated.is_none();
         for operand in element.split("sizeof").skip(1).filter(|_| !element.contains('{')) {
             let operand = operand.trim_start().strip_prefix('(').and_then(|it| it.split_once(')'));
-            let Some(record) = operand.and_then(|(spelled, _)| find(spelled)) else { continue };
+            let Some(record) = operand.and_then(|(type_name, _)| find(type_name)) else { continue };
             let fields = record.get_type()?.get_canonical_type().get_fields()?;
             let mut fields = fields.iter().filter(|it| !it.is_bit_field() || has_name(it));
             let field = match designated {

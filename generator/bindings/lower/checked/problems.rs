@@ -9,16 +9,16 @@ use crate::project::annotations::{Annotations, roles};
 
 /// What one library's table lacks.
 #[derive(Default)]
-pub struct Gaps {
+pub struct RoleProblems {
     /// Entries to paste, by name and types.
     proposed: BTreeMap<String, String>,
     /// By function.
     unusable: BTreeMap<String, String>,
     /// By family: the first fault, and every member that has one.
-    misfits: BTreeMap<String, (String, BTreeSet<String>)>,
+    family_mismatches: BTreeMap<String, (String, BTreeSet<String>)>,
 }
 
-impl Gaps {
+impl RoleProblems {
     /// Once for each list of types, whatever the releases call the parameters.
     pub fn propose(&mut self, name: &str, signature: &Signature) {
         let types: Vec<String> = signature.types().map(ToString::to_string).collect();
@@ -37,20 +37,29 @@ impl Gaps {
 
     /// Only a warning: a family knows no types, and a release that is newer than the table may
     /// have changed a member.
-    pub fn misfit(&mut self, family: &str, name: &str, release: Release, error: &Error) {
+    pub fn family_mismatch(&mut self, family: &str, name: &str, release: Release, error: &Error) {
         let first = || (format!("`{name}` in {release}: {error:#}"), BTreeSet::new());
-        self.misfits.entry(family.to_owned()).or_insert_with(first).1.insert(name.to_owned());
+        self.family_mismatches
+            .entry(family.to_owned())
+            .or_insert_with(first)
+            .1
+            .insert(name.to_owned());
     }
 
     /// A built-in entry is not the user's to correct, unless `is_newer` says that it has never met
     /// the last release.
-    pub fn warnings(mut self, library: &str, notes: &Annotations, is_newer: bool) -> Vec<String> {
-        let keys = notes.roles.iter().flat_map(|table| table.keys());
-        let own = keys.filter(|key| is_newer || notes.is_own("roles", key));
+    pub fn warnings(
+        mut self,
+        library: &str,
+        annotations: &Annotations,
+        is_newer: bool,
+    ) -> Vec<String> {
+        let keys = annotations.roles.iter().flat_map(|table| table.keys());
+        let own = keys.filter(|key| is_newer || annotations.is_own("roles", key));
         let own: BTreeSet<_> =
             own.map(|key| key.split_once('(').map_or(&**key, |it| it.0.trim())).collect();
         self.unusable.retain(|name, _| own.contains(&**name));
-        self.misfits.retain(|family, _| own.contains(&**family));
+        self.family_mismatches.retain(|family, _| own.contains(&**family));
         let file = format!("annotations/{library}.toml");
         let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
         let proposed = (!lines.is_empty()).then(|| {
@@ -62,7 +71,7 @@ impl Gaps {
         let unusable = self.unusable.values().map(|reason| {
             format!("no `checked` form for {reason}; correct its entry under [roles] in {file}")
         });
-        let misfits = self.misfits.iter().map(|(family, (reason, members))| {
+        let family_mismatches = self.family_mismatches.iter().map(|(family, (reason, members))| {
             let others = match members.len() - 1 {
                 0 => String::new(),
                 more => format!(", which does not fit {more} more of its members either"),
@@ -72,6 +81,6 @@ impl Gaps {
                  prototype, or correct the family `{family}`{others}"
             )
         });
-        proposed.into_iter().chain(unusable).chain(misfits).collect()
+        proposed.into_iter().chain(unusable).chain(family_mismatches).collect()
     }
 }

@@ -10,8 +10,7 @@ use anyhow::Result;
 use clang::diagnostic::Severity;
 use clang::{EvaluationResult, Index};
 
-use super::initializers::{Initializer, words};
-use super::probes::Probes;
+use super::macro_text::words;
 use super::{Job, unit};
 use crate::clang::skip::{OrSkip, SkipReason, skip};
 use crate::model::{
@@ -23,18 +22,30 @@ const MAX_NUMBERS: usize = 16_384;
 const MAX_TEXT: usize = 8 << 20;
 
 /// The warnings that show a list to be meant for another type.
-const MISFITS: &[&str] = &["excess-initializers", "int-conversion"];
-const LOOSE_FITS: &[&str] =
+const WRONG_TYPE_WARNINGS: &[&str] = &["excess-initializers", "int-conversion"];
+const INEXACT_TYPE_WARNINGS: &[&str] =
     &["missing-braces", "braced-scalar-init", "constant-conversion", "literal-conversion"];
 
 const PREFIX: &str = "__ctk_part_";
 
-enum Tree {
+/// A struct constant whose value is still to be read.
+#[derive(Clone)]
+pub struct Initializer {
+    pub ty: Type,
+    /// The type as C spells it.
+    pub c_type: String,
+    /// C, with every macro expanded.
+    pub text: String,
+    /// Whether only a `sizeof` in it tells the type, which it must then fit closely.
+    pub is_inferred: bool,
+}
+
+enum ProbeTree {
     /// With the position of its probe.
     Number(usize, Number),
-    All(Vec<(Step, Tree)>),
+    All(Vec<(Step, ProbeTree)>),
     /// A union, of which clang folds only the member that was initialized.
-    OneOf(Vec<(Step, Tree)>),
+    OneOf(Vec<(Step, ProbeTree)>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +77,7 @@ pub fn fill(
         }));
     }
 
-    let unit = unit::parse(index, job, &source, unit::Pass::Parts)?;
+    let unit = unit::parse(index, job, &source, unit::ParsePurpose::StructValues)?;
     let errors = unit.get_diagnostics().into_iter();
     let errors = errors.filter(|it| it.get_severity() >= Severity::Error);
     let failed: BTreeSet<u32> = (errors.map(|it| it.get_location().get_expansion_location()))
@@ -75,7 +86,7 @@ pub fn fill(
         .collect();
     let compiled = unit.get_entity().get_children().into_iter().filter(|it| {
         let line = it.get_location().map(|at| at.get_expansion_location().line);
-        Probes::is_probe(*it) && line.is_some_and(|line| !failed.contains(&line))
+        unit::is_probe(*it) && line.is_some_and(|line| !failed.contains(&line))
     });
     let compiled: HashMap<_, _> = compiled.filter_map(|it| Some((it.get_name()?, it))).collect();
 
@@ -86,8 +97,8 @@ pub fn fill(
                 let advice = if initializer.is_inferred { advice } else { "" };
                 return skip(format!("no constant that fits `{}`{advice}", initializer.ty));
             }
-            let answer = |probe| compiled.get(&format!("{PREFIX}{at}_{probe}"))?.evaluate();
-            let Some(parts) = read(&tree, &answer) else {
+            let evaluate = |probe| compiled.get(&format!("{PREFIX}{at}_{probe}"))?.evaluate();
+            let Some(parts) = read(&tree, &evaluate) else {
                 return skip("a part of it is an address, or no number that Rust can write");
             };
             let (ty, value) = (Some(initializer.ty.clone()), Value::Parts(parts));
@@ -105,7 +116,7 @@ fn tree(
     path: &str,
     limit: usize,
     numbers: &mut Vec<(String, Number)>,
-) -> OrSkip<Tree> {
+) -> OrSkip<ProbeTree> {
     let too_large = || skip("it holds too many numbers to read one by one");
     let ty = ty.resolve();
     let number = match (ty.ty, ty.item()) {
@@ -121,18 +132,18 @@ fn tree(
                 }
             }
             let is_union = record.kind == RecordKind::Union;
-            return Ok(if is_union { Tree::OneOf(members) } else { Tree::All(members) });
+            return Ok(if is_union { ProbeTree::OneOf(members) } else { ProbeTree::All(members) });
         }
         (Type::Array(_, length), _) if *length > limit as u64 => return too_large(),
         (Type::Array(..), _) if ty.extent().is_some_and(|it| it.size == 0) => {
-            return Ok(Tree::All(Vec::new()));
+            return Ok(ProbeTree::All(Vec::new()));
         }
         (Type::Array(element, length), _) => {
             let each = (0..*length).map(|at| {
                 let path = format!("{path}[{at}]");
                 Ok((Step::Index(at), tree(ty.beside(element), &path, limit, numbers)?))
             });
-            return each.collect::<OrSkip<_>>().map(Tree::All);
+            return each.collect::<OrSkip<_>>().map(ProbeTree::All);
         }
         (Type::Scalar(Scalar::Float | Scalar::Double), _) => Number::Float,
         (Type::Scalar(it), _) if it.is_signed_integer() || *it == Scalar::Char => Number::Signed,
@@ -147,7 +158,7 @@ fn tree(
         return too_large();
     }
     numbers.push((path.to_owned(), number));
-    Ok(Tree::Number(numbers.len() - 1, number))
+    Ok(ProbeTree::Number(numbers.len() - 1, number))
 }
 
 fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) -> String {
@@ -158,7 +169,9 @@ fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) ->
     let mut source: String = used.iter().map(|word| format!("#undef {word}\n")).collect();
 
     source += "#pragma clang diagnostic push\n";
-    for warning in MISFITS.iter().chain(LOOSE_FITS.iter().filter(|_| *is_inferred)) {
+    for warning in
+        WRONG_TYPE_WARNINGS.iter().chain(INEXACT_TYPE_WARNINGS.iter().filter(|_| *is_inferred))
+    {
         let _ = writeln!(source, "#pragma clang diagnostic error \"-W{warning}\"");
     }
     let _ = writeln!(source, "static {c_type} {PREFIX}{at} = {text};");
@@ -173,19 +186,22 @@ fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) ->
 }
 
 /// The numbers that are not zero. `None` if one cannot be had exactly.
-fn read(tree: &Tree, answer: &impl Fn(usize) -> Option<EvaluationResult>) -> Option<Vec<Part>> {
-    let member = |(step, tree): &(Step, Tree)| {
-        let mut parts = read(tree, answer)?;
+fn read(
+    tree: &ProbeTree,
+    evaluate: &impl Fn(usize) -> Option<EvaluationResult>,
+) -> Option<Vec<Part>> {
+    let member = |(step, tree): &(Step, ProbeTree)| {
+        let mut parts = read(tree, evaluate)?;
         parts.iter_mut().for_each(|part| part.path.insert(0, step.clone()));
         Some(parts)
     };
     let value = match tree {
-        Tree::All(members) => {
+        ProbeTree::All(members) => {
             return Some(members.iter().map(member).collect::<Option<Vec<_>>>()?.concat());
         }
-        Tree::OneOf(members) if members.is_empty() => return Some(Vec::new()),
-        Tree::OneOf(members) => return members.iter().find_map(member),
-        Tree::Number(probe, number) => match (answer(*probe)?, *number) {
+        ProbeTree::OneOf(members) if members.is_empty() => return Some(Vec::new()),
+        ProbeTree::OneOf(members) => return members.iter().find_map(member),
+        ProbeTree::Number(probe, number) => match (evaluate(*probe)?, *number) {
             (EvaluationResult::SignedInteger(0), _) => return Some(Vec::new()),
             (EvaluationResult::SignedInteger(value), Number::Signed) => Value::Int(value.into()),
             (EvaluationResult::SignedInteger(value), Number::Unsigned(size)) => {

@@ -22,11 +22,11 @@ pub fn files(job: &Job) -> Vec<Unsaved> {
     let for_c =
         embedded::texts(&embedded::SYSROOT).filter(|it| !Path::new(it.0).starts_with("kernels"));
     for (path, text) in for_c {
-        let ours = format!("{FOLDER}/{path}");
+        let stub = format!("{FOLDER}/{path}");
         let name = Path::new(path).strip_prefix("fallback").unwrap_or(Path::new(path));
-        let namesakes = system.iter().map(|folder| folder.join(name)).filter(|it| it.is_file());
-        files.extend(namesakes.map(|file| Unsaved::new(file, format!("#include \"{ours}\"\n"))));
-        files.push(Unsaved::new(ours, text));
+        let same_named = system.iter().map(|folder| folder.join(name)).filter(|it| it.is_file());
+        files.extend(same_named.map(|file| Unsaved::new(file, format!("#include \"{stub}\"\n"))));
+        files.push(Unsaved::new(stub, text));
     }
     files
 }

@@ -4,7 +4,7 @@ use crate::model::{Access, TargetSet, Type};
 pub use crate::project::annotations::roles::Content;
 
 #[derive(Clone)]
-pub struct Checked {
+pub struct CheckedFunction {
     pub name: String,
     pub targets: TargetSet,
     pub safe: bool,
@@ -17,8 +17,8 @@ pub struct Checked {
     /// Markdown.
     pub docs: String,
     /// The C function's, in its order.
-    pub params: Vec<Param>,
-    pub call: Call,
+    pub params: Vec<CheckedParam>,
+    pub call: CallKind,
     pub id_checks: Vec<IdCheck>,
     /// The types that it names.
     pub imports: Vec<String>,
@@ -38,20 +38,20 @@ pub struct IdCheck {
 }
 
 #[derive(Clone)]
-pub struct Param {
+pub struct CheckedParam {
     pub name: String,
-    pub pass: Pass,
+    pub kind: ParamKind,
 }
 
 #[derive(Clone)]
-pub enum Pass {
+pub enum ParamKind {
     Value(Type),
     Enum {
         name: String,
         is_cast: bool,
     },
     Reference {
-        to: Element,
+        to: Pointee,
         access: Access,
         declared: Access,
         optional: bool,
@@ -74,26 +74,26 @@ pub enum Pass {
         bytes: u64,
         by_pointer: bool,
     },
-    /// The count that [`Call::Sized`] or [`Call::Gather`] finds.
+    /// The count that [`CallKind::Sized`] or [`CallKind::Gather`] finds.
     Count {
         by_pointer: bool,
     },
-    Out(Element),
+    Out(Pointee),
     /// A buffer of this many bytes.
     Text(u64),
     TextPointer,
-    /// An array of the length that [`Call::Sized`] finds.
+    /// An array of the length that [`CallKind::Sized`] finds.
     Sized {
         of: Content,
-        element: Element,
+        element: Pointee,
     },
-    /// An array of the length that [`Call::Gather`] finds.
-    Gathered(Element),
+    /// An array of the length that [`CallKind::Gather`] finds.
+    Gathered(Pointee),
 }
 
 /// What a pointer points to.
 #[derive(Clone)]
-pub struct Element {
+pub struct Pointee {
     pub ty: Type,
     /// Set if it points to the first of so many.
     pub length: Option<u64>,
@@ -103,7 +103,7 @@ pub struct Element {
 
 /// How the C function is called, and how its result is read.
 #[derive(Clone)]
-pub enum Call {
+pub enum CallKind {
     Status,
     /// The one output is a handle that even a failed call may create. `cleanup` then frees it.
     Create {
@@ -112,7 +112,7 @@ pub enum Call {
     },
     /// `pending` means `Ok(false)`.
     Ready {
-        pending: Code,
+        pending: StatusValue,
     },
     /// First asks `function`, with these arguments and the address of `size` for the `None`.
     Sized {
@@ -124,7 +124,7 @@ pub enum Call {
     Gather {
         count: String,
         first: u64,
-        too_small: Option<Code>,
+        too_small: Option<StatusValue>,
     },
     /// A negative result is an `errno`, or a value of this status type.
     Transfer {
@@ -141,14 +141,14 @@ pub enum Call {
 
 /// A value of a status type.
 #[derive(Clone)]
-pub struct Code {
+pub struct StatusValue {
     pub ty: String,
     pub name: String,
 }
 
-impl Pass {
+impl ParamKind {
     pub fn is_output(&self) -> bool {
-        use Pass::*;
+        use ParamKind::*;
         matches!(self, Out(_) | Text(_) | TextPointer | Sized { .. } | Gathered(_))
     }
 }
