@@ -11,7 +11,7 @@ mod doc_reexports;
 mod docs;
 mod enums;
 mod features;
-pub mod ids;
+mod ids;
 mod includes;
 mod inherit;
 mod input;

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::layout;
-use crate::bindings::lower::ids::{Form, Length};
-use crate::bindings::lower::{DefaultFlag, RustFunction};
+use crate::bindings::lower::{DefaultFlag, Form, Length, RustFunction};
 use crate::compat::{IdTable, RenumberedId};
 use crate::model::Access;
 use crate::rust::names::identifier;

@@ -1,8 +1,7 @@
 //! Finds the arguments of a checked function that carry the constants of `[ids]`.
 
 use super::plan::CheckedPlanner;
-use crate::bindings::lower::ids::Form;
-use crate::bindings::lower::{CheckedParam, IdCheck, ParamKind};
+use crate::bindings::lower::{CheckedParam, Form, IdCheck, ParamKind};
 
 impl CheckedPlanner<'_> {
     pub fn id_checks(&self, params: &[CheckedParam]) -> Vec<IdCheck> {

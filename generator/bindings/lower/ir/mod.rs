@@ -3,6 +3,7 @@
 //! Items and enumerators are keyed by their C names. A `RustNames` beside them gives the identifier.
 
 mod checked;
+mod ids;
 mod module;
 mod shape;
 mod status;
@@ -10,6 +11,7 @@ mod submodule;
 mod types;
 
 pub use checked::*;
+pub use ids::*;
 pub use module::*;
 pub use shape::*;
 pub use status::*;

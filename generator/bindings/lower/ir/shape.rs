@@ -2,8 +2,7 @@
 //!
 //! Equality here means "the same Rust definition, provided that the names in it mean the same".
 
-use super::{ConstValue, RustEnum, RustEq, RustRecord};
-use crate::bindings::lower::ids::PassedIds;
+use super::{ConstValue, PassedIds, RustEnum, RustEq, RustRecord};
 use crate::compat::{Guard, LibraryVersion, SymbolRule};
 use crate::model::{Signature, Type};
 
