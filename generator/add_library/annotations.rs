@@ -1,4 +1,5 @@
-//! Writes a new library's annotations: its status type, and the functions that its files lack.
+//! Writes a new library's annotations: its status type, and the functions that the headers declare
+//! but the shared libraries do not export.
 
 use std::collections::BTreeMap;
 
@@ -16,39 +17,41 @@ pub fn text(
     files: &LibraryFiles,
     follow_ups: &mut FollowUps,
 ) -> String {
-    let mut lines = TomlWriter("format = 1\n".to_owned());
+    let mut toml = TomlWriter("format = 1\n".to_owned());
     if let Some(StatusEnum { ty, positive_warnings }) = status {
-        lines.0 += "\n[status]\n";
-        lines.put("type", ty);
+        toml.0 += "\n[status]\n";
+        toml.put("type", ty);
         if positive_warnings {
-            lines.put("positive_warnings", true);
+            toml.put("positive_warnings", true);
         }
     }
-    let (mut lacking, mut systems) = (BTreeMap::<&str, Vec<&str>>::new(), 0);
+    let (mut not_exported_on, mut systems) = (BTreeMap::<&str, Vec<&str>>::new(), 0);
     for (key, os) in [("linux", Os::Linux), ("windows", Os::Windows)] {
-        let (Some(set), Some(target)) = (files.on(os), (api.targets & os.into()).first()) else {
+        let (Some(platform), Some(target)) = (files.on(os), (api.targets & os.into()).first())
+        else {
             continue;
         };
         systems += 1;
         for (name, item) in api.on(target) {
             if let Item::Function(function) = item
-                && !set.all().any(|file| file.exports.contains(&function.symbol))
+                && !platform.all().any(|file| file.exports.contains(&function.symbol))
             {
-                lacking.entry(name).or_default().push(key);
+                not_exported_on.entry(name).or_default().push(key);
             }
         }
     }
-    if !lacking.is_empty() {
-        lines.0 += "\n[not_exported]\n";
+    if !not_exported_on.is_empty() {
+        toml.0 += "\n[not_exported]\n";
         follow_ups.insert(format!(
-            "no file exports {}; [not_exported] lists each, and a call gives SYMBOL_NOT_FOUND",
-            first_few(lacking.keys())
+            "the headers declare {}, which the shared libraries do not export, so calling them \
+             returns SYMBOL_NOT_FOUND. The annotations list them under [not_exported]",
+            first_few(not_exported_on.keys())
         ));
     }
-    for (name, on) in lacking {
+    for (name, on) in not_exported_on {
         let os = (on.len() < systems).then(|| ("os", on[0]));
         let fields = os.into_iter().chain([("reason", "No file of the library exports it.")]);
-        lines.put(&Key::new(name).to_string(), InlineTable::from_iter(fields));
+        toml.put(&Key::new(name).to_string(), InlineTable::from_iter(fields));
     }
-    lines.0
+    toml.0
 }

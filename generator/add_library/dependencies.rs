@@ -1,4 +1,5 @@
-//! Finds the components whose headers a new library includes, and the libraries that they declare.
+//! Finds the dependencies of a new library: the components whose headers it includes, and the
+//! libraries that those headers belong to.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,10 +11,13 @@ use super::source::Distribution;
 use crate::fetch::Fetcher;
 use crate::project::manifest::{Library, Manifest};
 
-/// The headers' folder of each component.
+/// The include folder of each component, by the component's name.
 pub type ComponentFolders = IndexMap<String, PathBuf>;
 
-/// The component that has the header. Only a library that lists it is worth a large download.
+/// Finds the component that contains `header`, and its include folder.
+///
+/// Looking into a component downloads it, so the large wheel of an extra library is tried only if
+/// the manifest lists this header for that library.
 pub fn find(
     manifest: &Manifest,
     fetcher: &mut Fetcher,
@@ -21,8 +25,8 @@ pub fn find(
     header: &str,
 ) -> Result<Option<(String, PathBuf)>> {
     let libraries = || manifest.libraries.values();
-    let listing = libraries().filter(|it| it.headers.listed().any(|name| name == header));
-    let shared = libraries().flat_map(|it| it.components.iter().skip(1));
+    let listing = libraries().filter(|library| library.headers.listed().any(|name| name == header));
+    let shared = libraries().flat_map(|library| library.components.iter().skip(1));
     let defaults = manifest.default_libraries.iter().map(|name| &manifest.libraries[name]);
     let first = |library: &'_ Library| library.components[0].clone();
     let candidates = listing.map(first).chain(shared.cloned()).chain(defaults.map(first));
@@ -37,17 +41,20 @@ pub fn find(
     Ok(None)
 }
 
-/// The libraries that some of the `borrowed` files belong to. Parsing tells which of them lend a type.
+/// The libraries that own any of the `foreign` headers. A later parse shows which of them define a
+/// type that the new library really uses.
 pub fn libraries(
     manifest: &Manifest,
-    lenders: &ComponentFolders,
-    borrowed: &BTreeSet<&Path>,
+    components: &ComponentFolders,
+    foreign: &BTreeSet<&Path>,
 ) -> Vec<String> {
-    let lends = |library: &Library, file: &Path| {
-        let folder = lenders.get(&library.components[0]);
+    let owns = |library: &Library, file: &Path| {
+        let folder = components.get(&library.components[0]);
         library.headers.listed().any(|name| file.ends_with(name))
-            || (folder.is_some_and(|it| file.starts_with(it)) && library.headers.is_owned(file))
+            || (folder.is_some_and(|folder| file.starts_with(folder))
+                && library.headers.is_owned(file))
     };
-    let lending = manifest.libraries.iter().filter(|(_, it)| borrowed.iter().any(|f| lends(it, f)));
-    lending.map(|(name, _)| name.clone()).collect()
+    let owners = manifest.libraries.iter();
+    let owners = owners.filter(|(_, library)| foreign.iter().any(|file| owns(library, file)));
+    owners.map(|(name, _)| name.clone()).collect()
 }

@@ -1,7 +1,8 @@
-//! Works out a new library's manifest entry and annotations from its wheel or its folder.
+//! Implements `codegen add-library`, which works out a new library's manifest entry and annotations
+//! from its wheel or its folder.
 //!
-//! It goes by trial. Headers are parsed to see which compile, and a draft of the entry goes through
-//! the pipeline to see what it binds. Nothing of the library is ever run.
+//! It parses the headers to see which of them compile, and then runs a draft of the entry through
+//! the pipeline to see what gets bound. No code of the library is ever run.
 
 mod annotations;
 mod dependencies;
@@ -32,9 +33,9 @@ use follow_ups::FollowUps;
 pub use source::{Source, WheelSpec};
 
 pub struct Addition {
-    /// The manifest's whole text, with the entry.
+    /// The whole text of the manifest, including the new entry.
     pub manifest: String,
-    /// The entry alone.
+    /// The text of the new entry alone.
     pub tables: String,
     pub annotations: String,
     pub functions: usize,
@@ -51,7 +52,7 @@ pub fn library(
     let manifest = &project.manifest;
     let text = home.manifest_text()?;
     let mut entry = Entry::new(manifest, &text, name)?;
-    // Before the downloads, which may take minutes.
+    // Report a missing libclang before the downloads, which may take minutes.
     library::load()?;
     let mut follow_ups = FollowUps::new();
     for distribution in source::distributions(manifest, home, fetcher, source, &mut follow_ups)? {
@@ -65,18 +66,18 @@ pub fn library(
     let draft = Project::from_text(home.clone(), &entry.added_to(&text)?)?;
     let toolkits = models(&draft, fetcher, &mut entry, &mut follow_ups)?;
     let apis = toolkits.iter().filter_map(|toolkit| toolkit.api(name));
-    let items = apis.flat_map(|api| api.items.values()).flat_map(|it| it.values());
-    let lent = items.filter_map(|item| match item {
+    let items = apis.flat_map(|api| api.items.values()).flat_map(|variants| variants.values());
+    let imported_from = items.filter_map(|item| match item {
         Item::Import { library } => Some(library.clone()),
         _ => None,
     });
-    entry.needs = BTreeSet::from_iter(lent);
+    entry.needs = BTreeSet::from_iter(imported_from);
 
     let (newest, toolkit) = (&entry.majors[0], &toolkits[0]);
-    let api = toolkit.api(name).filter(|api| api.function_count() > 0);
-    let Some(api) = api else {
+    let Some(api) = toolkit.api(name).filter(|api| api.function_count() > 0) else {
         bail!(
-            "none of the {} functions of {} can be bound; docs/libraries.md lists what Rust cannot call",
+            "none of the {} functions of {} can be called from Rust, so nothing was added; see \
+             \"What is skipped\" in docs/libraries.md",
             newest.headers.functions.len(),
             newest.distribution.origin
         );
@@ -93,7 +94,8 @@ pub fn library(
     Ok(Addition { manifest: text, tables: entry.tables(), annotations, functions, follow_ups })
 }
 
-/// What the draft binds in each major release. Headers that fail only for Windows cost it that system.
+/// Parses the draft entry for each major release. If the headers fail to compile only for Windows,
+/// this removes Windows from the entry.
 fn models(
     draft: &Project,
     fetcher: &Fetcher,
@@ -110,15 +112,15 @@ fn models(
         let (release, first) = ([distribution.release], TargetSet::from(distribution.target));
         let has_both = files.on(Os::Linux).is_some() && files.on(Os::Windows).is_some();
         let both = if has_both { first | Target::WindowsX64.into() } else { first };
-        // So that no failed download is taken for a fault in the headers.
+        // Download first, so that a failed download is not mistaken for an error in the headers.
         fetcher.headers(&release, &on(both))?;
         let parsed = pipeline.releases_of(&on(both), &mut fetcher, &release).or_else(|error| {
             ensure!(has_both, error);
             let parsed = pipeline.releases_of(&on(first), &mut fetcher, &release)?;
             files.windows = None;
             follow_ups.insert(format!(
-                "Windows is left out, since its headers do not compile: {}",
-                trial::fault(&error)
+                "Windows is left out, because the headers do not compile for it: {}",
+                trial::clang_message(&error)
             ));
             Ok(parsed)
         });

@@ -7,18 +7,18 @@ const WIDTH: usize = 100;
 
 pub struct TomlWriter(pub String);
 
-/// Each text once.
+/// A TOML array of the texts, without duplicates.
 pub fn list<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Value {
-    let unique = IndexSet::<_>::from_iter(texts.into_iter().map(|it| it.as_ref().to_owned()));
+    let unique = IndexSet::<_>::from_iter(texts.into_iter().map(|text| text.as_ref().to_owned()));
     Array::from_iter(unique).into()
 }
 
 impl TomlWriter {
-    /// An empty list or table adds nothing.
+    /// Writes `key = value`, unless the value is an empty array or table.
     pub fn put(&mut self, key: &str, value: impl Into<Value>) {
         match value.into() {
-            Value::Array(it) if it.is_empty() => {}
-            Value::InlineTable(it) if it.is_empty() => {}
+            Value::Array(array) if array.is_empty() => {}
+            Value::InlineTable(table) if table.is_empty() => {}
             value => self.put_even_if_empty(key, value),
         }
     }
@@ -29,7 +29,7 @@ impl TomlWriter {
             return self.0.push_str(&line);
         };
         let (mut rows, indent) = (Vec::<String>::new(), "   ");
-        for item in items.iter().map(|it| format!(" {},", it.to_string().trim())) {
+        for item in items.iter().map(|item| format!(" {},", item.to_string().trim())) {
             match rows.last_mut().filter(|row| row.len() + item.len() <= WIDTH) {
                 Some(row) => *row += &item,
                 None => rows.push(format!("{indent}{item}")),

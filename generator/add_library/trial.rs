@@ -1,4 +1,5 @@
-//! Tries one more header after those chosen so far, and supplies what it turns out to need.
+//! Tries to compile one more header after those chosen so far, and adds the components, standard
+//! headers and macros that it turns out to need.
 
 use std::collections::BTreeSet;
 use std::path::{MAIN_SEPARATOR, PathBuf};
@@ -10,17 +11,19 @@ use super::source::Distribution;
 use crate::bindings::parse::{self, HeaderNotFound, Job, Outline};
 use crate::project::manifest::{DocSource, Headers, Library};
 
-/// What C++ has built in or at hand, and C must include: a part of the type's name, and its header.
-const STANDARD: [(&str, &str); 4] =
+/// Standard headers that a header tested only as C++ often forgets to include. Each follows a part
+/// of the name of the type that clang then reports as unknown.
+const STANDARD_HEADERS: [(&str, &str); 4] =
     [("bool", "stdbool.h"), ("size_t", "stddef.h"), ("int", "stdint.h"), ("FILE", "stdio.h")];
 
 #[derive(Default)]
 pub struct HeaderChoice {
     pub headers: Headers,
-    /// The other components whose headers they include.
+    /// The other components whose headers the chosen headers include.
     pub components: ComponentFolders,
+    /// The libraries whose headers are included, and whose types the new library may therefore use.
     pub may_need: Vec<String>,
-    /// The symbols that they declare.
+    /// The symbols of the functions that the chosen headers declare.
     pub functions: BTreeSet<String>,
 }
 
@@ -29,21 +32,21 @@ impl HeaderChoice {
         [&distribution.include].into_iter().chain(self.components.values()).cloned().collect()
     }
 
-    /// clang's message with each file named as an `#include` would name it. The message goes into
-    /// the manifest and the snapshots, which must be the same on every machine.
+    /// Removes the include folders from the paths in clang's message. The message goes into the
+    /// manifest and the snapshots, which must be the same on every machine.
     fn without_folders(&self, message: &str, distribution: &Distribution) -> String {
         self.include_dirs(distribution).iter().fold(message.to_owned(), |message, folder| {
             message.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")
         })
     }
 
-    /// Runs a question of `parse` on the headers chosen so far.
+    /// Calls a function of [`parse`] on the headers chosen so far.
     pub fn query<T>(
         &self,
         distribution: &Distribution,
-        question: impl Fn(&Job) -> Result<T>,
+        query: impl Fn(&Job) -> Result<T>,
     ) -> Result<T> {
-        question(&Job {
+        query(&Job {
             release: distribution.release,
             target: distribution.target,
             name: &distribution.origin,
@@ -54,12 +57,13 @@ impl HeaderChoice {
         })
     }
 
-    /// The outline with the header added, or the reason that it cannot be.
+    /// Adds the header and returns what all the chosen headers now declare. The inner error is the
+    /// reason that the header cannot be used.
     pub fn add(
         &mut self,
         header: &str,
         distribution: &Distribution,
-        lend: &mut impl FnMut(&str) -> Result<Option<(String, PathBuf)>>,
+        find_component: &mut impl FnMut(&str) -> Result<Option<(String, PathBuf)>>,
     ) -> Result<Result<Outline, String>> {
         self.headers.optional.push(header.to_owned());
         loop {
@@ -67,35 +71,40 @@ impl HeaderChoice {
                 Ok(outline) => return Ok(Ok(outline)),
                 Err(error) => error,
             };
-            let Some(HeaderNotFound { header: lacking, .. }) = error.downcast_ref() else {
-                let fault = fault(&error);
-                if self.mend(&fault) {
+            let Some(HeaderNotFound { header: missing, .. }) = error.downcast_ref() else {
+                let message = clang_message(&error);
+                if self.work_around(&message) {
                     continue;
                 }
-                let fault = self.without_folders(&fault, distribution);
-                return Ok(Err(format!("it does not compile as C: {fault}")));
+                let message = self.without_folders(&message, distribution);
+                return Ok(Err(format!("it does not compile as C: {message}")));
             };
-            if !lacking.contains(['.', '/']) {
+            if !missing.contains(['.', '/']) {
                 return Ok(Err("it is C++".to_owned()));
             }
-            match lend(lacking)?.filter(|(name, _)| !self.components.contains_key(name)) {
+            match find_component(missing)?.filter(|(name, _)| !self.components.contains_key(name)) {
                 Some((name, folder)) => drop(self.components.insert(name, folder)),
-                None => return Ok(Err(format!("it includes {lacking}, which no component has"))),
+                None => {
+                    return Ok(Err(format!("it includes {missing}, which was not found")));
+                }
             }
         }
     }
 
-    /// Makes up for what only C++ allows, and tells whether that changed anything.
-    fn mend(&mut self, fault: &str) -> bool {
-        let Some(name) = fault.strip_suffix('\'').and_then(|it| it.rsplit('\'').next()) else {
+    /// Works around an error in code that is valid only as C++. Returns whether a new workaround
+    /// was added, so that compiling again is worthwhile.
+    fn work_around(&mut self, message: &str) -> bool {
+        let Some(name) = message.strip_suffix('\'').and_then(|start| start.rsplit('\'').next())
+        else {
             return false;
         };
-        let (list, entry) = match STANDARD.iter().find(|(part, _)| name.contains(part)) {
-            // A tag in place of its typedef. C lets both have the typedef's name.
-            _ if fault.starts_with("must use") && !name.ends_with("_t") => {
+        let (list, entry) = match STANDARD_HEADERS.iter().find(|(part, _)| name.contains(part)) {
+            // The header uses a tag without `struct` or `enum`. Rename the tag to its `_t` typedef,
+            // which works because C keeps tags and typedefs in separate namespaces.
+            _ if message.starts_with("must use") && !name.ends_with("_t") => {
                 (&mut self.headers.defines, format!("{name}={name}_t"))
             }
-            Some((_, header)) if fault.starts_with("unknown type name") => {
+            Some((_, header)) if message.starts_with("unknown type name") => {
                 (&mut self.headers.first, (*header).to_owned())
             }
             _ => return false,
@@ -106,11 +115,12 @@ impl HeaderChoice {
     }
 }
 
-/// clang's own words, without the place before them and the advice after.
-pub fn fault(error: &Error) -> String {
+/// Extracts clang's message from a parse error, without the file position and codegen's advice.
+pub fn clang_message(error: &Error) -> String {
     let text = error.to_string();
     let line = text.lines().next().unwrap_or_default();
-    let ends_place = |&(at, _): &(usize, &str)| line[..at].ends_with(|c: char| c.is_ascii_digit());
-    let start = line.match_indices(": ").find(ends_place).map_or(0, |(at, _)| at + 2);
+    let ends_position =
+        |&(at, _): &(usize, &str)| line[..at].ends_with(|c: char| c.is_ascii_digit());
+    let start = line.match_indices(": ").find(ends_position).map_or(0, |(at, _)| at + 2);
     line[start..].replace(char::is_control, " ")
 }

@@ -10,7 +10,7 @@ pub static SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generated/api");
 pub static SUPPORT: Dir = include_dir!("$CARGO_MANIFEST_DIR/support");
 pub static SYSROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sysroot");
 pub static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
-/// What these files call the generated crate, and its name unless the user gives another.
+/// The generated crate's default name, which the embedded files use for it.
 pub const CRATE: &str = "ctk-bindings";
 pub const LICENCES: [(&str, &str); 2] = [
     ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
@@ -21,7 +21,7 @@ pub fn text(folder: &Dir<'static>, path: &str) -> Option<&'static str> {
     folder.get_file(path)?.contents_utf8()
 }
 
-/// The files at any depth. Hidden ones are an editor's, and not ours.
+/// The files at any depth, except hidden ones, which an editor may have left there.
 pub fn files(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
     let is_hidden = |entry: &DirEntry| {
         entry.path().iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
@@ -32,14 +32,14 @@ pub fn files(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
         .collect()
 }
 
-/// The path and the text of each of [`files`].
+/// The path and the text of each file that [`files`] lists.
 pub fn texts(folder: &Dir<'static>) -> impl Iterator<Item = (&'static str, &'static str)> {
     files(folder).into_iter().filter_map(|file| file.path().to_str().zip(file.contents_utf8()))
 }
 
-/// One of these texts as it reads in a crate of that name.
+/// Replaces the default crate name in an embedded text with `name`, in both its `-` and `_` forms.
 pub fn for_crate(text: &str, name: &str) -> String {
-    let [ours, theirs] = [CRATE, name].map(|name| name.replace('-', "_"));
-    let parts = text.split(CRATE).map(|part| part.replace(&ours, &theirs));
+    let [default, renamed] = [CRATE, name].map(|name| name.replace('-', "_"));
+    let parts = text.split(CRATE).map(|part| part.replace(&default, &renamed));
     Vec::from_iter(parts).join(name)
 }

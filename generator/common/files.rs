@@ -1,4 +1,4 @@
-//! Reads, replaces and locks files, however an editor saved them and whenever a run is killed.
+//! Reads text files as editors save them, replaces files atomically, and locks files and folders.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
@@ -8,12 +8,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{digest, progress};
 
-/// The largest real file, a snapshot, is a hundred times smaller.
+/// The largest file that codegen normally reads, a snapshot, is a hundredth of this size.
 const MAX_BYTES: u64 = 64 << 20;
 
 pub const BOM: char = '\u{feff}';
 
-/// The file's text as it was saved, byte order mark and line ends included. `None` if it is absent.
+/// Reads a file's text, keeping its byte order mark and line ends. Returns `None` if the file does
+/// not exist.
 pub fn read(path: &Path) -> Result<Option<String>> {
     let mut bytes = Vec::new();
     let outcome = File::open(path).and_then(|file| {
@@ -31,7 +32,8 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     decode(bytes).map(Some).map_err(|line| anyhow!("{path}:{line}: not UTF-8; save it as UTF-8"))
 }
 
-/// Takes UTF-8, and the UTF-16 that PowerShell writes. The error is the first line that is neither.
+/// Decodes UTF-8, or the UTF-16 that PowerShell writes. The error is the number of the first
+/// invalid line.
 fn decode(bytes: Vec<u8>) -> Result<String, usize> {
     let unit: fn([u8; 2]) -> u16 = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
@@ -47,15 +49,22 @@ fn decode(bytes: Vec<u8>) -> Result<String, usize> {
     String::from_utf16(&units).map_err(|_| 1)
 }
 
-/// Whether two texts differ only in how they were saved.
+/// Whether two texts are equal apart from a byte order mark and line ends.
 pub fn same_text(a: &str, b: &str) -> bool {
     a == b || a.trim_start_matches(BOM).lines().eq(b.trim_start_matches(BOM).lines())
 }
 
-/// Replaces the file in one step. A link to it, and its permissions, stay as they are.
+/// Removes the byte order mark and the CRLF line ends that Git or a Windows editor may have added.
+pub fn normalized(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches(BOM).replace("\r\n", "\n")
+}
+
+/// Replaces the file atomically, keeping its permissions. If `path` is a symbolic link, its target
+/// is replaced.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    // The name is fixed so that the next run reuses what a killed one left. Callers hold a lock.
+    // The name is fixed so that a draft left by a killed run is cleaned up by the next one. Runs
+    // cannot collide on it, because callers hold a lock.
     let draft = real.with_extension("codegen-draft");
     let write = || {
         let _ = fs::remove_file(&draft);
@@ -68,26 +77,27 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
         fs::rename(&draft, &real)
     };
     write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(|cause| {
-        anyhow!("cannot write {}: {cause}. Check its folder's space and rights", path.display())
+        anyhow!(
+            "cannot write {}: {cause}. Check the folder's free space and permissions",
+            path.display()
+        )
     })
 }
 
-/// Keeps other runs out of `path` until the result is dropped, or this run is killed.
+/// Locks a file or folder against other runs, until the result is dropped or this process ends.
 pub fn lock(path: &Path) -> io::Result<File> {
-    // Locking a folder itself leaves no file behind, and works in a read-only checkout. Windows
-    // locks only files, so there one in the user's temporary folder stands for it.
+    // Locking a folder itself leaves no file behind, and works in a read-only checkout. Windows can
+    // lock only files, so there a file in the user's temporary folder is locked instead.
     let file = if cfg!(windows) && path.is_dir() {
         let name = digest::sha256(path.canonicalize()?.as_os_str().as_encoded_bytes());
         File::create(std::env::temp_dir().join(format!("ctk-codegen-{name}.lock")))?
     } else {
         File::open(path)?
     };
-    // Any other error is a file system without locks, which is used without them, as Cargo does.
+    // Any other error means that the file system has no locks. Like Cargo, carry on without one.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        progress::step(format_args!(
-            "Waiting for another codegen to finish with {}",
-            path.display()
-        ));
+        let path = path.display();
+        progress::step(format_args!("Waiting for another codegen to finish with {path}"));
         file.lock()?;
     }
     Ok(file)

@@ -1,4 +1,4 @@
-//! Small tools that several stages use, and that know nothing of CUDA or of the stages.
+//! Helpers that the whole generator shares. They know nothing of CUDA, and import no other module.
 
 pub mod digest;
 pub mod embedded;
@@ -7,5 +7,5 @@ pub mod paths;
 pub mod progress;
 pub mod suggest;
 
-/// Text by relative path, with `/` between the parts.
+/// Maps a relative path, with `/` as the separator, to the file's text.
 pub type Files = std::collections::BTreeMap<String, String>;

@@ -1,10 +1,10 @@
-//! Paths that mean the same in any checkout.
+//! Relative paths, which stay valid when a project is checked out elsewhere.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-/// The way from `folder` to `path`, with `/` between the parts. Both are canonical.
+/// The relative path from `folder` to `path`, with `/` as the separator. Both must be canonical.
 pub fn relative(path: &Path, folder: &Path) -> Result<String> {
     let shared = path.iter().zip(folder).take_while(|(a, b)| a == b).count();
     ensure!(

@@ -1,4 +1,4 @@
-//! Messages about the work, on stderr. A closed stderr never stops the work.
+//! Prints progress, notes, warnings and errors on stderr. A failure to write them is ignored.
 
 use std::fmt::Display;
 use std::io::Write;

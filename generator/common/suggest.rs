@@ -1,11 +1,11 @@
-//! Finds what a user may have meant by a name that does not exist.
+//! "Did you mean" suggestions for a misspelt name.
 
 use indexmap::IndexSet;
 
-/// Only this much of what was typed is compared.
+/// Longer input is cut off, since comparing takes quadratic time.
 const MAX_CHARS: usize = 100;
 
-/// Says that `name` is not one of `valid`, and which of them may have been meant.
+/// The message for a `name` that is not in `valid`, with the closest match and the choices.
 pub fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
     let valid = Vec::from_iter(valid);
     let choices = valid.join(", ");
@@ -17,23 +17,27 @@ pub fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a s
     }
 }
 
-/// Up to five of `names` that `typed` may have meant, best first. Case, `_` and arguments in
-/// brackets do not count.
+/// Up to five of `names` that are similar to `typed`, best first. Case, underscores and arguments
+/// in brackets are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
     let typed: String = stem(typed).chars().take(MAX_CHARS).collect();
     let score = |name: &str| {
         let name = stem(name);
-        // People leave out the prefix that a library's names share.
-        let ends = name.char_indices().rev().take(typed.len() + 2).map(|(at, _)| &name[at..]);
-        let likeness = |end| strsim::normalized_damerau_levenshtein(&typed, end);
-        let part = if typed.len() > 2 && name.contains(&typed) { 0.8 } else { 0.0 };
-        ends.skip(typed.len().saturating_sub(3)).chain([&*name]).map(likeness).fold(part, f64::max)
+        // Users often leave out the prefix that a library's names share, so compare suffixes too.
+        let suffixes = name.char_indices().rev().take(typed.len() + 2).map(|(at, _)| &name[at..]);
+        let similarity = |suffix| strsim::normalized_damerau_levenshtein(&typed, suffix);
+        let substring_score = if typed.len() > 2 && name.contains(&typed) { 0.8 } else { 0.0 };
+        suffixes
+            .skip(typed.len().saturating_sub(3))
+            .chain([&*name])
+            .map(similarity)
+            .fold(substring_score, f64::max)
     };
     let mut scored: Vec<_> = names.into_iter().map(|name| (score(name), name)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let least = scored.first().map_or(0.0, |(best, _)| (best - 0.1).max(0.7));
-    let close = scored.into_iter().take_while(|(score, _)| *score >= least);
+    let threshold = scored.first().map_or(0.0, |(best, _)| (best - 0.1).max(0.7));
+    let close = scored.into_iter().take_while(|(score, _)| *score >= threshold);
     close.map(|(_, name)| name).collect::<IndexSet<_>>().into_iter().take(5).collect()
 }
 

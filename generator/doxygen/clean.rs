@@ -32,7 +32,7 @@ fn without_marker(text: &str) -> &str {
 
 fn block(out: &mut String, body: &str) {
     let mut lines = without_marker(body.trim_matches('*')).split('\n');
-    // The first line's column is unknown; this is where it would be after `/**`.
+    // The first line's column is unknown, so assume that it directly follows `/**`.
     push_line(out, 2, lines.next().unwrap_or(""));
     for line in lines {
         let text = line.trim_ascii_start();
@@ -54,8 +54,8 @@ fn push_line(out: &mut String, indent: usize, text: &str) {
     out.push('\n');
 }
 
-/// Leaves spaces and newlines as the only blanks, and drops what rustc refuses in a comment or a
-/// reader cannot see.
+/// Turns all whitespace except newlines into spaces, and removes invisible characters, some of
+/// which rustc rejects in a comment.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // No early exit, so that the loop is vectorized.
     if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
@@ -79,12 +79,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
-/// Appends `text` with each run of blanks as one space, and none at the start of `out`.
+/// Appends `text`, collapsing each run of whitespace into one space. `out` never gets a leading
+/// space.
 pub fn push_words(out: &mut String, text: &str) {
     let bytes = text.as_bytes();
     let pairs = bytes.iter().zip(bytes.iter().skip(1));
-    let tidy = pairs.fold(true, |tidy, (&a, &b)| tidy & ((a != b' ') | (b != b' ')) & (b != b'\n'));
-    if tidy && !text.starts_with([' ', '\n']) {
+    let is_collapsed = pairs.fold(true, |is_collapsed, (&a, &b)| {
+        is_collapsed & ((a != b' ') | (b != b' ')) & (b != b'\n')
+    });
+    if is_collapsed && !text.starts_with([' ', '\n']) {
         return out.push_str(text);
     }
     let mut rest = text;

@@ -1,10 +1,10 @@
 //! Recognises the Doxygen command or HTML tag that starts at a `\`, `@` or `<`.
 
-use super::{is_word, until, word};
+use super::text::{is_word, until, word};
 
-/// A command that shapes the document. Those within a sentence are left to `spans`.
+/// A Doxygen command that works on whole blocks. Inline commands are handled in `spans`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
+pub enum BlockCommand {
     Brief,
     Details,
     Param,
@@ -17,19 +17,20 @@ pub enum Command {
     Par,
     Heading,
     Item,
-    /// Lines to keep as they are, in this language.
+    /// A code block in this language.
     Code(&'static str),
-    /// Text for another output format, or for the header's authors.
+    /// A block meant for another output format or for the header's authors, which is dropped.
     Hidden,
-    /// Tells Doxygen where the comment belongs, with the rest of its line.
+    /// A command that tells Doxygen where the comment belongs. It is dropped with the rest of its
+    /// line.
     Structural,
-    /// Says nothing by itself.
+    /// A command that is dropped, while the text after it is kept.
     Ignored,
 }
 
 pub const DEPRECATED: &str = "Deprecated";
 
-impl Command {
+impl BlockCommand {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "brief" | "short" => Self::Brief,
@@ -66,7 +67,8 @@ impl Command {
     }
 }
 
-/// The name after the `\` or `@` at `at`. The `@` of a mail address starts none.
+/// The command name after the `\` or `@` at index `at`. An `@` in an email address is not a
+/// command.
 pub fn name_at(text: &str, at: usize) -> Option<&str> {
     let name = word(&text[at + 1..]);
     let in_address =
@@ -78,8 +80,9 @@ pub fn follows_word(text: &str, at: usize) -> bool {
     at > 0 && is_word(text.as_bytes()[at - 1])
 }
 
-/// Whether this is a macro of the header's own Doxygen setup that stands for a whole paragraph.
-/// Its text is not in the header. Such a macro is named after `\note`, or has a line to itself.
+/// Whether the command is a custom Doxygen alias that expands to a whole paragraph. The expansion
+/// is in the vendor's Doxygen settings, so its text is unknown. Such an alias starts with `note`,
+/// or is alone on its line.
 pub fn is_paragraph_macro(name: &str, opens_line: bool, after: &str) -> bool {
     let closes_line = || matches!(after.trim_start_matches(' ').bytes().next(), None | Some(b'\n'));
     name.starts_with("note")
@@ -113,12 +116,8 @@ impl<'a> Tag<'a> {
         let (attributes, after) = until(&inner[name.len()..], ">")?;
         let bare = matches!(attributes.trim_ascii(), "" | "/");
         let plausible = attributes.starts_with([' ', '\n']) && attributes.contains('=');
-        (bare || (plausible && !attributes.contains('<'))).then_some(Self {
-            name,
-            closes,
-            attributes,
-            after,
-        })
+        let is_tag = bare || (plausible && !attributes.contains('<'));
+        is_tag.then_some(Self { name, closes, attributes, after })
     }
 
     pub fn is(&self, names: &[&str]) -> bool {

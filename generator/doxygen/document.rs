@@ -1,20 +1,21 @@
-//! The blocks of a comment: what `blocks` gives and the writers take.
+//! A parsed comment, as a list of blocks. The Markdown and plain-text writers both take this form.
 
-/// Nested lists are flat here: each block says how deep it lies.
+/// A paragraph, list item, code block or table. Nested lists are represented by `depth`.
 #[derive(Debug)]
 pub struct Block<'a> {
     pub section: Section,
     /// How many list items enclose it.
     pub depth: usize,
-    pub kind: Kind<'a>,
-    /// On one line, with its inline markup still in it.
+    pub kind: BlockKind<'a>,
+    /// The text as a single line, with its inline markup unparsed.
     pub text: String,
 }
 
-/// In the order of the Markdown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The sections, in the order in which the Markdown shows them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Summary,
+    #[default]
     Body,
     Parameters,
     Returns,
@@ -22,12 +23,12 @@ pub enum Section {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Kind<'a> {
+pub enum BlockKind<'a> {
     Paragraph,
     /// A paragraph that opens with a label, such as "Note".
     Aside(&'static str),
-    /// What follows one `\return`.
-    Outcome,
+    /// The text of one `\return` command.
+    ReturnText,
     Heading,
     /// A list item, with its number if it has one.
     Item(Option<u32>),
@@ -44,11 +45,12 @@ pub enum Kind<'a> {
 }
 
 impl Block<'_> {
-    /// The label to show before the text, unless the text says as much.
+    /// The label to show before the text. "Deprecated" is omitted if the text already has that
+    /// word.
     pub fn label(&self) -> Option<&'static str> {
         match self.kind {
-            Kind::Aside(super::command::DEPRECATED) if self.text.contains("eprecated") => None,
-            Kind::Aside(label) => Some(label),
+            BlockKind::Aside(super::command::DEPRECATED) if self.text.contains("eprecated") => None,
+            BlockKind::Aside(label) => Some(label),
             _ => None,
         }
     }

@@ -1,52 +1,61 @@
-//! Writes one block's text as inline Markdown, in which only our own markup has any effect.
+//! Writes one block's text as inline Markdown, escaping any Markdown or HTML that the text
+//! contains.
 
-use super::spans::{self, Span};
-use super::{Link, prose, word};
+use super::prose;
+use super::spans::{self, InlineSpan};
+use super::text::{byte_set, looks_like_code, word};
+
+/// Returns the Rust path for a C name, if it has one. The name may have the form `parent::member`.
+pub type Link<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    /// A paragraph or list item, whose later lines are indented this far.
+pub enum InlineContext {
+    /// A paragraph or list item, whose continuation lines have this indentation.
     Block(usize),
     /// A table cell or a heading, which must stay on one line.
     Cell,
 }
 
-pub struct Writer<'a> {
+pub struct InlineWriter<'a> {
     out: &'a mut String,
-    place: Place,
+    context: InlineContext,
     link: Link<'a>,
-    /// Where the text of the current line starts.
+    /// The index in `out` at which the text of the current line starts.
     line: usize,
-    /// A break is written only once text follows it.
+    /// Whether a line break is pending. It is written only if more text follows.
     break_due: bool,
-    /// The emphasis that is open is the only one: nested marks are ambiguous.
+    /// Whether emphasis is open. Nested emphasis is dropped, since it is ambiguous in Markdown.
     styled: bool,
 }
 
-static NEEDS_CARE: [bool; 256] = super::byte_set(b"\\`*[]|~<&_-:");
+static MAY_NEED_ESCAPE: [bool; 256] = byte_set(b"\\`*[]|~<&_-:");
 
-impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut String, place: Place, link: Link<'a>) -> Self {
-        Self { line: out.len(), out, place, link, break_due: false, styled: false }
+impl<'a> InlineWriter<'a> {
+    pub fn new(out: &'a mut String, context: InlineContext, link: Link<'a>) -> Self {
+        Self { line: out.len(), out, context, link, break_due: false, styled: false }
     }
 
-    /// Writes text that has Doxygen's markup in it.
+    /// Writes text that contains Doxygen markup.
     pub fn markup(&mut self, text: &str) {
         spans::for_each(text, |span| match span {
-            Span::Text(text) => self.text(&text),
-            Span::Code(code) => self.code(&code),
-            Span::Name(name) => self.name(name),
-            Span::Candidate(name) => match (self.link)(name) {
+            InlineSpan::Text(text) => self.text(&text),
+            InlineSpan::Code(code) => self.code(&code),
+            InlineSpan::CodeTag(inner) => self.code(&prose::inline(inner)),
+            InlineSpan::Superscript(inner) => self.text(&format!("^{}", prose::inline(inner))),
+            InlineSpan::Name(name) => self.name(name),
+            InlineSpan::Candidate(name) => match (self.link)(name) {
                 Some(path) => self.linked(&path, |writer| writer.code(name)),
                 None => self.text(name),
             },
-            Span::Reference { target, label } => self.reference(target, &prose::inline(label)),
-            Span::Hyperlink { url, label } if url_length(url) == Some(url.len()) => {
+            InlineSpan::Reference { target, label } => {
+                self.reference(target, &prose::inline(label))
+            }
+            InlineSpan::Hyperlink { url, label } if url_length(url) == Some(url.len()) => {
                 self.labelled(&format!("<{url}>"), &prose::inline(label));
             }
-            Span::Hyperlink { label, .. } => self.markup(label),
-            Span::Styled(mark, inner) => self.styled(mark, inner),
-            Span::Break => self.break_due = self.out.len() > self.line,
+            InlineSpan::Hyperlink { label, .. } => self.markup(label),
+            InlineSpan::Styled(mark, inner) => self.styled(mark, inner),
+            InlineSpan::Break => self.break_due = self.out.len() > self.line,
         });
     }
 
@@ -54,15 +63,15 @@ impl<'a> Writer<'a> {
         let spaced = self.break_due || self.out.len() == self.line || self.out.ends_with(' ');
         let mut rest = if spaced { text.trim_ascii_start() } else { text };
         if !rest.is_empty() {
-            self.settle_break();
+            self.flush_break();
         }
-        while let Some(at) = rest.bytes().position(|byte| NEEDS_CARE[usize::from(byte)]) {
+        while let Some(at) = rest.bytes().position(|byte| MAY_NEED_ESCAPE[usize::from(byte)]) {
             self.out.push_str(&rest[..at]);
             let (sign, after) = (char::from(rest.as_bytes()[at]), &rest[at + 1..]);
             let alphanumeric = |c: char| c.is_ascii_alphanumeric();
             let escaped = match sign {
                 '_' => !(self.out.ends_with(alphanumeric) && after.starts_with(alphanumeric)),
-                // Rustdoc would make a dash of two hyphens.
+                // Rustdoc would turn two hyphens into a dash.
                 '-' => self.out.ends_with('-'),
                 ':' => {
                     let scheme = ["https", "http"].into_iter().find(|s| rest[..at].ends_with(s));
@@ -93,12 +102,13 @@ impl<'a> Writer<'a> {
         if code.is_empty() {
             return;
         }
-        // No code span can hold these: its marks, or a pipe's escape, would be read otherwise.
-        let in_cell = self.place == Place::Cell && code.contains('|');
+        // A backtick would end the code span, and in a table a backslash would change how an
+        // escaped pipe is read. Write such code as plain text.
+        let in_cell = self.context == InlineContext::Cell && code.contains('|');
         if code.contains('`') || (in_cell && code.contains('\\')) {
             return self.text(code);
         }
-        self.settle_break();
+        self.flush_break();
         if self.out.ends_with('`') {
             self.out.push(' ');
         }
@@ -118,7 +128,7 @@ impl<'a> Writer<'a> {
         self.styled = true;
         self.markup(inner);
         self.styled = false;
-        // Marks take effect beside letters, whatever is outside them.
+        // Markdown applies `*` reliably only next to a letter or digit, so leave other text plain.
         let written = self.out.get(start..).unwrap_or("");
         let core = written.trim_end_matches([' ', ':', '.', ',']);
         if self.line == line
@@ -156,13 +166,13 @@ impl<'a> Writer<'a> {
         let target = target.trim_end_matches("()");
         let target = target.rsplit("::").next().unwrap_or(target);
         let first = word(label);
-        if !super::looks_like_code(first) {
+        if !looks_like_code(first) {
             return match (self.link)(target) {
                 Some(path) => self.labelled(&path, label),
                 None => self.text(label),
             };
         }
-        // A label that starts with a name is more exact than its target, often that name's type.
+        // Prefer a name at the start of the label, since the target is often only that name's type.
         match (self.link)(first).or_else(|| (self.link)(target)) {
             Some(path) => self.linked(&path, |writer| writer.code(first)),
             None => self.code(first),
@@ -171,7 +181,7 @@ impl<'a> Writer<'a> {
     }
 
     fn labelled(&mut self, destination: &str, label: &str) {
-        // Links do not nest, and an address in the label becomes one.
+        // A URL in the label would become a link of its own, and links cannot nest.
         if label.is_empty() || label.contains("://") {
             self.text(label);
         } else {
@@ -180,12 +190,12 @@ impl<'a> Writer<'a> {
     }
 
     fn linked(&mut self, destination: &str, label: impl FnOnce(&mut Self)) {
-        self.settle_break();
+        self.flush_break();
         if self.out.ends_with('!') {
             self.out.insert(self.out.len() - 1, '\\');
         }
         self.out.push('[');
-        // `[^` opens a footnote.
+        // Escape a leading `^`, since `[^` starts a footnote.
         let start = self.out.len();
         label(self);
         if self.out[start..].starts_with('^') {
@@ -194,11 +204,11 @@ impl<'a> Writer<'a> {
         self.out.extend(["](", destination, ")"]);
     }
 
-    fn settle_break(&mut self) {
+    fn flush_break(&mut self) {
         if !std::mem::take(&mut self.break_due) {
             return;
         }
-        let Place::Block(indent) = self.place else {
+        let InlineContext::Block(indent) = self.context else {
             self.out.truncate(self.out.trim_ascii_end().len());
             return self.out.push_str("<br>");
         };
@@ -208,7 +218,7 @@ impl<'a> Writer<'a> {
         self.line = self.out.len();
     }
 
-    /// Trims the line, and keeps its start from opening a list, a quote or a heading.
+    /// Trims the line, and escapes a first character that would start a list, a quote or a heading.
     fn end_line(&mut self) {
         let line = self.out[self.line..].trim_ascii_end();
         let digits = line.bytes().take_while(u8::is_ascii_digit).count();
@@ -229,7 +239,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// The length of the web address that `text` starts with, less the sentence's punctuation.
+/// The length of the URL that `text` starts with, without any trailing punctuation.
 fn url_length(text: &str) -> Option<usize> {
     let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"))?;
     let allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-._~:/?#@!$&+,;=%".contains(byte);

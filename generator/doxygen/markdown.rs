@@ -1,18 +1,19 @@
 //! Writes a comment as Markdown for rustdoc.
 //!
-//! A paragraph is one line, however long: each line costs the compiler an attribute.
+//! Paragraphs are never wrapped, because each line of a doc comment is an attribute that rustc has
+//! to process.
 
-use super::Link;
-use super::document::{Block, Kind, Section};
-use super::inline::{Place, Writer};
+use super::document::{Block, BlockKind, Section};
+use super::inline::{InlineContext, InlineWriter, Link};
 
-/// A longer first paragraph gives only its first sentence to the summary.
+/// If the first paragraph is longer than this, only its first sentence becomes the summary.
 const LONGEST_SUMMARY: usize = 160;
 
 pub fn write(blocks: Vec<Block>, link: Link) -> String {
     let blocks = arranged(blocks);
     let size = blocks.iter().map(|block| block.text.len() * 2 + 16).sum();
-    let mut page = Page { out: String::with_capacity(size), link, items: Vec::new(), tight: false };
+    let mut page =
+        MarkdownWriter { out: String::with_capacity(size), link, items: Vec::new(), tight: false };
     let mut section = Section::Body;
     for block in &blocks {
         let start = page.out.len();
@@ -36,43 +37,50 @@ pub fn write(blocks: Vec<Block>, link: Link) -> String {
     page.out
 }
 
-/// Puts the blocks in reading order, and gathers what the comment spread over several commands.
+/// Sorts the blocks into sections, and merges repeated `\return` and `\sa` commands into lists.
 fn arranged(mut blocks: Vec<Block>) -> Vec<Block> {
     blocks.retain(|block| match block.kind {
-        Kind::Paragraph | Kind::Outcome | Kind::Heading => !block.text.is_empty(),
+        BlockKind::Paragraph | BlockKind::ReturnText | BlockKind::Heading => !block.text.is_empty(),
         _ => true,
     });
     blocks.sort_by_key(|block| block.section);
-    let several_outcomes = blocks.iter().filter(|block| block.kind == Kind::Outcome).count() > 1;
+    let several_returns =
+        blocks.iter().filter(|block| block.kind == BlockKind::ReturnText).count() > 1;
     for block in &mut blocks {
         if block.section >= Section::Returns {
             block.text.truncate(block.text.trim_end_matches([' ', ',']).len());
         }
-        if several_outcomes && block.kind == Kind::Outcome {
-            block.kind = Kind::Item(None);
+        if several_returns && block.kind == BlockKind::ReturnText {
+            block.kind = BlockKind::Item(None);
         }
     }
     blocks.dedup_by(|next, last| {
-        let is_see = |block: &Block| block.section == Section::See && block.kind == Kind::Paragraph;
+        let is_see =
+            |block: &Block| block.section == Section::See && block.kind == BlockKind::Paragraph;
         let joins = is_see(last) && is_see(next);
         if joins {
             last.text.extend([if last.text.ends_with('.') { " " } else { ", " }, &next.text]);
         }
         joins
     });
-    if let [only @ Block { kind: Kind::Item(None), section: Section::Body, .. }] = &mut blocks[..] {
-        only.kind = Kind::Paragraph;
+    if let [only @ Block { kind: BlockKind::Item(None), section: Section::Body, .. }] =
+        &mut blocks[..]
+    {
+        only.kind = BlockKind::Paragraph;
     }
-    // A remark may come before the text that says what the item is.
-    let is_aside = |block: &&Block| matches!(block.kind, Kind::Aside(_));
+    // If notes come before the first paragraph, move that paragraph up to be the summary.
+    let is_aside = |block: &&Block| matches!(block.kind, BlockKind::Aside(_));
     let asides = blocks.iter().take_while(is_aside).count();
-    let is_lead = |block: &Block| block.kind == Kind::Paragraph && block.section <= Section::Body;
+    let is_lead =
+        |block: &Block| block.kind == BlockKind::Paragraph && block.section <= Section::Body;
     if blocks.get(asides).is_some_and(is_lead) {
         blocks[..=asides].rotate_right(1);
         if let Some(end) = first_sentence(&blocks[0].text) {
             let text = blocks[0].text.split_off(end);
-            blocks
-                .insert(1, Block { section: Section::Body, depth: 0, kind: Kind::Paragraph, text });
+            blocks.insert(
+                1,
+                Block { section: Section::Body, depth: 0, kind: BlockKind::Paragraph, text },
+            );
         }
     }
     blocks
@@ -92,46 +100,48 @@ fn first_sentence(text: &str) -> Option<usize> {
     (!unclosed('"') && !unclosed('`') && !sentence.contains('<')).then_some(sentence.len())
 }
 
-struct Page<'a> {
+struct MarkdownWriter<'a> {
     out: String,
     link: Link<'a>,
     /// The open list items, outermost first.
-    items: Vec<Item>,
-    /// Whether the last block was an item, which another may follow without a blank line.
+    items: Vec<ListItem>,
+    /// Whether the last block was a list item, so that the next item needs no blank line before it.
     tight: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Item {
+struct ListItem {
     /// The column of its text.
     indent: usize,
     numbered: bool,
 }
 
-impl Page<'_> {
-    /// Returns whether the block had anything to show. If not, the caller undoes the output.
+impl MarkdownWriter<'_> {
+    /// Writes a block, and returns whether it had any content. If not, the caller removes what was
+    /// written.
     fn block(&mut self, block: &Block) -> bool {
-        let depth = if block.kind == Kind::Heading { 0 } else { block.depth.min(self.items.len()) };
+        let depth =
+            if block.kind == BlockKind::Heading { 0 } else { block.depth.min(self.items.len()) };
         let indent = self.items[..depth].last().map_or(0, |item| item.indent);
         let mut item = None;
         let shown = match &block.kind {
-            Kind::Code { language, lines } => self.code(indent, language, lines),
-            Kind::Table(rows) => self.table(indent, rows),
-            Kind::Heading => {
+            BlockKind::Code { language, lines } => self.code(indent, language, lines),
+            BlockKind::Table(rows) => self.table(indent, rows),
+            BlockKind::Heading => {
                 self.open_block(0);
                 self.out.push_str("# ");
-                // A heading ends at a `#`, and takes what is in braces for its attributes.
+                // In a heading, rustdoc drops a trailing `#` and reads braces as attributes.
                 let title = block.text.trim_end_matches([' ', ':']).replace(['#', '{', '}'], "");
-                self.inline(Place::Cell, |writer| writer.markup(&title))
+                self.inline(InlineContext::Cell, |writer| writer.markup(&title))
             }
-            Kind::Item(_) | Kind::Parameter { .. } => {
-                let number = if let Kind::Item(number) = block.kind { number } else { None };
+            BlockKind::Item(_) | BlockKind::Parameter { .. } => {
+                let number = if let BlockKind::Item(number) = block.kind { number } else { None };
                 let opened = item.insert(self.open_item(depth, indent, number));
-                self.inline(Place::Block(opened.indent), |writer| text(writer, block))
+                self.inline(InlineContext::Block(opened.indent), |writer| text(writer, block))
             }
-            Kind::Paragraph | Kind::Outcome | Kind::Aside(_) => {
+            BlockKind::Paragraph | BlockKind::ReturnText | BlockKind::Aside(_) => {
                 self.open_block(indent);
-                self.inline(Place::Block(indent), |writer| text(writer, block))
+                self.inline(InlineContext::Block(indent), |writer| text(writer, block))
             }
         };
         if shown {
@@ -142,9 +152,9 @@ impl Page<'_> {
         shown
     }
 
-    fn inline(&mut self, place: Place, write: impl FnOnce(&mut Writer)) -> bool {
+    fn inline(&mut self, context: InlineContext, write: impl FnOnce(&mut InlineWriter)) -> bool {
         let start = self.out.len();
-        let mut writer = Writer::new(&mut self.out, place, self.link);
+        let mut writer = InlineWriter::new(&mut self.out, context, self.link);
         write(&mut writer);
         writer.finish();
         self.out.len() > start
@@ -162,8 +172,8 @@ impl Page<'_> {
         self.out.extend(std::iter::repeat_n(' ', indent));
     }
 
-    fn open_item(&mut self, depth: usize, indent: usize, number: Option<u32>) -> Item {
-        // Only a list that starts at 1 can interrupt a paragraph.
+    fn open_item(&mut self, depth: usize, indent: usize, number: Option<u32>) -> ListItem {
+        // In CommonMark, a numbered list can interrupt a paragraph only if it starts at 1.
         let continues = self.items.get(depth).is_some_and(|sibling| sibling.numbered);
         if self.tight && (continues || number.is_none_or(|number| number == 1)) {
             self.new_line(indent);
@@ -175,7 +185,7 @@ impl Page<'_> {
             Some(number) => self.out.push_str(&format!("{number}. ")),
             None => self.out.push_str("- "),
         }
-        Item { indent: indent + self.out.len() - start, numbered: number.is_some() }
+        ListItem { indent: indent + self.out.len() - start, numbered: number.is_some() }
     }
 
     fn code(&mut self, indent: usize, language: &str, code: &str) -> bool {
@@ -208,7 +218,9 @@ impl Page<'_> {
             }
             for column in 0..columns {
                 self.out.push_str("| ");
-                self.inline(Place::Cell, |writer| writer.markup(row.get(column).map_or("", |c| c)));
+                self.inline(InlineContext::Cell, |writer| {
+                    writer.markup(row.get(column).map_or("", |c| c))
+                });
                 self.out.push(' ');
             }
             self.out.push('|');
@@ -221,9 +233,9 @@ impl Page<'_> {
     }
 }
 
-fn text(writer: &mut Writer, block: &Block) {
+fn text(writer: &mut InlineWriter, block: &Block) {
     let has_text = !block.text.trim_ascii().is_empty();
-    if let Kind::Parameter { name, direction } = block.kind {
+    if let BlockKind::Parameter { name, direction } = block.kind {
         writer.code(name);
         if let Some(direction) = direction {
             let parts: Vec<_> =

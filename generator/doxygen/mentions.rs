@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::command::{self, Command};
-use super::{is_word, looks_like_code, word};
+use super::command::{self, BlockCommand};
+use super::text::{is_word, looks_like_code, word};
 
 /// The identifiers in a function comment's sections, in order and without repeats.
 ///
-/// A word counts if `::`, `#` or `\ref` marks it, or if it is spelt as only code is. Whether it
-/// names a status or a function is for the caller to say.
+/// A word counts if it follows `::`, `#` or `\ref`, or if it looks like an identifier. The caller
+/// decides whether it names a status code or a function.
 #[derive(Debug, Default, PartialEq)]
 pub struct Mentions<'a> {
-    /// Under `\return` and its kin.
+    /// The names under `\return`, `\retval` and their synonyms.
     pub returns: Vec<&'a str>,
-    /// Under `\sa` or `\see`.
+    /// The names under `\sa` or `\see`.
     pub related: Vec<&'a str>,
 }
 
@@ -23,10 +23,14 @@ pub fn mentions(comment: &str) -> Mentions<'_> {
     while let Some(at) = memchr::memchr2(b'\\', b'@', rest.as_bytes()) {
         let name = command::name_at(rest, at).unwrap_or("");
         let after = &rest[at + 1 + name.len()..];
-        rest = match Command::named(name) {
-            Some(Command::Return | Command::ReturnValue) => section(after, &mut found.returns),
-            Some(Command::See) => section(after, &mut found.related),
-            Some(Command::Code(_)) => command::until_end(after, name).map_or("", |(_, rest)| rest),
+        rest = match BlockCommand::named(name) {
+            Some(BlockCommand::Return | BlockCommand::ReturnValue) => {
+                section(after, &mut found.returns)
+            }
+            Some(BlockCommand::See) => section(after, &mut found.related),
+            Some(BlockCommand::Code(_)) => {
+                command::until_end(after, name).map_or("", |(_, rest)| rest)
+            }
             _ => after,
         };
     }
@@ -49,7 +53,7 @@ fn section<'a>(text: &'a str, names: &mut Vec<&'a str>) -> &'a str {
             at += 1;
             continue;
         }
-        // A list may go on after a blank line; a sentence starts a new paragraph.
+        // A blank line ends the section, unless a list continues after it.
         if std::mem::take(&mut newlines) > 1 && has_text && !matches!(byte, b'-' | b':') {
             break;
         }
@@ -67,7 +71,7 @@ fn section<'a>(text: &'a str, names: &mut Vec<&'a str>) -> &'a str {
         } else if matches!(byte, b'\\' | b'@')
             && let Some(name) = command::name_at(text, at)
         {
-            if Command::named(name).is_some() || name.starts_with("note") {
+            if BlockCommand::named(name).is_some() || name.starts_with("note") {
                 break;
             }
             pending = name;

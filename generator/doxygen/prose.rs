@@ -1,20 +1,20 @@
 //! Writes a comment as one paragraph of plain text.
 
 use super::clean::push_words;
-use super::document::{Block, Kind, Section};
-use super::spans::{self, Span};
+use super::document::{Block, BlockKind, Section};
+use super::spans::{self, InlineSpan};
 
 pub fn write(blocks: &[Block]) -> String {
     let mut out = String::new();
     for block in blocks {
         let text = match &block.kind {
-            Kind::Code { lines, .. } => (*lines).to_owned(),
-            Kind::Table(rows) => {
+            BlockKind::Code { lines, .. } => (*lines).to_owned(),
+            BlockKind::Table(rows) => {
                 let row =
                     |row: &Vec<String>| row.iter().map(|cell| inline(cell)).collect::<Vec<_>>();
                 rows.iter().map(|cells| row(cells).join(", ")).collect::<Vec<_>>().join("; ")
             }
-            Kind::Parameter { name, .. } => format!("{name}: {}", inline(&block.text)),
+            BlockKind::Parameter { name, .. } => format!("{name}: {}", inline(&block.text)),
             _ => inline(&block.text),
         };
         let text = match (block.label(), text.trim_ascii()) {
@@ -24,10 +24,10 @@ pub fn write(blocks: &[Block]) -> String {
             (Some(label), "") => format!("{label}."),
             (Some(label), text) => format!("{label}: {text}"),
         };
-        separate(&mut out, if matches!(block.kind, Kind::Item(_)) { ';' } else { '.' });
+        separate(&mut out, if matches!(block.kind, BlockKind::Item(_)) { ';' } else { '.' });
         push_words(&mut out, &text);
     }
-    // Each `::` that is left joins a type and its member, or is a slip.
+    // Any remaining `::` joins a type and its member, or is a typo in the header.
     let out = out.replace(":::", "::").replace("::", ".");
     out.trim_ascii_end().to_owned()
 }
@@ -43,24 +43,27 @@ pub fn inline(text: &str) -> String {
 fn push_inline(out: &mut String, text: &str) {
     let mut after_break = false;
     spans::for_each(text, |span| {
-        let is_blank = matches!(&span, Span::Text(text) if text.trim_ascii().is_empty());
+        let is_blank = matches!(&span, InlineSpan::Text(text) if text.trim_ascii().is_empty());
         if !is_blank && std::mem::take(&mut after_break) {
             separate(out, '.');
         }
         match span {
-            Span::Text(text) | Span::Code(text) => push_words(out, &text),
-            Span::Name(name) | Span::Candidate(name) => out.push_str(name),
-            Span::Reference { label, .. }
-            | Span::Hyperlink { label, .. }
-            | Span::Styled(_, label) => {
+            InlineSpan::Text(text) | InlineSpan::Code(text) => push_words(out, &text),
+            InlineSpan::CodeTag(inner) => push_words(out, &inline(inner)),
+            InlineSpan::Superscript(inner) => push_words(out, &format!("^{}", inline(inner))),
+            InlineSpan::Name(name) | InlineSpan::Candidate(name) => out.push_str(name),
+            InlineSpan::Reference { label, .. }
+            | InlineSpan::Hyperlink { label, .. }
+            | InlineSpan::Styled(_, label) => {
                 push_inline(out, label);
             }
-            Span::Break => after_break = true,
+            InlineSpan::Break => after_break = true,
         }
     });
 }
 
-/// Stands in for a line break, with `mark` unless there is punctuation already.
+/// Writes the plain-text form of a line break: a space, after `mark` if the text ends without
+/// punctuation.
 fn separate(out: &mut String, mark: char) {
     out.truncate(out.trim_ascii_end().len());
     if out.ends_with(char::is_alphanumeric) {

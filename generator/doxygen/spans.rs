@@ -3,17 +3,21 @@
 use std::borrow::Cow;
 
 use super::command::{self, Tag};
-use super::{is_word, looks_like_code, until, word};
+use super::text::{byte_set, is_word, looks_like_code, until, word};
 
 #[derive(Debug)]
-pub enum Span<'a> {
+pub enum InlineSpan<'a> {
     Text(Cow<'a, str>),
     Code(Cow<'a, str>),
-    /// A name that the comment marks as one, such as `parent::member` or `function()`.
+    /// The contents of `<code>` or `<tt>`, which may contain more markup.
+    CodeTag(&'a str),
+    /// The contents of `<sup>`, which may contain more markup.
+    Superscript(&'a str),
+    /// Text that the comment marks as a name, such as `parent::member` or `function()`.
     Name(&'a str),
-    /// A word that is spelt like a name, and may be one.
+    /// An unmarked word that looks like an identifier.
     Candidate(&'a str),
-    /// Words, still with their markup, that stand for a name.
+    /// A link to the name `target`. The label may contain more markup.
     Reference {
         target: &'a str,
         label: &'a str,
@@ -22,19 +26,19 @@ pub enum Span<'a> {
         url: &'a str,
         label: &'a str,
     },
-    /// Text, still with its markup, between a pair of this Markdown mark.
+    /// Emphasis: the Markdown delimiter to use, and text that may contain more markup.
     Styled(&'static str, &'a str),
     Break,
 }
 
 /// A span, and the text after it.
-type Found<'a> = Option<(Span<'a>, &'a str)>;
+type ParsedSpan<'a> = Option<(InlineSpan<'a>, &'a str)>;
 
-fn text(text: &str) -> Span<'_> {
-    Span::Text(Cow::Borrowed(text))
+fn text(text: &str) -> InlineSpan<'_> {
+    InlineSpan::Text(Cow::Borrowed(text))
 }
 
-pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(Span<'a>)) {
+pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(InlineSpan<'a>)) {
     let bytes = source.as_bytes();
     let (mut done, mut at) = (0, 0);
     while let Some(skipped) = bytes[at..].iter().position(|&byte| MAY_OPEN[usize::from(byte)]) {
@@ -69,8 +73,9 @@ pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(Span<'a>)) {
         at = next;
         if let Some((span, after)) = found {
             let before = &source[done..start];
-            let hugs = matches!(&span, Span::Text(sign) if sign == "\u{2122}" || sign == "\u{ae}");
-            visit(text(if hugs { before.trim_ascii_end() } else { before }));
+            let is_trademark =
+                matches!(&span, InlineSpan::Text(sign) if sign == "\u{2122}" || sign == "\u{ae}");
+            visit(text(if is_trademark { before.trim_ascii_end() } else { before }));
             visit(span);
             done = source.len() - after.len();
             at = done;
@@ -79,9 +84,10 @@ pub fn for_each<'a>(source: &'a str, mut visit: impl FnMut(Span<'a>)) {
     visit(text(&source[done..]));
 }
 
-static MAY_OPEN: [bool; 256] = super::byte_set(b"\\@<&`*%/:#_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+/// The bytes at which a span other than plain text can be detected.
+static MAY_OPEN: [bool; 256] = byte_set(b"\\@<&`*%/:#_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
-fn command(source: &str, at: usize) -> Found<'_> {
+fn command(source: &str, at: usize) -> ParsedSpan<'_> {
     let rest = &source[at + 1..];
     let Some(command) = command::name_at(source, at) else {
         let escapable = |c| "\\@&$#<>%\".|/*_".contains(c);
@@ -100,31 +106,31 @@ fn command(source: &str, at: usize) -> Found<'_> {
                 "" => nothing,
                 _ if argument.starts_with("::") => nothing,
                 _ if command == "c" && word(argument) == argument => {
-                    Some((Span::Name(argument), rest))
+                    Some((InlineSpan::Name(argument), rest))
                 }
-                _ => Some((Span::Code(unescaped(argument)), rest)),
+                _ => Some((InlineSpan::Code(unescaped(argument)), rest)),
             }
         }
         "b" | "e" | "em" => {
             let (argument, rest) = argument(after);
-            Some((Span::Styled(if command == "b" { "**" } else { "*" }, argument), rest))
+            Some((InlineSpan::Styled(if command == "b" { "**" } else { "*" }, argument), rest))
         }
-        "n" => Some((Span::Break, after)),
+        "n" => Some((InlineSpan::Break, after)),
         "ref" | "subpage" => reference(after).or(nothing),
         "link" => link(after).or(nothing),
         "anchor" => Some((text(""), argument(after).1)),
         "f" if after.starts_with(['$', '[']) => {
             let close = if after.starts_with('$') { "\\f$" } else { "\\f]" };
             until(&after[1..], close)
-                .map(|(formula, rest)| (Span::Code(formula.into()), rest))
+                .map(|(formula, rest)| (InlineSpan::Code(formula.into()), rest))
                 .or(nothing)
         }
         _ if command.starts_with("end") => nothing,
         _ if command::follows_word(source, at) || source[..at].ends_with(':') => None,
-        // A macro of the header's own Doxygen setup. Its name is all that we know of its text.
+        // A custom Doxygen alias. Its expansion is not in the header, so show its name as words.
         _ => {
             let words = command.strip_prefix("link_").unwrap_or(command);
-            Some((Span::Text(words.replace('_', " ").into()), after))
+            Some((InlineSpan::Text(words.replace('_', " ").into()), after))
         }
     }
 }
@@ -157,14 +163,11 @@ fn unescaped(code: &str) -> Cow<'_, str> {
     }
     let escapes = [("\\<", "<"), ("\\>", ">"), ("\\#", "#"), ("\\%", "%"), ("\\&", "&")];
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
-    escapes
-        .iter()
-        .chain(&entities)
-        .fold(code.to_owned(), |code, (from, to)| code.replace(from, to))
-        .into()
+    let pairs = escapes.iter().chain(&entities);
+    pairs.fold(code.to_owned(), |code, (from, to)| code.replace(from, to)).into()
 }
 
-/// Splits off `a`, `::a::b` or `#a()`, less its leading mark.
+/// Splits off a name such as `a`, `::a::b` or `#a()`, without its leading `::` or `#`.
 fn path(text: &str) -> Option<(&str, &str)> {
     let marks = text.bytes().take(3).take_while(|byte| matches!(byte, b':' | b'#')).count();
     let text = text[marks..].trim_ascii_start();
@@ -178,58 +181,59 @@ fn path(text: &str) -> Option<(&str, &str)> {
     Some(text.split_at(if text[end..].starts_with("()") { end + 2 } else { end }))
 }
 
-fn name(text: &str) -> Found<'_> {
-    path(text).map(|(path, after)| (Span::Name(path), after))
+fn name(text: &str) -> ParsedSpan<'_> {
+    path(text).map(|(path, after)| (InlineSpan::Name(path), after))
 }
 
-fn candidate(text: &str) -> Found<'_> {
+fn candidate(text: &str) -> ParsedSpan<'_> {
     let (path, after) = path(text).filter(|_| !word(text).is_empty())?;
     if path.ends_with(')') || path.contains(':') {
-        return Some((Span::Name(path), after));
+        return Some((InlineSpan::Name(path), after));
     }
-    looks_like_code(path).then_some((Span::Candidate(path), after))
+    looks_like_code(path).then_some((InlineSpan::Candidate(path), after))
 }
 
 /// Reads `target`, `target "label"` or `target(types) "label"`.
-fn reference(text: &str) -> Found<'_> {
+fn reference(text: &str) -> ParsedSpan<'_> {
     let (target, after) = path(text.trim_ascii_start())?;
     let signature = after.strip_prefix('(').and_then(|rest| until(rest, ")"));
     let quoted = signature.map_or(after, |(_, rest)| rest).strip_prefix(" \"");
     Some(match quoted.and_then(|rest| until(rest, "\"")) {
-        Some((label, after)) => (Span::Reference { target, label }, after),
-        None => (Span::Name(target), after),
+        Some((label, after)) => (InlineSpan::Reference { target, label }, after),
+        None => (InlineSpan::Name(target), after),
     })
 }
 
-fn link(text: &str) -> Found<'_> {
+fn link(text: &str) -> ParsedSpan<'_> {
     let (target, rest) = path(text.trim_ascii_start())?;
     let (label, after) = until(rest, "\\endlink").or_else(|| until(rest, "@endlink"))?;
     Some(match label.trim_ascii() {
-        "" => (Span::Name(target), after),
-        label => (Span::Reference { target, label }, after),
+        "" => (InlineSpan::Name(target), after),
+        label => (InlineSpan::Reference { target, label }, after),
     })
 }
 
-/// Any tag that is not known, or not closed, is text: `<name>` is far more often a placeholder.
-fn tag(source: &str) -> Found<'_> {
+/// Reads an HTML tag. An unknown or unclosed tag stays text, since `<name>` is usually a
+/// placeholder.
+fn tag(source: &str) -> ParsedSpan<'_> {
     let tag = Tag::parse(source).filter(|tag| !tag.closes)?;
     if tag.is(&["br"]) {
-        return Some((Span::Break, tag.after));
+        return Some((InlineSpan::Break, tag.after));
     }
     let (inner, after) = until(tag.after, &format!("</{}>", tag.name))?;
     let span = match tag.name.to_ascii_lowercase().as_str() {
-        "b" | "strong" => Span::Styled("**", inner),
-        "i" | "em" => Span::Styled("*", inner),
-        "small" | "span" | "u" | "center" | "sub" => Span::Styled("", inner),
-        "sup" => Span::Text(format!("^{}", super::prose::inline(inner)).into()),
-        "tt" | "c" | "code" => Span::Code(super::prose::inline(inner).into()),
-        "a" => Span::Hyperlink { url: tag.attribute("href")?, label: inner },
+        "b" | "strong" => InlineSpan::Styled("**", inner),
+        "i" | "em" => InlineSpan::Styled("*", inner),
+        "small" | "span" | "u" | "center" | "sub" => InlineSpan::Styled("", inner),
+        "sup" => InlineSpan::Superscript(inner),
+        "tt" | "c" | "code" => InlineSpan::CodeTag(inner),
+        "a" => InlineSpan::Hyperlink { url: tag.attribute("href")?, label: inner },
         _ => return None,
     };
     Some((span, after))
 }
 
-fn entity(source: &str) -> Found<'_> {
+fn entity(source: &str) -> ParsedSpan<'_> {
     let name = word(&source[1..]);
     let after = source[1 + name.len()..].strip_prefix(';')?;
     let sign = match name {
@@ -254,35 +258,36 @@ fn entity(source: &str) -> Found<'_> {
 }
 
 /// Reads a code span, or a reStructuredText link: `` `label <url>`__ ``.
-fn backticks(source: &str) -> Found<'_> {
+fn backticks(source: &str) -> ParsedSpan<'_> {
     let (mark, rest) = source.split_at(source.bytes().take_while(|&byte| byte == b'`').count());
     let Some((code, after)) = until(rest, mark).filter(|_| mark.len() < 3) else {
         return Some((text(mark), rest));
     };
     let link = code.strip_suffix('>').and_then(|link| link.rsplit_once(" <"));
     Some(match (link, after.strip_prefix("__")) {
-        (Some((label, url)), Some(after)) => (Span::Hyperlink { url, label }, after),
-        _ => (Span::Code(code.into()), after),
+        (Some((label, url)), Some(after)) => (InlineSpan::Hyperlink { url, label }, after),
+        _ => (InlineSpan::Code(code.into()), after),
     })
 }
 
-/// Reads Markdown's `**words**`, which `char **a, **b` is not.
-fn strong(source: &str) -> Found<'_> {
+/// Reads Markdown's `**words**`, but not C such as `char **a, **b`.
+fn strong(source: &str) -> ParsedSpan<'_> {
     let (inner, after) = until(source.strip_prefix("**")?, "**")?;
     let tight = inner.starts_with(char::is_alphabetic) && !inner.ends_with([' ', '(', '*']);
-    (tight && word(after).is_empty()).then_some((Span::Styled("**", inner), after))
+    (tight && word(after).is_empty()).then_some((InlineSpan::Styled("**", inner), after))
 }
 
-/// Reads `%SOME_WORDS%`, a sentence that the header's own build failed to fill in.
-fn placeholder(source: &str) -> Found<'_> {
+/// Turns `%SOME_UPPER_CASE_WORDS%` into a sentence. It is a placeholder that the vendor's build did
+/// not replace.
+fn placeholder(source: &str) -> ParsedSpan<'_> {
     let name = word(&source[1..]);
     let after = source[1 + name.len()..].strip_prefix('%')?;
     let (first, rest) = name.split_once('_')?;
-    let shouted = !first.is_empty() && !name.contains(|c: char| c.is_ascii_lowercase());
-    if !shouted || !(after.is_empty() || after.starts_with(' ')) || !rest.contains('_') {
+    let is_upper_case = !first.is_empty() && !name.contains(|c: char| c.is_ascii_lowercase());
+    if !is_upper_case || !(after.is_empty() || after.starts_with(' ')) || !rest.contains('_') {
         return None;
     }
     let kept = if first.contains(|c: char| c.is_ascii_digit()) { first.len() } else { 1 };
     let sentence = format!("{}{}.", &name[..kept], name[kept..].to_ascii_lowercase());
-    Some((Span::Text(sentence.replace('_', " ").into()), after))
+    Some((InlineSpan::Text(sentence.replace('_', " ").into()), after))
 }

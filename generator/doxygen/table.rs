@@ -2,17 +2,19 @@
 
 use super::clean::push_words;
 use super::command::Tag;
+use super::text::split_line;
 
 pub type Rows = Vec<Vec<String>>;
 
-/// Every row is padded to the widest, so this bounds the output. Further cells join the last.
-const MOST_COLUMNS: usize = 32;
+/// Every row is padded to the widest one, so this limits the output's size. The text of further
+/// cells is appended to the last cell.
+const MAX_COLUMNS: usize = 32;
 
-/// Reads from just after `<table>`.
-pub fn tagged(mut rest: &str) -> (Rows, &str) {
+/// Reads an HTML or DITA table, starting just after `<table>`. Also returns the text after it.
+pub fn html(mut rest: &str) -> (Rows, &str) {
     let mut rows = Rows::new();
-    // For each column, the first row that no cell above reaches into.
-    let mut free_from = [0; MOST_COLUMNS];
+    // For each column, the first row that is not covered by a `rowspan` from above.
+    let mut free_from = [0; MAX_COLUMNS];
     loop {
         let (text, tag) = next_table_tag(rest);
         if let Some(cell) = rows.last_mut().and_then(|row| row.last_mut()) {
@@ -49,8 +51,8 @@ fn next_table_tag(text: &str) -> (&str, Option<Tag<'_>>) {
         .unwrap_or((text, None))
 }
 
-/// Reads a table drawn with `|`, if `line` is its header and `below` starts with its ruler.
-pub fn drawn<'a>(line: &str, below: &'a str) -> Option<(Rows, &'a str)> {
+/// Reads a Markdown table, if `line` is its header row and `below` starts with the `---` row.
+pub fn markdown<'a>(line: &str, below: &'a str) -> Option<(Rows, &'a str)> {
     memchr::memchr(b'|', line.as_bytes())?;
     let (ruler, mut rest) = below.split_once('\n')?;
     if !ruler.contains("---") || !ruler.bytes().all(|byte| b"-+|: ".contains(&byte)) {
@@ -58,7 +60,7 @@ pub fn drawn<'a>(line: &str, below: &'a str) -> Option<(Rows, &'a str)> {
     }
     let mut rows = vec![cells(line)];
     loop {
-        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        let (line, after) = split_line(rest);
         if !line.contains('|') {
             return Some((rows, rest));
         }
@@ -70,6 +72,6 @@ pub fn drawn<'a>(line: &str, below: &'a str) -> Option<(Rows, &'a str)> {
 fn cells(line: &str) -> Vec<String> {
     let line = line.trim_ascii();
     let line = line.strip_prefix('|').unwrap_or(line);
-    let cells = line.strip_suffix('|').unwrap_or(line).splitn(MOST_COLUMNS, '|');
+    let cells = line.strip_suffix('|').unwrap_or(line).splitn(MAX_COLUMNS, '|');
     cells.map(|cell| cell.split_ascii_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }

@@ -1,4 +1,4 @@
-//! Reads what a shared library exports and imports, from a 64-bit ELF or PE file, without loading it.
+//! Reads the exports and imports of a 64-bit ELF or PE shared library, without loading it.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -10,38 +10,40 @@ use crate::model::Os;
 
 #[derive(Clone, Debug)]
 pub struct Binary {
-    /// In its wheel or under its folder, with `/` between the parts.
+    /// The path inside the wheel or the installation folder, with `/` as the separator.
     pub path: String,
     pub os: Os,
-    /// The name that programs which link it ask for, on Linux.
+    /// On Linux, the name that programs record when they link this library.
     pub soname: Option<String>,
     pub exports: BTreeSet<String>,
-    /// The files that the system loads with it.
+    /// The shared libraries that this one links.
     pub imports: Vec<String>,
 }
 
 impl Binary {
-    /// Whether a file of this name may be a C library. A Python module is none.
-    pub(super) fn is_named_so(name: &str) -> bool {
+    /// Whether the file name is that of a C shared library. Python extension modules do not match.
+    pub(super) fn is_library_name(name: &str) -> bool {
         let is_so = name.starts_with("lib") && (name.ends_with(".so") || name.contains(".so."));
         is_so || name.to_ascii_lowercase().ends_with(".dll")
     }
 
-    /// `None` for a file of any other kind, or a damaged one.
+    /// Returns `None` if the file is damaged, or is not a 64-bit ELF or PE file.
     pub(super) fn read(path: String, file: &File) -> Option<Self> {
         let data = ReadCache::new(file);
         let file = object::File::parse(&data).ok()?;
         let (os, soname) = match &file {
             object::File::Elf64(elf) => {
                 let table = elf.elf_dynamic_table().ok()?;
-                let entry = table.iter().find(|it| it.tag == DT_SONAME);
-                (Os::Linux, entry.and_then(|it| text(table.string(it).ok()?)))
+                let entry = table.iter().find(|entry| entry.tag == DT_SONAME);
+                (Os::Linux, entry.and_then(|entry| printable(table.string(entry).ok()?)))
             }
             object::File::Pe64(_) => (Os::Windows, None),
             _ => return None,
         };
-        let exports = file.exports().ok()?.flatten().filter_map(|it| text(it.name().name()?));
-        let imports = file.import_libraries().ok()?.flatten().filter_map(|it| text(it.name()));
+        let exports =
+            file.exports().ok()?.flatten().filter_map(|export| printable(export.name().name()?));
+        let imports =
+            file.import_libraries().ok()?.flatten().filter_map(|import| printable(import.name()));
         Some(Self { path, os, soname, exports: exports.collect(), imports: imports.collect() })
     }
 
@@ -59,8 +61,8 @@ impl Binary {
     }
 }
 
-/// A name, if it is fit to print.
-fn text(name: &[u8]) -> Option<String> {
+/// Returns the name only if it is printable ASCII, since it may end up in messages.
+fn printable(name: &[u8]) -> Option<String> {
     let is_plain = !name.is_empty() && name.iter().all(u8::is_ascii_graphic);
     is_plain.then(|| String::from_utf8_lossy(name).into())
 }

@@ -1,15 +1,15 @@
-//! The per-user cache, which keeps each wheel's headers under its digest and verifies them on every
-//! use.
+//! The per-user cache. It stores each wheel's headers under the wheel's digest, and verifies them
+//! on every use.
 //!
 //! ```text
 //! v1/headers/<the wheel's SHA-256>/include/   its headers
 //! v1/headers/<the wheel's SHA-256>/digest     the SHA-256 of their names and contents
 //! v1/compilers/<a digest of the wheel's name>/ `lib/`, for `kernels --arch`, and its `digest`
-//! v1/seen.lock                                pins learned from the index, for runs with no lock
-//! v1/staging/                                 downloads under way
+//! v1/seen.lock                                pins from earlier downloads, for runs with no lock
+//! v1/staging/                                 downloads in progress
 //! ```
 //!
-//! Reading takes no lock, since an entry appears by one rename and a sound one never changes.
+//! Readers take no lock: an entry is created by a single rename, and a valid entry never changes.
 
 use std::env;
 use std::ffi::OsStr;
@@ -30,21 +30,21 @@ pub struct Cache {
     root: PathBuf,
 }
 
-/// The right to change the cache, which one process has at a time.
-pub struct Writer<'a> {
+/// Write access to the cache, which only one process has at a time.
+pub struct CacheWriter<'a> {
     cache: &'a Cache,
     _lock: File,
 }
 
 impl Cache {
-    /// The cache in `folder`, or else in `CTK_CODEGEN_CACHE`, or else where the system keeps caches.
+    /// Uses `folder` if given, else `CTK_CODEGEN_CACHE`, else the system's cache folder.
     pub fn new(folder: Option<&Path>) -> Result<Self> {
         let variable = env::var_os("CTK_CODEGEN_CACHE").filter(|value| !value.is_empty());
         let root = folder
             .map(Path::to_owned)
             .or(variable.map(PathBuf::from))
             .or_else(|| Some(dirs::cache_dir()?.join("ctk-codegen")))
-            .context("there is no home folder to keep a cache in; name one with --cache")?;
+            .context("found no home folder to keep the cache in; choose a folder with --cache")?;
         Ok(Self { root: std::path::absolute(root)? })
     }
 
@@ -60,17 +60,19 @@ impl Cache {
         self.path("headers").join(sha256)
     }
 
-    /// Where the wheel's headers would be, for a reader that verifies what it takes from them.
+    /// The path of the wheel's headers, which may be missing or damaged. The caller must verify
+    /// whatever it reads there.
     pub fn unverified_headers(&self, sha256: &str) -> PathBuf {
         self.entry(sha256).join("include")
     }
 
-    /// The wheel's headers, unless they are missing or damaged.
+    /// The folder of the wheel's headers, or `None` if they are missing or damaged.
     pub fn headers(&self, sha256: &str) -> Option<PathBuf> {
         verified(sha256, self.unverified_headers(sha256))
     }
 
-    /// The libraries that were kept under `key`, unless they are missing or damaged.
+    /// The folder of the shared libraries stored under `key`, or `None` if they are missing or
+    /// damaged.
     pub fn libraries(&self, key: &str) -> Option<PathBuf> {
         verified(key, self.unverified_libraries(key))
     }
@@ -79,12 +81,13 @@ impl Cache {
         self.path("compilers").join(key).join("lib")
     }
 
-    /// Whether there is an entry for the wheel, sound or not.
+    /// Whether there is an entry for the wheel, even a damaged one.
     pub fn has_entry(&self, sha256: &str) -> bool {
         self.entry(sha256).exists()
     }
 
-    /// What earlier runs learned from the index. If the record is damaged, they learned nothing.
+    /// The releases and digests that earlier runs got from the package index. A damaged file counts
+    /// as empty.
     pub fn seen(&self) -> Lock {
         let read = || {
             let text = fs::read_to_string(self.path("seen.lock")).ok()?;
@@ -94,51 +97,52 @@ impl Cache {
         read().unwrap_or_default()
     }
 
-    pub fn writer(&self) -> Result<Writer<'_>> {
+    pub fn writer(&self) -> Result<CacheWriter<'_>> {
         let open = || -> io::Result<File> {
             fs::create_dir_all(self.path("headers"))?;
             File::create(self.path("writer"))?;
             let lock = files::lock(&self.path("writer"))?;
-            // Whatever is there was left by a run that was killed.
+            // Any files in `staging` were left by a run that was killed.
             let _ = fs::remove_dir_all(self.path("staging"));
             fs::create_dir_all(self.path("staging"))?;
             Ok(lock)
         };
-        Ok(Writer { cache: self, _lock: open().map_err(|cause| self.unwritable(cause))? })
+        Ok(CacheWriter { cache: self, _lock: open().map_err(|cause| self.unwritable(cause))? })
     }
 
     fn unwritable(&self, cause: io::Error) -> Error {
         let root = self.root.display();
         anyhow!(
-            "cannot write to the cache {root}: {cause}. Name another with --cache or CTK_CODEGEN_CACHE"
+            "cannot write to the cache {root}: {cause}. Choose another folder with --cache or \
+             CTK_CODEGEN_CACHE"
         )
     }
 }
 
-impl Writer<'_> {
+impl CacheWriter<'_> {
     /// An empty folder on the cache's file system, removed when it is dropped.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         tempfile::tempdir_in(self.cache.path("staging"))
             .map_err(|cause| self.cache.unwritable(cause))
     }
 
-    /// Keeps the headers of the wheel, whose digest is `sha256`, and returns their folder.
+    /// Stores the headers of the wheel file, whose digest is `sha256`, and returns their folder.
     pub fn add(&self, file: &Path, sha256: &str) -> Result<PathBuf> {
         let include = self.cache.unverified_headers(sha256);
-        self.keep(sha256, include, |draft| wheel::unpack_headers(file, draft))
+        self.store(sha256, include, |draft| wheel::unpack_headers(file, draft))
     }
 
-    /// Keeps the libraries that `fill` puts in a folder, and returns where they are.
+    /// Stores the shared libraries that `fill` writes into a folder, and returns the stored folder.
     pub fn add_libraries(
         &self,
         key: &str,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        self.keep(key, self.cache.unverified_libraries(key), fill)
+        self.store(key, self.cache.unverified_libraries(key), fill)
     }
 
-    /// Makes the entry that holds the folder `contents`, unless it is there and sound.
-    fn keep(
+    /// Creates the entry whose files are in the folder `contents`, unless a valid one exists.
+    fn store(
         &self,
         key: &str,
         contents: PathBuf,
@@ -157,7 +161,7 @@ impl Writer<'_> {
             let _ = fs::rename(entry, scratch.path().join("damaged"));
             fs::rename(&draft, entry)
         };
-        // Another thread may have brought the same file, as the wheel of another platform.
+        // Another thread may have just stored this entry, since platforms can share a wheel file.
         match publish() {
             Err(_) if verified(key, contents.clone()).is_some() => {}
             outcome => outcome.map_err(|cause| self.cache.unwritable(cause))?,
@@ -165,6 +169,7 @@ impl Writer<'_> {
         Ok(contents)
     }
 
+    /// Adds the pins to those that [`Cache::seen`] returns.
     pub fn remember(&self, mut learned: Lock) -> Result<()> {
         learned.fill_from(self.cache.seen());
         let body = learned.to_string();
@@ -178,8 +183,9 @@ fn verified(key: &str, contents: PathBuf) -> Option<PathBuf> {
     (tree_digest(key, &contents).ok()? == recorded).then_some(contents)
 }
 
-/// Covers the wheel's digest too, so that an entry is sound only under its own name.
-fn tree_digest(sha256: &str, include: &Path) -> io::Result<String> {
+/// Hashes the names and contents of the files. The entry's key is hashed too, so that an entry
+/// copied to another key is invalid.
+fn tree_digest(key: &str, include: &Path) -> io::Result<String> {
     let mut files = Vec::new();
     for entry in WalkDir::new(include) {
         let entry = entry?;
@@ -194,5 +200,5 @@ fn tree_digest(sha256: &str, include: &Path) -> io::Result<String> {
     let line =
         |name: &String| Ok(format!("{} {name}\n", digest::sha256_of_file(&include.join(name))?));
     let lines: String = files.par_iter().map(line).collect::<io::Result<_>>()?;
-    Ok(digest::sha256(format!("{sha256}\n{lines}").as_bytes()))
+    Ok(digest::sha256(format!("{key}\n{lines}").as_bytes()))
 }

@@ -1,79 +1,88 @@
-//! Gets single components: the headers that a user's kernels include, their compiler, or a whole wheel.
+//! Fetches individual components: the headers that a user's kernels include, the kernel compiler,
+//! or a whole wheel.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wildmatch::WildMatch;
-use zip::ZipArchive;
 
-use super::download::{self, Request};
-use super::{Fetcher, Network};
+use super::download::{self, WheelRequest};
+use super::{Fetcher, Network, wheel};
 use crate::common::{digest, progress};
 use crate::model::{Os, Release, Target};
 use crate::project::lock::WheelFile;
 
 impl Fetcher<'_> {
-    /// The folders to search for the components' headers, in this order.
+    /// The include folders of the components, in search order.
     pub fn component_headers(
         &mut self,
         release: Release,
         components: &[String],
     ) -> Result<Vec<PathBuf>> {
-        let files = components.iter().map(|it| self.component_file(release, it, Target::LinuxX64));
+        let files =
+            components.iter().map(|name| self.component_file(release, name, Target::LinuxX64));
         let files: Vec<_> = files.collect::<Result<_>>()?;
         let found = self.folders(files.iter().cloned().collect())?;
         let mut folders = Vec::new();
         for (component, file) in components.iter().zip(&files) {
-            // A component may keep all of its headers in a folder of its own name.
-            let own = found.get(file).into_iter().flat_map(|it| [it.clone(), it.join(component)]);
-            folders.extend(own.filter_map(|it| fs::canonicalize(it).ok()));
+            // Some components keep their headers in a subfolder named after the component.
+            let own = found
+                .get(file)
+                .into_iter()
+                .flat_map(|folder| [folder.clone(), folder.join(component)]);
+            folders.extend(own.filter_map(|folder| fs::canonicalize(folder).ok()));
         }
         Ok(folders)
     }
 
-    /// The library's file for this machine, after its companions.
+    /// The shared libraries to load for `library` on this machine: first its companions (the files
+    /// that it opens by name), and then the library itself.
     pub fn library_files(&mut self, release: Release, library: &str) -> Result<Vec<PathBuf>> {
         let (arch, os) = (std::env::consts::ARCH, std::env::consts::OS);
         let host: Target = format!("{os}-{arch}").parse().ok().with_context(|| {
-            format!("--arch needs {library}, which does not exist for {os} on {arch}; use Linux or Windows")
+            format!(
+                "--arch needs {library}, which does not exist for {os} on {arch}; use Linux or \
+                 Windows"
+            )
         })?;
-        let entry =
-            self.manifest.libraries.get(library).context("the manifest lacks the compiler")?;
+        let entry = self.manifest.libraries.get(library).with_context(|| {
+            format!("--arch needs {library}, which the manifest does not define")
+        })?;
         let own = if host.os() == Os::Linux { &entry.load.linux } else { &entry.load.windows };
-        let patterns = [&entry.load.companions, own].map(|it| it.get(&release.major));
-        let patterns =
-            Vec::from_iter(patterns.into_iter().flatten().flatten().map(|it| WildMatch::new(it)));
+        let patterns = [&entry.load.companions, own].map(|by_major| by_major.get(&release.major));
+        let patterns = patterns.into_iter().flatten().flatten();
+        let patterns = Vec::from_iter(patterns.map(|pattern| WildMatch::new(pattern)));
 
-        let component = entry.components.first().context("the compiler has no component")?;
-        let file = self.component_file(release, component, host)?;
+        let file = self.component_file(release, &entry.components[0], host)?;
         let key = digest::sha256(format!("{file} {:?}", self.sha256(&file)).as_bytes());
         let folder = match self.cache.libraries(&key) {
             Some(folder) => folder,
             None => {
                 ensure!(
                     self.network == Network::Allowed,
-                    "the cache lacks {file}, which --arch compiles with, and --offline forbids \
-                     downloading it. Run once without --offline"
+                    "--arch compiles with {file}, which is not in the cache, and --offline \
+                     forbids downloading it. Run once without --offline"
                 );
-                progress::step(format_args!("Fetching {file} with pip, to compile with"));
+                progress::step(format_args!("Fetching the compiler {file} with pip"));
                 let writer = self.cache.writer()?;
                 writer.add_libraries(&key, |into| {
                     let scratch = writer.scratch()?;
-                    let wheel = self.download(&file, scratch.path())?;
-                    unpack(&wheel, &patterns, into).with_context(|| format!("cannot use {file}"))
+                    let path = self.download(&file, scratch.path())?;
+                    wheel::unpack_matching(&path, &patterns, into)
+                        .with_context(|| format!("cannot use {file}"))
                 })?
             }
         };
         let mut files: Vec<_> = fs::read_dir(fs::canonicalize(folder)?)?.flatten().collect();
-        files.sort_by_key(|it| {
-            patterns.iter().position(|own| own.matches(&it.file_name().to_string_lossy()))
+        files.sort_by_key(|file| {
+            patterns.iter().position(|pattern| pattern.matches(&file.file_name().to_string_lossy()))
         });
         Ok(files.iter().map(fs::DirEntry::path).collect())
     }
 
-    /// Downloads the whole of a component's wheel into `folder`, for those who need its libraries.
+    /// Downloads a component's whole wheel into `folder`, for callers that need its shared
+    /// libraries.
     pub fn whole_wheel(
         &mut self,
         release: Release,
@@ -92,7 +101,7 @@ impl Fetcher<'_> {
     }
 
     fn download(&self, file: &WheelFile, into: &Path) -> Result<PathBuf> {
-        let request = Request { file: file.clone(), sha256: self.sha256(file) };
+        let request = WheelRequest { file: file.clone(), sha256: self.sha256(file) };
         download::whole(self.pip()?, &request, into)
     }
 
@@ -108,19 +117,4 @@ impl Fetcher<'_> {
         })?;
         Ok(WheelFile { wheel, platform })
     }
-}
-
-/// Writes the files whose names match side by side, whatever folders the wheel has them in.
-fn unpack(wheel: &Path, patterns: &[WildMatch], into: &Path) -> Result<()> {
-    let mut archive = ZipArchive::new(BufReader::new(File::open(wheel)?))?;
-    fs::create_dir_all(into)?;
-    for index in 0..archive.len() {
-        let mut entry = archive.by_index(index)?;
-        let name =
-            entry.enclosed_name().and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        if let Some(name) = name.filter(|name| patterns.iter().any(|it| it.matches(name))) {
-            io::copy(&mut entry, &mut File::create(into.join(name))?)?;
-        }
-    }
-    Ok(())
 }

@@ -12,24 +12,26 @@ use crate::common::progress;
 use crate::model::{MinorRelease, Release, ReleaseSpec, Target, TargetSet};
 use crate::project::manifest::{Manifest, Selection};
 
-/// The folders under `targets/`, best first for each target.
+/// The subfolders of a toolkit's `targets/`, in order of preference.
 const TARGET_FOLDERS: [(&str, Target); 3] = [
     ("x86_64-linux", Target::LinuxX64),
     ("sbsa-linux", Target::LinuxArm64),
     ("aarch64-linux", Target::LinuxArm64),
 ];
 
-/// A version macro is defined within this many bytes of its header's start.
+/// How much of a header is searched for the version macro.
 const VERSION_SEARCH_BYTES: u64 = 4 << 20;
 
-/// The include folders of one toolkit. A Python environment can hold one for each major release.
+/// The include folders of one toolkit. A Python environment can have a toolkit for each major
+/// release.
 #[derive(Default)]
 struct Install {
     by_target: Vec<(Target, PathBuf)>,
     shared: Vec<PathBuf>,
 }
 
-/// Headers tell no patch number, so the release has that of `spec`, or 0.
+/// Locates the selected libraries' headers under `root`. Headers do not state a patch number, so
+/// the release takes the one in `spec`, or 0.
 pub fn installed(
     manifest: &Manifest,
     root: &Path,
@@ -44,12 +46,15 @@ pub fn installed(
         _ => Release { major: named.major, minor: named.minor, patch: 0 },
     };
 
-    let held: TargetSet = install.by_target.iter().map(|(target, _)| *target).collect();
-    if let Some(target) = (selection.named_targets - held).first().filter(|_| !held.is_empty()) {
-        bail!("{shown} has no headers for {target}; its targets are {}", progress::list(held));
+    let present: TargetSet = install.by_target.iter().map(|(target, _)| *target).collect();
+    if let Some(target) =
+        (selection.named_targets - present).first().filter(|_| !present.is_empty())
+    {
+        bail!("{shown} has no headers for {target}; its targets are {}", progress::list(present));
     }
-    // Headers differ between platforms, so they serve another one only when the user says so.
-    let targets = [selection.named_targets, held].into_iter().find(|targets| !targets.is_empty());
+    // Headers differ between platforms, so they are used for another one only if `--target` asks.
+    let targets =
+        [selection.named_targets, present].into_iter().find(|targets| !targets.is_empty());
     let targets = targets.unwrap_or(host().into());
 
     let mut set = HeaderSet::new(release, Some(root));
@@ -57,7 +62,10 @@ pub fn installed(
         for target in targets {
             if manifest.libraries[name].exists_on(target.os()) {
                 let include_dirs = install.include_dirs(Some(target));
-                set.offer(manifest, Located { library: name.clone(), target, include_dirs });
+                set.add_if_complete(
+                    manifest,
+                    Located { library: name.clone(), target, include_dirs },
+                );
             } else {
                 set.left_out.add(name, &no_build_for(target), target);
             }
@@ -78,7 +86,7 @@ fn choose(
     let headers = progress::list(manifest.toolkit.version_macros.keys());
     ensure!(
         !installs.is_empty(),
-        "{shown} holds no toolkit headers, such as {headers}. Name a toolkit's root, a conda \
+        "{shown} contains no toolkit headers, such as {headers}. Name a toolkit's root, a conda \
          prefix, a site-packages folder or an include folder"
     );
     let minors: Vec<Option<MinorRelease>> =
@@ -87,15 +95,19 @@ fn choose(
     stated.dedup();
     let minor = match (spec, &stated[..]) {
         (None, &[minor]) => minor,
-        (None, []) => bail!("none of {headers} in {shown} states the release; name it with --ctk"),
+        (None, []) => bail!(
+            "cannot detect the release in {shown}: found no version macro in {headers}. Name the \
+             release with --ctk"
+        ),
         (None, _) => {
-            bail!("{shown} holds releases {}; choose one with --ctk", progress::list(stated))
+            bail!("{shown} contains releases {}; choose one with --ctk", progress::list(stated))
         }
         (Some(spec), _) if stated.is_empty() || stated.contains(&spec.minor_release()) => {
             spec.minor_release()
         }
         (Some(spec), _) => bail!(
-            "--ctk says {spec}, but the headers in {shown} are of {}; drop --ctk, or name another folder",
+            "--ctk says {spec}, but the headers in {shown} are from {}; remove --ctk, or name \
+             another folder",
             progress::list(stated)
         ),
     };
@@ -123,19 +135,21 @@ fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
         .map(|site| site.join("nvidia"))
         .chain(root.ends_with("nvidia").then(|| root.to_owned()));
     for vendor in vendors {
-        // From 13 on, a major's wheels share a folder such as `cu13`. Before, each had its own.
+        // From 13.0, the wheels of a major release share a folder such as `cu13`. Before that, each
+        // wheel had its own folder.
         let (majors, own): (Vec<_>, Vec<_>) = subfolders(&vendor).into_iter().partition(|folder| {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             name.strip_prefix("cu").is_some_and(|major| major.parse::<u16>().is_ok())
         });
-        // A library with versions of its own keeps its folder in every major.
+        // A library that the toolkit does not version has its own folder in every major release.
         let libraries = manifest.libraries.iter();
-        let apart = libraries.filter(|(name, _)| manifest.own_versioned_component(name).is_some());
-        let apart = apart.flat_map(|(_, library)| library.load.wheel_folder.values());
-        let mut apart: Vec<_> = apart.map(|folder| vendor.join(folder)).collect();
-        apart.dedup();
+        let separate =
+            libraries.filter(|(name, _)| manifest.own_versioned_component(name).is_some());
+        let separate = separate.flat_map(|(_, library)| library.load.wheel_folder.values());
+        let mut separate: Vec<_> = separate.map(|folder| vendor.join(folder)).collect();
+        separate.dedup();
         for folders in majors.chunks(1).chain([&own[..]]) {
-            let folders = folders.iter().chain(&apart);
+            let folders = folders.iter().chain(&separate);
             let shared = folders.flat_map(|folder| includes(manifest, folder)).collect();
             installs.push(Install { by_target: Vec::new(), shared });
         }
@@ -143,7 +157,8 @@ fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
     installs
 }
 
-/// `include`, and those of the parts that have a folder to themselves, such as `nvvm/include`.
+/// The `include` folder under `base`, and those of libraries with their own subfolder, such as
+/// `nvvm/include`.
 fn includes(manifest: &Manifest, base: &Path) -> Vec<PathBuf> {
     let parts =
         manifest.libraries.values().filter_map(|library| library.load.toolkit_folder.as_ref());
@@ -160,13 +175,17 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Install {
-    /// The folders for the target, or for all targets.
+    /// The include folders for one target, or for all targets if it is `None`.
     fn include_dirs(&self, target: Option<Target>) -> Vec<PathBuf> {
-        let own =
-            self.by_target.iter().filter(|(held, _)| target.is_none_or(|target| target == *held));
-        // A toolkit's `include` is a link to its host's folder, which must not fill in for another.
+        let own = self
+            .by_target
+            .iter()
+            .filter(|(present, _)| target.is_none_or(|target| target == *present));
+        // A toolkit's `include` is a link to the host target's folder. Leave it out, so that the
+        // host's headers are not used for another target.
         let real = |folder: &PathBuf| fs::canonicalize(folder).ok();
-        let is_alias = |folder| self.by_target.iter().any(|(_, held)| real(held) == real(folder));
+        let is_alias =
+            |folder| self.by_target.iter().any(|(_, present)| real(present) == real(folder));
         let shared = self.shared.iter().filter(|folder| !is_alias(folder));
         own.map(|(_, folder)| folder).chain(shared).cloned().collect()
     }
@@ -177,18 +196,12 @@ impl Install {
 
     fn minor_release(&self, manifest: &Manifest) -> Option<MinorRelease> {
         manifest.toolkit.version_macros.iter().find_map(|(header, name)| {
-            let mut bytes = Vec::new();
-            fs::File::open(self.find(header)?)
-                .ok()?
-                .take(VERSION_SEARCH_BYTES)
-                .read_to_end(&mut bytes)
-                .ok()?;
+            let (file, mut bytes) = (fs::File::open(self.find(header)?).ok()?, Vec::new());
+            file.take(VERSION_SEARCH_BYTES).read_to_end(&mut bytes).ok()?;
             let version =
                 String::from_utf8_lossy(&bytes).lines().find_map(|line| defined(line, name))?;
-            Some(MinorRelease {
-                major: u16::try_from(version / 1000).ok()?,
-                minor: (version % 1000 / 10) as u16,
-            })
+            let major = u16::try_from(version / 1000).ok()?;
+            Some(MinorRelease { major, minor: (version % 1000 / 10) as u16 })
         })
     }
 }
@@ -203,7 +216,7 @@ fn defined(line: &str, name: &str) -> Option<u32> {
     words.next()?.trim_start_matches('(').split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-/// A host without CUDA, such as macOS, gets the Linux API.
+/// This machine's target. A system that CUDA does not support, such as macOS, counts as Linux.
 fn host() -> Target {
     match (std::env::consts::OS, std::env::consts::ARCH) {
         ("windows", "aarch64") => Target::WindowsArm64,

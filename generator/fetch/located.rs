@@ -1,4 +1,4 @@
-//! What fetch hands to parse: where each library's headers are, and which libraries have none.
+//! The result of fetching: where each library's headers are, and which libraries are left out.
 
 use std::path::{Path, PathBuf};
 
@@ -12,10 +12,10 @@ use crate::project::manifest::Manifest;
 /// The headers of one release.
 #[derive(Debug)]
 pub struct HeaderSet {
-    /// How the user knows them: by the release, or by the folder.
+    /// The name to use in messages: the release, or the folder of an installed toolkit.
     pub origin: String,
     pub release: Release,
-    /// In the manifest's order of libraries, then by target.
+    /// Sorted by the manifest's order of libraries, and then by target.
     pub located: Vec<Located>,
     pub left_out: LeftOut,
     pub(super) is_installed: bool,
@@ -38,10 +38,10 @@ pub struct Located {
 }
 
 impl HeaderSet {
-    /// An empty set, for the toolkit in `folder` or else for wheels.
+    /// An empty set. `folder` is the installed toolkit, or `None` if the headers come from wheels.
     pub(super) fn new(release: Release, folder: Option<&Path>) -> Self {
         Self {
-            origin: folder.map_or_else(|| release.to_string(), |it| it.display().to_string()),
+            origin: folder.map_or_else(|| release.to_string(), |path| path.display().to_string()),
             release,
             located: Vec::new(),
             left_out: LeftOut::default(),
@@ -56,19 +56,17 @@ impl HeaderSet {
         found.map(|found| found.include_dirs.as_slice())
     }
 
-    /// Adds the library if its headers are there and the libraries that it needs were added.
-    pub(super) fn offer(&mut self, manifest: &Manifest, mut located: Located) {
+    /// Adds the library if its required headers exist and its dependencies have been added.
+    /// Otherwise, records why it is left out.
+    pub(super) fn add_if_complete(&mut self, manifest: &Manifest, mut located: Located) {
         located.include_dirs.splice(..0, manifest.header_folders(&located.library));
         let Located { library: name, target, include_dirs } = &located;
         let library = &manifest.libraries[name];
         let is_there = |header: &str| include_dirs.iter().any(|dir| dir.join(header).is_file());
         if let Some(header) = library.headers.required.iter().find(|header| !is_there(header)) {
             self.left_out.add(name, &format!("{header} was not found"), *target);
-            self.missing.push(Missing {
-                library: name.clone(),
-                target: *target,
-                header: header.clone(),
-            });
+            let (library, header) = (name.clone(), header.clone());
+            self.missing.push(Missing { library, target: *target, header });
         } else if let Some(needed) =
             library.needs.iter().find(|needed| self.include_dirs(needed, *target).is_none())
         {
@@ -78,7 +76,7 @@ impl HeaderSet {
         }
     }
 
-    /// Names what is left out, which is an error if it is everything.
+    /// Prints a note for everything that is left out. Fails if no library remains.
     pub fn report_omissions(&self) -> Result<()> {
         let (origin, omissions) = (&self.origin, self.omissions());
         ensure!(
@@ -104,12 +102,12 @@ impl HeaderSet {
     }
 }
 
-/// The reason to leave out a library that does not exist on the target's system.
+/// The reason given for a library that does not exist for the target's operating system.
 pub(super) fn no_build_for(target: Target) -> String {
     format!("it has no {:?} build", target.os())
 }
 
-/// What is left out and why, with the targets on which that is so.
+/// Maps what is left out, and why, to the targets concerned.
 #[derive(Debug, Default)]
 pub struct LeftOut(IndexMap<(String, String), TargetSet>);
 

@@ -4,8 +4,8 @@ use crate::model::{Os, Target};
 use crate::project::lock::{Contents, Shipped};
 use crate::project::manifest::{Version, WheelName};
 
-/// A wheel is required once for each extra that holds it. Requirements that name no version are
-/// passed over.
+/// Collects the `Requires-Dist` lines. A wheel appears once for each pip extra that includes it.
+/// Requirements without a version are ignored.
 pub fn contents(metadata: &str) -> Contents {
     let mut contents = Contents::new();
     let fields = metadata.lines().take_while(|line| !line.is_empty());
@@ -20,7 +20,8 @@ pub fn contents(metadata: &str) -> Contents {
     contents
 }
 
-/// Reads `name==1.2.*`, and takes the lower bound of `name<2,>=1.2`.
+/// Parses a requirement into its name and version. For `name==1.2.*` that is 1.2, and for a range
+/// such as `name<2,>=1.2` it is the lower bound.
 fn pinned(package: &str) -> Option<(WheelName, Version)> {
     let (name, bounds) = package.split_at(package.find(|c| " ([<>=!~".contains(c))?);
     let version = ["==", ">=", "~="].into_iter().find_map(|sign| bounds.split_once(sign))?.1;
@@ -29,9 +30,10 @@ fn pinned(package: &str) -> Option<(WheelName, Version)> {
 }
 
 fn ships(marker: &str, target: Target) -> bool {
-    // Releases before Windows on Arm say only `win32`, so that target has to be named.
+    // Releases older than Windows on Arm support say only `win32`, so that target counts only if
+    // the marker names its machine type.
     let named = target != Target::WindowsArm64 || marker.contains(machine(target));
-    named && holds(marker, target)
+    named && evaluate(marker, target)
 }
 
 fn machine(target: Target) -> &'static str {
@@ -43,10 +45,11 @@ fn machine(target: Target) -> &'static str {
     }
 }
 
-/// Evaluates an environment marker, innermost parentheses first.
-fn holds(marker: &str, target: Target) -> bool {
+/// Evaluates a Python environment marker for the target, innermost parentheses first.
+fn evaluate(marker: &str, target: Target) -> bool {
     let flat = |text: &str| {
-        text.split(" or ").any(|all| all.split(" and ").all(|term| term_holds(term.trim(), target)))
+        text.split(" or ")
+            .any(|all| all.split(" and ").all(|term| evaluate_term(term.trim(), target)))
     };
     let mut levels = vec![String::new()];
     for c in marker.chars() {
@@ -63,8 +66,8 @@ fn holds(marker: &str, target: Target) -> bool {
     levels.first().is_some_and(|level| flat(level))
 }
 
-/// A term about anything but the platform, such as an extra, holds.
-fn term_holds(term: &str, target: Target) -> bool {
+/// Evaluates one comparison. One that is not about the platform, such as an extra, counts as true.
+fn evaluate_term(term: &str, target: Target) -> bool {
     let Some((variable, value)) = term.split_once("==").or_else(|| term.split_once("!=")) else {
         return term != "false";
     };

@@ -1,15 +1,16 @@
-//! Gets a release's headers: from NVIDIA's wheels through the cache, or from an installed toolkit.
-//! With a warm cache it starts no process and needs no network.
+//! Gets a release's headers, either from NVIDIA's wheels through the cache or from an installed
+//! toolkit. When the cache has everything, this starts no process and needs no network.
 
 mod binary;
 mod cache;
+mod cached;
 mod components;
 mod download;
 mod examine;
 mod installed;
-mod lacking;
 mod located;
 mod metadata;
+mod missing;
 mod newer;
 mod origins;
 mod pip;
@@ -17,7 +18,6 @@ mod pip_log;
 mod pip_process;
 mod plan;
 mod releases;
-mod supply;
 mod wheel;
 
 use std::collections::BTreeSet;
@@ -36,7 +36,7 @@ pub use installed::installed;
 pub use located::{HeaderSet, Located};
 pub use newer::Newer;
 use pip::Pip;
-pub use plan::{Plan, Planner};
+pub use plan::{Planner, WheelPlan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
@@ -46,7 +46,7 @@ pub enum Network {
 
 pub struct Fetcher<'a> {
     manifest: &'a Manifest,
-    /// The pins that it was given, and those that it has learned since.
+    /// The pins that the fetcher was created with, and those of everything it has fetched since.
     pub lock: Lock,
     pub cache: Cache,
     network: Network,
@@ -58,7 +58,7 @@ impl<'a> Fetcher<'a> {
         Self { manifest, lock, cache, network, pip: OnceLock::new() }
     }
 
-    /// Puts these pins before those that it has.
+    /// Adds these pins, replacing any that the fetcher has for the same files.
     pub fn prefer_pins(&mut self, mut pins: Lock) {
         pins.fill_from(std::mem::take(&mut self.lock));
         self.lock = pins;
@@ -68,12 +68,13 @@ impl<'a> Fetcher<'a> {
         self.sha256(file).is_some_and(|sha256| self.cache.headers(&sha256).is_some())
     }
 
-    /// Whether the file's headers can be had, from the cache or else by downloading it.
+    /// Whether the wheel's headers are in the cache or may be downloaded.
     pub fn can_get(&self, file: &WheelFile) -> bool {
         self.network == Network::Allowed || self.is_cached(file)
     }
 
-    /// Where the cache would have a library's own headers. Nothing is downloaded or verified.
+    /// The folder in which the cache would keep a library's own headers. Nothing is downloaded or
+    /// verified.
     pub fn cached_headers(
         &self,
         release: Release,
@@ -92,7 +93,7 @@ impl<'a> Fetcher<'a> {
         Planner { manifest: self.manifest, lock: &self.lock, release }
     }
 
-    /// The headers of each release, downloaded and pinned where they are not yet.
+    /// Locates the headers of each release, downloading and pinning any wheel that is not cached.
     pub fn headers(
         &mut self,
         releases: &[Release],
@@ -112,14 +113,14 @@ impl<'a> Fetcher<'a> {
             files.extend(self.planner(release).plan(selection)?.files().into_iter().cloned());
         }
         let folders = self.folders(files)?;
-        // Planned again, since a wheel may have turned out not to exist.
+        // WheelPlan again, since the download may have shown that a wheel does not exist.
         let locate = |&release: &Release| {
-            let Plan { units, left_out, .. } = self.planner(release).plan(selection)?;
+            let WheelPlan { units, left_out, .. } = self.planner(release).plan(selection)?;
             let mut set = HeaderSet { left_out, ..HeaderSet::new(release, None) };
-            for plan::Unit { library, target, files } in units {
+            for plan::LibraryWheels { library, target, files } in units {
                 let include_dirs =
                     files.iter().filter_map(|file| folders.get(file)).cloned().collect();
-                set.offer(self.manifest, Located { library, target, include_dirs });
+                set.add_if_complete(self.manifest, Located { library, target, include_dirs });
             }
             Ok(set)
         };
@@ -146,7 +147,7 @@ impl<'a> Fetcher<'a> {
         for &release in releases {
             let planner = self.planner(release);
             pins.releases.insert(release, planner.contents().cloned().unwrap_or_default());
-            // Planned without digests, so that the files known to be absent are listed too.
+            // WheelPlan without digests, so that the files pinned as absent are listed too.
             let bare = Planner { lock: &pins, ..planner }.plan(selection)?;
             for file in bare.files() {
                 self.lock.pin(file).into_iter().for_each(|pin| pins.set_pin(file, pin.clone()));

@@ -1,53 +1,59 @@
-//! Asks the index for releases, and for versions of components, that are newer than the manifest's.
+//! Asks the package index for releases and component versions that are newer than the manifest's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::pip::{Outcome, Pip};
+use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network};
 use crate::common::progress;
 use crate::model::{Release, Target};
 use crate::project::lock::Wheel;
 use crate::project::manifest::{Version, WheelName};
 
-/// pip has no stable command that lists versions, but it lists them when asked for one that is not there.
+/// pip has no stable command that lists versions, but its error lists them when the requested
+/// version does not exist.
 const NO_VERSION: &str = "0.0.0.dev0+none";
 
 pub enum Newer {
-    /// The newest patch of a minor release that comes after the committed release `after`.
+    /// The newest patch of a minor release that the manifest lacks. It follows the release `after`.
     Release { after: Release, release: Release },
-    /// A later patch of a committed release, or the same one if it is committed as a pre-release.
+    /// A later patch of a release in the manifest, or the final version of one of its pre-releases.
     Patch { pinned: Release, release: Release },
-    /// A component that the toolkit does not version, as the newest release of a major has it.
+    /// A newer version of a component that the toolkit does not version. `release` is the
+    /// manifest's newest release of the major release concerned.
     Component { name: String, release: Release, pinned: Wheel, version: Version },
 }
 
 impl Fetcher<'_> {
-    /// Releases come first, oldest first. Yanked and declined versions are left out, and nothing is
-    /// downloaded.
+    /// Lists the available updates: releases first, oldest first, and then components. Yanked and
+    /// declined versions are left out. Nothing is downloaded.
     pub fn newer(&self) -> Result<Vec<Newer>> {
-        ensure!(self.network == Network::Allowed, "--offline forbids asking the index; drop it");
+        ensure!(
+            self.network == Network::Allowed,
+            "looking for newer versions needs the package index; run without --offline"
+        );
         let (toolkit, components) = (&self.manifest.toolkit.wheel, self.versioned_components()?);
         let wheels = components.iter().map(|(.., wheel)| &wheel.name);
         let wheels: BTreeSet<&WheelName> = wheels.chain([toolkit]).collect();
         progress::step(format_args!("Looking up {} with pip", progress::list(&wheels)));
         let pip = self.pip()?;
-        let listed: Vec<_> = wheels.par_iter().map(|&it| Ok((it, versions(pip, it)?))).collect();
+        let listed: Vec<_> =
+            wheels.par_iter().map(|&name| Ok((name, versions(pip, name)?))).collect();
         let listed: BTreeMap<_, _> = listed.into_iter().collect::<Result<_>>()?;
 
-        // For each thing to update, the versions that would do so, oldest first.
+        // For each release or component to update, the candidate versions, oldest first.
         let mut choices: Vec<Vec<(&WheelName, &Version, Newer)>> = Vec::new();
         let releases = listed[toolkit]
             .iter()
             .filter_map(|version| Some((version.to_string().parse::<Release>().ok()?, version)));
         let releases = Vec::from_iter(releases);
         for patches in releases.chunk_by(|a, b| a.0.minor_release() == b.0.minor_release()) {
-            let offers = patches.iter().filter_map(|&(release, version)| {
+            let candidates = patches.iter().filter_map(|&(release, version)| {
                 Some((toolkit, version, self.newer_release(release)?))
             });
-            choices.push(offers.collect());
+            choices.push(candidates.collect());
         }
         for (name, release, pinned) in &components {
             let excluded = &self.manifest.components[*name].exclude;
@@ -55,7 +61,7 @@ impl Fetcher<'_> {
                 rank(version) > rank(&pinned.version)
                     && !excluded.keys().any(|excluded| excluded.is_same(version))
             });
-            let offers = usable.map(|version| {
+            let candidates = usable.map(|version| {
                 let newer = Newer::Component {
                     name: (*name).to_owned(),
                     release: *release,
@@ -64,10 +70,10 @@ impl Fetcher<'_> {
                 };
                 (&pinned.name, version, newer)
             });
-            choices.push(offers.collect());
+            choices.push(candidates.collect());
         }
-        let newest = choices.into_par_iter().map(|offers| {
-            for (wheel, version, newer) in offers.into_iter().rev() {
+        let newest = choices.into_par_iter().map(|candidates| {
+            for (wheel, version, newer) in candidates.into_iter().rev() {
                 if !pip.is_yanked(wheel, version, Target::LinuxX64)? {
                     return Ok(Some(newer));
                 }
@@ -77,7 +83,8 @@ impl Fetcher<'_> {
         newest.filter_map(Result::transpose).collect()
     }
 
-    /// What the release would be to the project. `None` if it has no reason to take it.
+    /// Classifies a published release as an update, or returns `None` if the project does not need
+    /// it.
     fn newer_release(&self, release: Release) -> Option<Newer> {
         if self.manifest.declined.contains_key(&release) {
             return None;
@@ -87,27 +94,32 @@ impl Fetcher<'_> {
             committed.split_at(committed.partition_point(|other| other.minor_release() <= minor));
         let pinned = *earlier.last()?;
         if pinned.minor_release() == minor {
-            let is_out = release == pinned && self.manifest.prereleases.contains_key(&pinned);
-            return (release > pinned || is_out).then_some(Newer::Patch { pinned, release });
+            let is_now_final = release == pinned && self.manifest.prereleases.contains_key(&pinned);
+            return (release > pinned || is_now_final).then_some(Newer::Patch { pinned, release });
         }
-        // A project that passed over a release chose to.
+        // A gap between two listed releases of one major release is deliberate, so it is not
+        // reported.
         let is_next = later
             .first()
             .is_none_or(|next| pinned.major == release.major && next.major != release.major);
         is_next.then_some(Newer::Release { after: pinned, release })
     }
 
-    /// Those of the committed libraries, each with the last release of a major and its wheel there.
+    /// The components in use that the toolkit does not version. Each is listed once for every major
+    /// release, with the manifest's newest release of that major and the wheel used there.
     fn versioned_components(&self) -> Result<Vec<(&str, Release, Wheel)>> {
         let manifest = self.manifest;
         let libraries = manifest.committed()?.libraries;
         let mut found = Vec::new();
         for (name, component) in &manifest.components {
-            if !libraries.iter().any(|it| manifest.libraries[it].components.contains(name)) {
+            if !libraries
+                .iter()
+                .any(|library| manifest.libraries[library].components.contains(name))
+            {
                 continue;
             }
             for major in component.version.keys().filter(|_| component.folder.is_none()) {
-                let last = manifest.releases.iter().rfind(|it| it.major == *major);
+                let last = manifest.releases.iter().rfind(|release| release.major == *major);
                 found.extend(last.and_then(|&release| {
                     Some((name.as_str(), release, self.planner(release).wheel(name)?.0))
                 }));
@@ -117,32 +129,36 @@ impl Fetcher<'_> {
     }
 }
 
-/// The final versions that have a wheel for Linux x86-64, oldest first.
+/// The versions that have a wheel for Linux x86-64, oldest first, without pre-releases.
 fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
     let (folder, asked) = (tempfile::tempdir()?, [format!("{name}=={NO_VERSION}")]);
     let outcome =
         pip.download(&asked, Target::LinuxX64, folder.path(), &|line| progress::step(line));
-    match outcome.map_err(|error| error.context(format!("cannot list the versions of {name}")))? {
-        Outcome::NotFound { versions, .. } if !versions.is_empty() => {
-            let versions = versions.into_iter().filter_map(|it| Version::try_from(it).ok());
+    match outcome.with_context(|| format!("cannot list the versions of {name}"))? {
+        PipResult::NotFound { versions, .. } if !versions.is_empty() => {
+            let versions = versions.into_iter().filter_map(|text| Version::try_from(text).ok());
             Ok(versions.filter(|version| rank(version).1.is_some()).collect())
         }
         _ => bail!(
-            "pip finds no version of {name}, so nothing is known of newer ones. Check the network, \
-             and the index that `pip config list` shows"
+            "pip finds no version of {name}, so codegen cannot check for newer ones. Check the \
+             network, and the index that `pip config list` shows"
         ),
     }
 }
 
-/// Sorts versions: by their numbers, and then a pre-release before the release and its `.postN`.
+/// A sort key for versions. Among equal numbers, a pre-release sorts first, then the final release,
+/// and then its `.postN` releases.
 fn rank(version: &Version) -> (Vec<u64>, Option<u64>) {
     let text = version.to_string();
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
-    let mut numbers: Vec<u64> = text[..end].split('.').filter_map(|it| it.parse().ok()).collect();
+    let mut numbers: Vec<u64> =
+        text[..end].split('.').filter_map(|part| part.parse().ok()).collect();
     while numbers.pop_if(|number| *number == 0).is_some() {}
     let stage = match &text[end..] {
         "" => Some(0),
-        rest => rest.strip_prefix("post").and_then(|it| it.parse::<u64>().ok()?.checked_add(1)),
+        rest => {
+            rest.strip_prefix("post").and_then(|number| number.parse::<u64>().ok()?.checked_add(1))
+        }
     };
     (numbers, stage)
 }

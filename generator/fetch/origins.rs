@@ -1,4 +1,5 @@
-//! Describes what a library's snapshot is made from, without downloading anything.
+//! Computes the origin that a snapshot records: the wheels and settings that the library is parsed
+//! from. Nothing is downloaded.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +12,8 @@ use crate::model::snapshot::Origin;
 use crate::project::manifest::Selection;
 
 impl Fetcher<'_> {
-    /// By library. `settings` gives whatever else decides a library's model.
+    /// The origin of each library. `settings` returns, as text, everything apart from the headers
+    /// that affects how a library is parsed.
     pub fn origins(
         &self,
         release: Release,

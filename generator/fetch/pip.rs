@@ -1,31 +1,33 @@
-//! Runs `pip download`. The user's mirror, proxy and credentials therefore apply, and this project
-//! names no package host.
+//! Runs `pip download`. Going through pip means that the user's mirror, proxy and credentials
+//! apply, and that codegen needs to know no package host.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow};
 
-use super::pip_log::Log;
-use super::pip_process::{self, Finished};
+use super::pip_log::PipLog;
+use super::pip_process::{self, PipOutput};
 use crate::common::progress;
 use crate::model::Target;
 use crate::project::manifest::{Version, WheelName};
 
-/// `python -m pip`, which before Python 3.11 would run a `pip.py` in the current folder. That folder
-/// stays current, since the user's settings may name paths from it.
+/// Does what `python -m pip` does, but never runs a `pip.py` from the current folder. Python has an
+/// option for that only from 3.11. Changing folder is no solution, because pip's settings may
+/// contain relative paths.
 const RUN_PIP: &str = "import os, sys; real = os.path.realpath; \
     sys.path[:] = [path for path in sys.path if real(path) != real('')]; \
     import runpy; runpy.run_module('pip', run_name='__main__', alter_sys=True)";
 
-/// The ways to start pip, best first.
+/// The ways to start pip, in order of preference.
 const COMMANDS: [&[&str]; 4] =
     [&["python3", "-c", RUN_PIP], &["python", "-c", RUN_PIP], &["pip"], &["pip3"]];
 
 const EMPTY_FILE: &str = if cfg!(windows) { "nul" } else { "/dev/null" };
 
-/// The user's rules for what may be installed, and for what pip prints. We install nothing, and check
-/// digests ourselves. A variable overrides pip's config files, unless it is empty.
+/// Turns off the user's pip settings that restrict what may be installed or change what pip prints.
+/// codegen installs nothing, and checks digests itself. An environment variable overrides pip's
+/// config files only if it is not empty.
 const OVERRIDES: [(&str, &str); 9] = [
     ("PIP_REQUIRE_VIRTUALENV", "0"),
     ("PIP_REQUIRE_VENV", "0"),
@@ -38,19 +40,19 @@ const OVERRIDES: [(&str, &str); 9] = [
     ("PIP_VERBOSE", "0"),
 ];
 
-/// What pip prints when it cannot reach, or may not read, the index.
-const NETWORK_SIGNS: [&str; 5] =
+/// Text in pip's output that shows a network or permission error.
+const NETWORK_ERRORS: [&str; 5] =
     ["ConnectionError", "ConnectionPool", "ProxyError", "SSLError", "HTTP error"];
 
 pub struct Pip(&'static [&'static str]);
 
-pub enum Outcome {
+pub enum PipResult {
     Saved,
-    /// Nothing was saved, because every index answered, and pip took no file for one requirement.
+    /// Nothing was saved: every index answered, but none had a matching file for this requirement.
     NotFound {
         requirement: String,
         versions: Vec<String>,
-        log: Log,
+        log: PipLog,
     },
 }
 
@@ -62,7 +64,8 @@ impl Pip {
         COMMANDS.into_iter().map(Self).find(works).context(
             "pip was not found, and codegen downloads the headers with it. Install it (on Debian \
              or Ubuntu: `sudo apt-get install python3-pip`; elsewhere: `python3 -m ensurepip`; \
-             with only uv: `uv tool install pip`, then `uv tool update-shell`), or read an installed toolkit with --cuda-home",
+             with only uv: `uv tool install pip`, then `uv tool update-shell`), or read an \
+             installed toolkit with --cuda-home",
         )
     }
 
@@ -79,27 +82,26 @@ impl Pip {
         platform: Target,
         folder: &Path,
         report: &dyn Fn(&str),
-    ) -> Result<Outcome> {
+    ) -> Result<PipResult> {
         let (run, log) = self.run_download(&[], requirements, platform, folder, report)?;
         if !run.is_success {
             return failure(&run.stderr, log, requirements);
         }
-        // pip takes a yanked version only when asked for exactly that one, and warns of it.
+        // pip accepts a yanked version if it is requested exactly, and warns. Pass that warning on.
         let yanked = run.stderr.lines().filter(|line| line.contains("yanked"));
         yanked.for_each(|line| report(&format!("  pip: {line}")));
-        Ok(Outcome::Saved)
+        Ok(PipResult::Saved)
     }
 
     /// Whether the publisher has withdrawn the version's wheels for `platform`.
     ///
-    /// Before 23.3, pip lists such versions like any other, but no pip takes one for a range. With
-    /// `--require-hashes` it then rejects the range itself, before it downloads anything.
+    /// Before 23.3, pip lists yanked versions like any other, but no pip selects one for a version
+    /// range. So this asks for a range that contains only this version. If pip finds a match,
+    /// `--require-hashes` makes it stop before downloading.
     pub fn is_yanked(&self, name: &WheelName, version: &Version, platform: Target) -> Result<bool> {
         let (folder, range) = (tempfile::tempdir()?, [format!("{name}>={version},<={version}")]);
-        let options = ["--require-hashes"];
-        let (run, log) = self.run_download(&options, &range, platform, folder.path(), &|line| {
-            progress::step(line)
-        })?;
+        let (options, report) = (["--require-hashes"], |line: &str| progress::step(line));
+        let (run, log) = self.run_download(&options, &range, platform, folder.path(), &report)?;
         if run.is_success || run.stderr.contains("--require-hashes mode") {
             return Ok(false);
         }
@@ -113,7 +115,7 @@ impl Pip {
         platform: Target,
         folder: &Path,
         report: &dyn Fn(&str),
-    ) -> Result<(Finished, Log)> {
+    ) -> Result<(PipOutput, PipLog)> {
         let log = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
         let tags = platform_tags(platform);
         let mut command = self.command();
@@ -122,7 +124,7 @@ impl Pip {
             .args(["--disable-pip-version-check", "--progress-bar=off"])
             .args(options)
             .args(tags.iter().map(|tag| format!("--platform={tag}")))
-            // The options would only add to a platform that the user has set.
+            // `--platform` adds to a platform in the user's settings, so override that too.
             .env("PIP_PLATFORM", &tags[0])
             .arg("--log")
             .arg(&log)
@@ -130,48 +132,48 @@ impl Pip {
             .arg(folder)
             .args(requirements);
         let run = pip_process::run(&mut command, folder, report)?;
-        Ok((run, Log::parse(&String::from_utf8_lossy(&std::fs::read(log)?))))
+        Ok((run, PipLog::parse(&String::from_utf8_lossy(&std::fs::read(log)?))))
     }
 }
 
-fn failure(said: &str, log: Log, requirements: &[String]) -> Result<Outcome> {
+/// Interprets a failed run of pip: either a requirement has no matching file, or it is an error.
+fn failure(stderr: &str, log: PipLog, requirements: &[String]) -> Result<PipResult> {
     let between =
-        |start: &str, end: char| Some(said.split_once(start)?.1.split(end).next()?.trim());
+        |start: &str, end: char| Some(stderr.split_once(start)?.1.split(end).next()?.trim());
     let explained = |next_step: &str| -> Error {
-        let lines = said.lines().chain(log.unread.first().map(String::as_str));
+        let lines = stderr.lines().chain(log.failed_pages.first().map(String::as_str));
         let lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
         let last = lines[lines.len().saturating_sub(4)..].join("\n    ");
         anyhow!(
-            "pip could not download {}. {next_step}. It said:\n    {last}",
+            "pip could not download {}. {next_step}. pip reported:\n    {last}",
             requirements.join(", ")
         )
     };
     let unmatched = between("No matching distribution found for ", '\n');
-    let is_cut_off = || unmatched.is_none() && NETWORK_SIGNS.iter().any(|sign| said.contains(sign));
-    if !log.unread.is_empty() || is_cut_off() {
+    let is_network_error =
+        || unmatched.is_none() && NETWORK_ERRORS.iter().any(|sign| stderr.contains(sign));
+    if !log.failed_pages.is_empty() || is_network_error() {
         return Err(explained(
-            "It cannot reach its index, or may not read it: check the network, and the proxy, index \
-             and credentials that `pip config list` shows, or read an installed toolkit with --cuda-home",
+            "It cannot reach its index, or was denied access: check the network, and the proxy, \
+             index and credentials that `pip config list` shows, or read an installed toolkit \
+             with --cuda-home",
         ));
     }
     if let Some(requirement) = unmatched {
         let versions = between("(from versions: ", ')').filter(|versions| *versions != "none");
         let versions = versions.into_iter().flat_map(|list| list.split(", ")).map(str::to_owned);
-        return Ok(Outcome::NotFound {
-            requirement: requirement.to_owned(),
-            versions: versions.collect(),
-            log,
-        });
+        let (requirement, versions) = (requirement.to_owned(), versions.collect());
+        return Ok(PipResult::NotFound { requirement, versions, log });
     }
-    Err(explained(if said.contains("is invalid") || said.contains("BadZipFile") {
+    Err(explained(if stderr.contains("is invalid") || stderr.contains("BadZipFile") {
         "A wheel is damaged or cut off: run `pip cache purge` and try again, or check the mirror"
     } else {
-        "Fix what it reports, and run the command again"
+        "Fix the error below, and run the command again"
     }))
 }
 
-/// Every tag that a wheel for the platform may have. pip matches them literally, and prefers the
-/// earlier ones, so a fixed list gives the same file on every host.
+/// Every platform tag that a wheel for the target may have. pip matches tags literally and prefers
+/// earlier ones, so a fixed list selects the same file on every host.
 pub fn platform_tags(platform: Target) -> Vec<String> {
     let linux = |machine: &str| {
         let by_glibc = (5..=50).rev().map(|minor| format!("manylinux_2_{minor}"));

@@ -1,6 +1,7 @@
-//! Reads pip's log, to tell a file that does not exist from one that pip could not see.
+//! Reads pip's log, to distinguish a wheel that does not exist from an index that pip could not
+//! read.
 //!
-//! pip skips an index that fails, and then reports "no matching distribution" either way.
+//! pip skips an index that fails, so it reports "no matching distribution" in both cases.
 
 use std::collections::BTreeSet;
 
@@ -10,14 +11,15 @@ use crate::project::manifest::{Version, WheelName};
 const NOT_FETCHED: &str = "Could not fetch URL ";
 
 #[derive(Default)]
-pub struct Log {
-    /// What pip said of each page that it could not read, unless that index only lacks the project.
-    pub unread: Vec<String>,
+pub struct PipLog {
+    /// pip's message for each index page that it could not read. An index that simply does not have
+    /// the package is not counted.
+    pub failed_pages: Vec<String>,
     /// The name of each wheel file that an index listed.
     files: BTreeSet<String>,
 }
 
-impl Log {
+impl PipLog {
     pub fn parse(text: &str) -> Self {
         let words = text.split(|c: char| c.is_whitespace() || "/\\#?".contains(c));
         let files = words.filter(|word| word.ends_with(".whl"));
@@ -29,31 +31,32 @@ impl Log {
         let extra_indexes = Vec::from_iter(extra_indexes.map(|url| url.trim_end_matches('/')));
         for line in text.lines() {
             let start = line.find(NOT_FETCHED).or_else(|| line.find("Skipping page "));
-            let Some(complaint) = start.map(|start| &line[start..]) else { continue };
-            // A server that lists nothing, as S3 does, answers 403 for a project that it lacks. From
-            // the main index, or when no other has the project, it more likely refuses the user.
-            let is_lacking = match client_error(complaint) {
+            let Some(message) = start.map(|start| &line[start..]) else { continue };
+            // A static file server such as S3 answers 403 for a package that it does not have. But
+            // a 403 from the main index, or for a package that no other index has, more likely
+            // means that access was denied.
+            let lacks_package = match client_error(message) {
                 Some((.., "404" | "410")) => true,
-                Some((index, project, "403")) => {
-                    extra_indexes.contains(&index) && log.lists(project)
+                Some((index, package, "403")) => {
+                    extra_indexes.contains(&index) && log.lists(package)
                 }
                 _ => false,
             };
-            if !is_lacking {
-                log.unread.push(complaint.to_owned());
+            if !lacks_package {
+                log.failed_pages.push(message.to_owned());
             }
         }
         log
     }
 
-    /// Whether some index listed a wheel of the project.
-    fn lists(&self, project: &str) -> bool {
+    /// Whether any index listed a wheel of the package.
+    fn lists(&self, package: &str) -> bool {
         let names = self.files.iter().filter_map(|file| file.split('-').next());
         let mut names = names.filter_map(|name| WheelName::try_from(name.to_owned()).ok());
-        names.any(|name| name.as_str() == project)
+        names.any(|name| name.as_str() == package)
     }
 
-    /// Whether the index lists this very version, and only for platforms without these tags.
+    /// Whether the index lists this version of the wheel, but only for platforms other than `tags`.
     pub fn shows_unpublished(&self, wheel: &Wheel, tags: &[String]) -> bool {
         let platforms = self.files.iter().filter_map(|file| {
             let mut parts = file.strip_suffix(".whl")?.split('-');
@@ -63,14 +66,15 @@ impl Log {
         });
         let listed: Vec<_> = platforms.flat_map(|platforms| platforms.split('.')).collect();
         !listed.is_empty()
-            && listed.iter().all(|it| *it != "any" && tags.iter().all(|tag| tag != it))
+            && listed.iter().all(|listed| *listed != "any" && tags.iter().all(|tag| tag != listed))
     }
 }
 
-/// The index, the project and the status in `Could not fetch URL INDEX/PROJECT/: 403 Client Error`.
-fn client_error(complaint: &str) -> Option<(&str, &str, &str)> {
-    let (start, _) = complaint.strip_prefix(NOT_FETCHED)?.split_once(" Client Error")?;
+/// Extracts the index, the package and the HTTP status from a line such as `Could not fetch URL
+/// INDEX/PACKAGE/: 403 Client Error`.
+fn client_error(message: &str) -> Option<(&str, &str, &str)> {
+    let (start, _) = message.strip_prefix(NOT_FETCHED)?.split_once(" Client Error")?;
     let (page, status) = start.rsplit_once(": ")?;
-    let (index, project) = page.trim_end_matches('/').rsplit_once('/')?;
-    Some((index, project, status))
+    let (index, package) = page.trim_end_matches('/').rsplit_once('/')?;
+    Some((index, package, status))
 }

@@ -1,4 +1,4 @@
-//! Runs pip so that it never waits for an answer to a question that the user cannot see.
+//! Runs pip so that it never hangs on a prompt that the user cannot see.
 //!
 //! `--no-input` would do that too, but it also stops pip from asking the keyring.
 
@@ -12,24 +12,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-/// pip asks for a user name at each page that answers 401. An empty line makes it go on without
-/// that page, whereas the end of its input would make it crash.
+/// How many empty lines pip gets on stdin. It prompts for a user name at each page that answers
+/// 401. An empty line makes it skip that page, whereas end of input would make it crash.
 const EMPTY_ANSWERS: usize = 1000;
 
-/// After so long without progress, the user is shown what pip has written to its stderr. A keyring
-/// may be waiting there for the user to sign in with a browser.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// After this long without output, pip's stderr is shown to the user, because a keyring may be
+/// asking there for a sign-in through the browser.
+const QUIET_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub struct Finished {
+pub struct PipOutput {
     pub is_success: bool,
     pub stderr: String,
 }
 
-/// `folder` takes temporary files, and `report` gets each line of progress for the user.
-pub fn run(command: &mut Command, folder: &Path, report: &dyn Fn(&str)) -> Result<Finished> {
+/// Runs the command to its end. Temporary files go in `folder`, and `report` gets each line of
+/// progress.
+pub fn run(command: &mut Command, folder: &Path, report: &dyn Fn(&str)) -> Result<PipOutput> {
     let answers = tempfile::NamedTempFile::new_in(folder)?;
     fs::write(&answers, "\n".repeat(EMPTY_ANSWERS))?;
-    // A file, unlike a second pipe, cannot fill up while the first is being read.
+    // stderr goes to a file, because a pipe could fill up and block pip while we read stdout.
     let errors = tempfile::NamedTempFile::new_in(folder)?;
     let stderr = || fs::read(&errors).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     #[cfg(unix)]
@@ -50,7 +51,7 @@ pub fn run(command: &mut Command, folder: &Path, report: &dyn Fn(&str)) -> Resul
     });
     let mut shown = 0;
     loop {
-        match lines.recv_timeout(PATIENCE) {
+        match lines.recv_timeout(QUIET_TIMEOUT) {
             Ok(line) => {
                 if let Some(file) = downloaded_file(&String::from_utf8_lossy(&line)) {
                     report(&format!("  downloading {file}"));
@@ -65,11 +66,12 @@ pub fn run(command: &mut Command, folder: &Path, report: &dyn Fn(&str)) -> Resul
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
-    Ok(Finished { is_success: child.wait()?.success(), stderr: stderr()? })
+    Ok(PipOutput { is_success: child.wait()?.success(), stderr: stderr()? })
 }
 
-/// A keyring asks for its password on the terminal itself, where several runs of pip and our progress
-/// bar would write over the question. Without a terminal, it reads an empty answer and gives up.
+/// A keyring prompts for its password directly on the terminal, where parallel runs of pip and the
+/// progress bar would overwrite the prompt. Without a terminal, it reads an empty answer and gives
+/// up.
 ///
 /// Unlike `setsid`, this keeps pip in our process group, so Ctrl-C still stops it.
 #[cfg(unix)]
@@ -77,7 +79,7 @@ fn detach_from_terminal(command: &mut Command) {
     use std::os::unix::process::CommandExt;
 
     let detach = || {
-        // SAFETY: the path is a C string, and the descriptor is ours from `open` to `close`.
+        // SAFETY: the path is a C string, and only this block uses the descriptor.
         unsafe {
             let terminal = libc::open(c"/dev/tty".as_ptr(), libc::O_RDWR | libc::O_NOCTTY);
             if terminal >= 0 {
@@ -91,7 +93,7 @@ fn detach_from_terminal(command: &mut Command) {
     unsafe { command.pre_exec(detach) };
 }
 
-/// `name.whl (2.3 MB)` from pip's `Downloading https://host/name.whl (2.3 MB)`.
+/// Extracts `name.whl (2.3 MB)` from pip's line `Downloading https://host/name.whl (2.3 MB)`.
 fn downloaded_file(line: &str) -> Option<&str> {
     let file = line.trim().strip_prefix("Downloading ")?.rsplit('/').next()?;
     (!file.contains(".metadata")).then_some(file)

@@ -1,5 +1,5 @@
-//! Works out which wheels each library needs on each target. This is where the manifest's overrides
-//! and exclusions apply. It touches no file.
+//! Works out which wheels each library needs on each target, applying the manifest's overrides and
+//! exclusions. It reads and writes no files.
 
 use std::collections::BTreeSet;
 
@@ -10,26 +10,26 @@ use crate::model::{Release, Target, TargetSet};
 use crate::project::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
 use crate::project::manifest::{Manifest, Selection};
 
-pub struct Plan {
+pub struct WheelPlan {
     pub release: Release,
-    pub units: Vec<Unit>,
+    pub units: Vec<LibraryWheels>,
     pub left_out: LeftOut,
 }
 
-/// The wheels that hold one library's headers for one target, its own first.
-pub struct Unit {
+/// The wheels needed to parse one library for one target. The library's own wheel comes first.
+pub struct LibraryWheels {
     pub library: String,
     pub target: Target,
     pub files: Vec<WheelFile>,
 }
 
-impl Plan {
+impl WheelPlan {
     pub fn files(&self) -> BTreeSet<&WheelFile> {
         self.units.iter().flat_map(|unit| &unit.files).collect()
     }
 }
 
-/// One release, as the manifest and the lock describe it.
+/// Answers questions about one release's wheels from the manifest and the lock.
 pub struct Planner<'a> {
     pub manifest: &'a Manifest,
     pub lock: &'a Lock,
@@ -37,9 +37,9 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub fn plan(&self, selection: &Selection) -> Result<Plan> {
+    pub fn plan(&self, selection: &Selection) -> Result<WheelPlan> {
         let Self { manifest, release, .. } = *self;
-        let mut plan = Plan { release, units: Vec::new(), left_out: LeftOut::default() };
+        let mut plan = WheelPlan { release, units: Vec::new(), left_out: LeftOut::default() };
         let shipped = self.targets();
         for target in selection.named_targets - shipped {
             let reason = format!("the release does not ship for {target}");
@@ -66,41 +66,30 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    /// The targets that the release ships anything for.
+    /// The targets for which the release has any wheel.
     pub fn targets(&self) -> TargetSet {
-        match self.manifest.prereleases.get(&self.release) {
-            Some(prerelease) => prerelease
-                .targets
-                .as_ref()
-                .unwrap_or(&self.manifest.targets)
-                .iter()
-                .copied()
-                .collect(),
-            None => self
-                .contents()
-                .into_iter()
-                .flatten()
-                .flat_map(|(_, shipped)| &shipped.targets)
-                .copied()
-                .collect(),
+        if let Some(prerelease) = self.manifest.prereleases.get(&self.release) {
+            let targets = prerelease.targets.as_ref().unwrap_or(&self.manifest.targets);
+            return targets.iter().copied().collect();
         }
+        let wheels = self.contents().into_iter().flat_map(Contents::values);
+        wheels.flat_map(|shipped| &shipped.targets).copied().collect()
     }
 
     pub(super) fn contents(&self) -> Option<&Contents> {
-        self.lock
-            .releases
-            .get(&self.release)
-            .filter(|_| !self.manifest.prereleases.contains_key(&self.release))
+        let is_prerelease = self.manifest.prereleases.contains_key(&self.release);
+        self.lock.releases.get(&self.release).filter(|_| !is_prerelease)
     }
 
-    /// The error is the reason that the library is left out.
+    /// Collects one library's wheels for one target. The error is the reason that the library is
+    /// left out.
     fn unit(
         &self,
         name: &str,
         target: Target,
         selection: &Selection,
-        plan: &mut Plan,
-    ) -> Result<Unit, String> {
+        plan: &mut WheelPlan,
+    ) -> Result<LibraryWheels, String> {
         let library = &self.manifest.libraries[name];
         if !library.exists_on(target.os()) {
             return Err(no_build_for(target));
@@ -123,10 +112,11 @@ impl Planner<'_> {
         }
         let mut listed = BTreeSet::new();
         files.retain(|file| listed.insert(file.clone()));
-        Ok(Unit { library: name.to_owned(), target, files })
+        Ok(LibraryWheels { library: name.to_owned(), target, files })
     }
 
-    /// The file that holds the component's headers for the target, or the reason that none does.
+    /// The wheel file with the component's headers for the target, or the reason that there is
+    /// none.
     pub(super) fn file(
         &self,
         component: &str,
@@ -163,13 +153,14 @@ impl Planner<'_> {
         Some((Wheel { name: name.clone(), version: version.clone() }, targets))
     }
 
-    /// Like [`Self::wheel`], in the version that the user chose.
+    /// Like [`Self::wheel`], but a version given with `--lib NAME=VERSION` takes priority.
     fn chosen_wheel(&self, component: &str, selection: &Selection) -> Option<(Wheel, TargetSet)> {
         let (wheel, targets) = self.wheel(component)?;
         let version = selection.versions.get(component).cloned().unwrap_or(wheel.version);
         Some((Wheel { version, ..wheel }, targets))
     }
 
+    /// The manifest's reason for excluding the chosen version of any of these components.
     fn exclusion(&self, components: &[String], selection: &Selection) -> Option<String> {
         components.iter().find_map(|component| {
             let (wheel, _) = self.chosen_wheel(component, selection)?;

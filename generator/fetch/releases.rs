@@ -1,11 +1,12 @@
-//! Finds the release that the user means, and what it is made of, from the toolkit's wheel.
+//! Resolves the release that the user named, and reads its list of components from the toolkit's
+//! wheel.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cache::Writer;
-use super::pip::{Outcome, Pip};
+use super::cache::CacheWriter;
+use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network, metadata, wheel};
 use crate::common::progress;
 use crate::model::{Release, ReleaseSpec, Target};
@@ -13,27 +14,28 @@ use crate::project::lock::{Contents, Lock};
 use crate::project::manifest::Manifest;
 
 impl Fetcher<'_> {
-    /// The release that `spec` means. A minor release means its patch among `pinned`, else its newest.
+    /// Resolves `spec` to a patch release. For a minor release, a patch in `pinned` is preferred to
+    /// the newest one.
     pub fn resolve(&mut self, spec: ReleaseSpec, pinned: &[Release]) -> Result<Release> {
         let minor = match spec {
             ReleaseSpec::Exact(release) => return Ok(release),
             ReleaseSpec::Minor(minor) => minor,
         };
-        let is_patch_of_it = |release: &&Release| release.minor_release() == minor;
-        if let Some(release) =
-            pinned.iter().chain(self.manifest.prereleases.keys()).find(is_patch_of_it)
+        let is_patch = |release: &&Release| release.minor_release() == minor;
+        if let Some(release) = pinned.iter().chain(self.manifest.prereleases.keys()).find(is_patch)
         {
             return Ok(*release);
         }
         let seen = self.cache.seen();
-        let known = self.lock.releases.keys().chain(seen.releases.keys()).filter(is_patch_of_it);
+        let known = self.lock.releases.keys().chain(seen.releases.keys()).filter(is_patch);
         match known.filter(|release| !self.manifest.declined.contains_key(release)).max() {
             Some(newest) if self.network == Network::Offline => Ok(*newest),
             _ => self.look_up(spec),
         }
     }
 
-    /// Makes sure that the lock says what the release is made of.
+    /// Makes sure that the lock lists the release's components, asking the package index if
+    /// necessary.
     pub fn load_release(&mut self, release: Release) -> Result<()> {
         if self.lock.releases.get(&release).is_none_or(Contents::is_empty)
             && !self.manifest.prereleases.contains_key(&release)
@@ -46,21 +48,16 @@ impl Fetcher<'_> {
         let major = release.major;
         ensure!(
             names_wheels(self.manifest, major),
-            "the manifest names no wheels for {major}.x; choose another release, or add {major} to \
-             its `wheel` and `load` tables"
+            "the manifest names no wheels for {major}.x; choose another release, or add {major} \
+             to its `wheel` and `load` tables"
         );
         Ok(())
     }
 
     fn look_up(&mut self, spec: ReleaseSpec) -> Result<Release> {
         if self.network == Network::Offline {
-            let known: BTreeSet<_> = self
-                .cache
-                .seen()
-                .releases
-                .into_keys()
-                .chain(self.lock.releases.keys().copied())
-                .collect();
+            let cached = self.cache.seen().releases.into_keys();
+            let known: BTreeSet<_> = cached.chain(self.lock.releases.keys().copied()).collect();
             bail!(
                 "{spec} is neither pinned nor cached, and --offline forbids looking it up. Run \
                  once without --offline, or choose one of {}",
@@ -71,7 +68,7 @@ impl Fetcher<'_> {
         let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, spec)?;
         let mut learned = Lock::default();
         learned.releases.insert(release, contents);
-        // What is remembered is offered by `list`.
+        // `codegen list` shows every remembered release, so remember only those that can be used.
         if names_wheels(self.manifest, release.major) {
             writer.remember(learned.clone())?;
         }
@@ -82,7 +79,7 @@ impl Fetcher<'_> {
 
 fn ask_index(
     pip: &Pip,
-    cache: &Writer,
+    cache: &CacheWriter,
     manifest: &Manifest,
     spec: ReleaseSpec,
 ) -> Result<(Release, Contents)> {
@@ -92,30 +89,30 @@ fn ask_index(
         ReleaseSpec::Minor(minor) => format!("{name}=={minor}.*"),
     };
     progress::step(format_args!("Looking up {requirement} with pip"));
-    // A declined release can still be named in full, but is never what a minor release means.
-    let is_passed_over =
+    // A release under [declined] can be named in full, but is never chosen for a minor release.
+    let is_skipped =
         |release: &&Release| matches!(spec, ReleaseSpec::Minor(_)) && spec.admits(**release);
-    let declined = Vec::from_iter(manifest.declined.keys().filter(is_passed_over));
+    let declined = Vec::from_iter(manifest.declined.keys().filter(is_skipped));
     let requirement =
         declined.iter().fold(requirement, |text, release| format!("{text},!={release}"));
     let folder = cache.scratch()?;
-    // The wheel is tiny, so its download is not worth a line.
+    // The wheel is tiny, so its download gets no progress line.
     let report = |line: &str| {
         if !line.trim_start().starts_with("downloading") {
             progress::step(line);
         }
     };
-    if let Outcome::NotFound { versions, .. } =
+    if let PipResult::NotFound { versions, .. } =
         pip.download(&[requirement], Target::LinuxX64, folder.path(), &report)?
     {
         ensure!(
             declined.is_empty(),
-            "the manifest declines {}, and the index offers no other patch of {spec}; name the \
-             release in full to take it all the same",
+            "the manifest lists {} under [declined], and the index has no other patch of {spec}; \
+             to use a declined release anyway, give its full version",
             progress::list(&declined)
         );
         let exist = versions.iter().filter_map(|version| version.parse::<Release>().ok());
-        // Older versions of pip list a yanked release, though they do not take it for a minor one.
+        // Older versions of pip list yanked releases too. Do not suggest the one that just failed.
         let exist = exist.filter(|&release| !spec.admits(release));
         let exist = progress::list(exist.filter(|release| names_wheels(manifest, release.major)));
         ensure!(
@@ -127,7 +124,10 @@ fn ask_index(
     }
     let (path, version) = wheel::find(folder.path(), name)?;
     let release: Release = version.parse().ok().with_context(|| {
-        format!("{spec} is only out as {version}; name its components under [prereleases] in the manifest")
+        format!(
+            "{spec} is only published as the pre-release {version}; to use it, list its \
+             components under [prereleases] in the manifest"
+        )
     })?;
     let metadata =
         wheel::metadata(&path).with_context(|| format!("cannot use {name}=={version}"))?;

@@ -1,10 +1,12 @@
-//! Reads the headers, the metadata or the libraries of a wheel file. Nothing in it is trusted.
+//! Reads the headers, the metadata or the shared libraries of a wheel file, which is untrusted
+//! input.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use wildmatch::WildMatch;
 use zip::ZipArchive;
 
 use super::Binary;
@@ -17,8 +19,9 @@ const MAX_BINARY_BYTES: u64 = 4 << 30;
 const MAX_METADATA_BYTES: u64 = 4 << 20;
 
 const DAMAGED: &str =
-    "it is damaged or cut off; run `pip cache purge` and try again, or check the mirror";
-const REFUSED: &str = "check where pip gets it, or override its version in the manifest";
+    "the wheel is damaged or cut off; run `pip cache purge` and try again, or check the mirror";
+const REFUSED: &str = "check which index pip downloads it from, or choose another version in the \
+    manifest";
 
 /// The file that pip saved in `folder` for the package, and its version.
 pub fn find(folder: &Path, name: &WheelName) -> Result<(PathBuf, String)> {
@@ -33,10 +36,10 @@ pub fn find(folder: &Path, name: &WheelName) -> Result<(PathBuf, String)> {
     })
 }
 
-/// Writes the files of every `include` folder in the wheel into the one folder `into`.
+/// Unpacks the contents of every `include` folder in the wheel into the single folder `into`.
 pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
     let mut archive = open(wheel)?;
-    let mut room = MAX_HEADER_BYTES;
+    let mut remaining = MAX_HEADER_BYTES;
     fs::create_dir_all(into)?;
     for index in 0..archive.len() {
         let entry = archive.by_index(index).context(DAMAGED)?;
@@ -44,7 +47,7 @@ pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
         let Some(header) = header_path(&name)?.filter(|_| entry.is_file()) else { continue };
         let stated = entry.size();
         let limit = MAX_HEADER_BYTES >> 20;
-        room = room.checked_sub(stated).with_context(|| {
+        remaining = remaining.checked_sub(stated).with_context(|| {
             format!("its headers unpack to more than the limit of {limit} MiB; {REFUSED}")
         })?;
         let mut bytes = Vec::new();
@@ -63,6 +66,21 @@ pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Unpacks the files whose names match a pattern directly into `into`, without their folders.
+pub fn unpack_matching(wheel: &Path, patterns: &[WildMatch], into: &Path) -> Result<()> {
+    let mut archive = open(wheel)?;
+    fs::create_dir_all(into)?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        let path = entry.enclosed_name().unwrap_or_default();
+        let Some(name) = path.file_name().and_then(|name| name.to_str()) else { continue };
+        if patterns.iter().any(|pattern| pattern.matches(name)) {
+            io::copy(&mut entry, &mut File::create(into.join(name))?)?;
+        }
+    }
+    Ok(())
+}
+
 pub fn metadata(wheel: &Path) -> Result<String> {
     let mut archive = open(wheel)?;
     for index in 0..archive.len() {
@@ -77,16 +95,19 @@ pub fn metadata(wheel: &Path) -> Result<String> {
     bail!(DAMAGED)
 }
 
-/// Its shared libraries. Each is unpacked in `scratch` for as long as it is read.
+/// Reads the wheel's shared libraries. Each is unpacked into `scratch`, and deleted after reading.
 pub fn binaries(wheel: &Path, scratch: &Path) -> Result<Vec<Binary>> {
     let (mut archive, mut binaries) = (open(wheel)?, Vec::new());
     for index in 0..archive.len() {
         let entry = archive.by_index(index).context(DAMAGED)?;
         let path = entry.name().context(DAMAGED)?.replace('\\', "/");
-        if Binary::is_named_so(path.rsplit('/').next().unwrap_or_default()) {
+        if Binary::is_library_name(path.rsplit('/').next().unwrap_or_default()) {
             let mut file = tempfile::tempfile_in(scratch)?;
             io::copy(&mut entry.take(MAX_BINARY_BYTES), &mut file).with_context(|| {
-                format!("cannot unpack {path:?}; check the cache's free space, and the download")
+                format!(
+                    "cannot unpack {path:?}; check that the cache's disk has free space, and that \
+                     the wheel is not damaged"
+                )
             })?;
             binaries.extend(Binary::read(path, &file));
         }
@@ -103,12 +124,12 @@ fn open(wheel: &Path) -> Result<ZipArchive<BufReader<File>>> {
     Ok(archive)
 }
 
-/// The name that `#include` uses for an entry, if it is a header.
+/// The path that `#include` would use for an entry of the archive, or `None` if it is not a header.
 fn header_path(entry: &str) -> Result<Option<PathBuf>> {
     let parts = || entry.split(['/', '\\']);
     let escapes =
         entry.starts_with(['/', '\\']) || parts().any(|part| part == ".." || part.contains(':'));
-    ensure!(!escapes, "it holds the path {entry:?}, which leads out of its folder; {REFUSED}");
+    ensure!(!escapes, "it contains the path {entry:?}, which leads out of its folder; {REFUSED}");
     // Packaging tools put a package's declared headers under `NAME.data/headers`.
     let below: PathBuf =
         parts().skip_while(|part| !["include", "headers"].contains(part)).skip(1).collect();

@@ -1,7 +1,8 @@
 //! Changes a folder to match a plan.
 //!
-//! All new text is staged before anything old is touched, so a full disk changes nothing. What
-//! follows is only renames and deletions, in an order that the next run can finish from any point.
+//! All new files are written to a staging folder before any old file is touched, so a full disk
+//! changes nothing. After that there are only renames and deletions, ordered so that the next run
+//! can finish the job if this one is killed at any point.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -10,57 +11,64 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::STAGING;
-use super::plan::Plan;
-use super::record::{self, Record};
+use super::file_list::{self, FileList};
+use super::folder::STAGING;
+use super::plan::UpdatePlan;
 use crate::common::Files;
 
-/// The record while files are moving, which claims both the old and the new ones.
-const INTERIM_RECORD: &str = "interim";
+/// The file list that is in force while files are being moved. It has both the old and the new
+/// files.
+const INTERIM_LIST: &str = "interim";
 
-pub fn apply(root: &Path, files: &Files, plan: &Plan) -> Result<()> {
+pub fn apply(root: &Path, files: &Files, plan: &UpdatePlan) -> Result<()> {
     let staging = root.join(STAGING);
     let clear = || remove(&staging).with_context(|| cannot("remove", &staging));
     clear()?;
-    let outdated = plan.outdated.as_ref();
-    if plan.changes.is_empty() && plan.obsolete.is_empty() && outdated.is_none() {
+    let outdated_list = plan.outdated_list.as_ref();
+    if plan.changes.is_empty() && plan.obsolete.is_empty() && outdated_list.is_none() {
         return Ok(());
     }
-    let outcome = stage(&staging, files, plan, outdated)
+    let outcome = stage(&staging, files, plan, outdated_list)
         .with_context(|| {
             format!(
-                "cannot write to {}, so nothing in it was changed; \
-                 check its free space and permissions",
+                "cannot write to {}, so nothing in it was changed; check its free space and \
+                 permissions",
                 root.display()
             )
         })
-        .and_then(|()| commit(root, plan, outdated.is_some()));
+        .and_then(|()| commit(root, plan, outdated_list.is_some()));
     outcome.and(clear())
 }
 
-fn stage(staging: &Path, files: &Files, plan: &Plan, outdated: Option<&Record>) -> io::Result<()> {
+fn stage(
+    staging: &Path,
+    files: &Files,
+    plan: &UpdatePlan,
+    outdated_list: Option<&FileList>,
+) -> io::Result<()> {
     fs::create_dir(staging)?;
-    if let Some(old) = outdated {
-        let both: Record = old.iter().chain(files.keys()).cloned().collect();
-        fs::write(staging.join(INTERIM_RECORD), record::text(both.iter()))?;
-        fs::write(staging.join(record::NAME), record::text(files.keys()))?;
+    if let Some(old) = outdated_list {
+        let both: FileList = old.iter().chain(files.keys()).cloned().collect();
+        fs::write(staging.join(INTERIM_LIST), file_list::text(both.iter()))?;
+        fs::write(staging.join(file_list::NAME), file_list::text(files.keys()))?;
     }
     let changes = plan.changes.par_iter().enumerate();
     changes.try_for_each(|(index, change)| fs::write(staging.join(index.to_string()), change.new))
 }
 
-fn commit(root: &Path, plan: &Plan, new_record: bool) -> Result<()> {
+fn commit(root: &Path, plan: &UpdatePlan, new_list: bool) -> Result<()> {
     let install = |staged: &str, path: &str| {
         let path = root.join(path);
         replace(&root.join(STAGING).join(staged), &path).with_context(|| cannot("write", &path))
     };
-    if new_record {
-        install(INTERIM_RECORD, record::NAME)?;
+    if new_list {
+        install(INTERIM_LIST, file_list::NAME)?;
     }
     for path in &plan.obsolete {
         let file = root.join(path);
         remove(&file).with_context(|| cannot("remove", &file))?;
-        // Only an empty folder can be removed this way.
+        // Remove the parent folders that are now empty. `remove_dir` fails on the first that is
+        // not.
         for folder in path.ancestors().skip(1) {
             if folder.as_os_str().is_empty() || fs::remove_dir(root.join(folder)).is_err() {
                 break;
@@ -70,26 +78,27 @@ fn commit(root: &Path, plan: &Plan, new_record: bool) -> Result<()> {
     for (index, change) in plan.changes.iter().enumerate() {
         install(&index.to_string(), change.path)?;
     }
-    if new_record {
-        install(record::NAME, record::NAME)?;
+    if new_list {
+        install(file_list::NAME, file_list::NAME)?;
     }
     Ok(())
 }
 
-/// A rename replaces a symbolic or hard link, where a write would go through it.
+/// Moves a staged file into place. Renaming replaces a symbolic or hard link, whereas writing would
+/// change the link's target.
 fn replace(staged: &Path, path: &Path) -> io::Result<()> {
     match (fs::rename(staged, path), path.parent()) {
         (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
             fs::create_dir_all(parent)?;
         }
-        // The plan has emptied it of files, or would have refused it.
+        // The folder has no files left: the plan either deleted them or reported an error.
         (Err(error), _) if error.kind() == ErrorKind::IsADirectory => remove(path)?,
         (outcome, _) => return outcome,
     }
     fs::rename(staged, path)
 }
 
-/// Removes whatever is there, without following links.
+/// Removes a file, link or folder, if it exists, without following links.
 fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),

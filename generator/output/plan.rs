@@ -1,4 +1,4 @@
-//! Compares a folder with the files that it should hold, and plans what to write and delete.
+//! Compares a folder with the files that it should contain, and plans what to write and delete.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,50 +8,63 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use walkdir::{FileType, WalkDir};
 
-use super::record::{self, Record};
-use super::{Ownership, STAGING, marks, normalized};
+use super::file_list::{self, FileList};
+use super::folder::STAGING;
+use super::marks;
 use crate::common::Files;
+use crate::common::files::normalized;
 
-/// All paths are relative to the folder, and none passes through a symbolic link.
-pub struct Plan<'a> {
-    pub changes: Vec<Change<'a>>,
-    /// Ours, and no longer generated.
-    pub obsolete: Vec<PathBuf>,
-    /// Not ours to delete, though in a subfolder that we generate.
-    pub foreign: Vec<PathBuf>,
-    /// What was ours before, if the record must be written.
-    pub outdated: Option<Record>,
+/// Which files codegen may replace or delete, besides those listed in the folder's
+/// `.codegen-files`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ownership {
+    /// A project's `generated/`, whose list may be missing, or incomplete after a merge. A file
+    /// marked as generated may be replaced, and if there is no list, deleted too.
+    Project,
+    /// An `--out` folder, in which no other file is touched.
+    Out,
 }
 
-pub struct Change<'a> {
+/// All paths are relative to the folder, and none passes through a symbolic link.
+pub struct UpdatePlan<'a> {
+    pub changes: Vec<FileChange<'a>>,
+    /// Files that codegen wrote earlier and no longer generates.
+    pub obsolete: Vec<PathBuf>,
+    /// Files in a generated subfolder that codegen did not write, and so must not delete.
+    pub foreign: Vec<PathBuf>,
+    /// The previous file list, if it differs from the new one and so has to be rewritten.
+    pub outdated_list: Option<FileList>,
+}
+
+pub struct FileChange<'a> {
     pub path: &'a str,
     pub old: Option<String>,
     pub new: &'a str,
 }
 
-/// Everything found, but for the folders that were entered.
+/// Every file and link that was found, and every folder that was not searched.
 type Entries = BTreeMap<PathBuf, FileType>;
 
-impl<'a> Plan<'a> {
+impl<'a> UpdatePlan<'a> {
     pub fn new(root: &Path, files: &'a Files, ownership: Ownership) -> Result<Self> {
-        if let Some(path) = files.keys().find(|path| !record::stays_inside(path)) {
+        if let Some(path) = files.keys().find(|path| !file_list::stays_inside(path)) {
             bail!("{path:?} is not a path inside {}; check the manifest's names", root.display());
         }
         let is_project = ownership == Ownership::Project;
-        let stored = record::read(root)?;
-        let is_recorded = stored.as_ref().is_some_and(|record| record.iter().eq(files.keys()));
-        let record = stored.or_else(|| is_project.then(|| marks::adopt(root)));
+        let stored = file_list::read(root)?;
+        let is_list_current = stored.as_ref().is_some_and(|list| list.iter().eq(files.keys()));
+        let list = stored.or_else(|| is_project.then(|| marks::adopt(root)));
         let wanted: BTreeSet<&Path> = files.keys().map(Path::new).collect();
-        let listed: BTreeSet<&Path> = record.iter().flatten().map(Path::new).collect();
+        let listed: BTreeSet<&Path> = list.iter().flatten().map(Path::new).collect();
         let wanted_folders = folders(&wanted);
         let listed_folders = folders(&listed);
         let entries = scan(root, &|folder| {
-            record.is_some() && (wanted_folders.contains(folder) || listed_folders.contains(folder))
+            list.is_some() && (wanted_folders.contains(folder) || listed_folders.contains(folder))
         })?;
-        if let (None, Some(found)) = (&record, entries.keys().next()) {
+        if let (None, Some(found)) = (&list, entries.keys().next()) {
             bail!(
-                "{} is not empty (it holds {}), and codegen did not write it; \
-                 give --out a new or empty folder",
+                "{} is not empty (it contains {}), and codegen did not write it; give --out a new \
+                 or empty folder",
                 root.display(),
                 found.display()
             );
@@ -59,7 +72,8 @@ impl<'a> Plan<'a> {
 
         let (mut obsolete, mut foreign) = (Vec::new(), Vec::new());
         for (path, kind) in &entries {
-            // Nothing is lost where the file is already right, or says that it is generated.
+            // An unlisted file can be taken over if it already has the right text, or is marked as
+            // generated.
             let may_claim = |(path, text): (&String, &String)| {
                 (is_project && marks::is_marked(root, path))
                     || fs::read(root.join(path)).is_ok_and(|old| normalized(&old) == *text)
@@ -78,8 +92,9 @@ impl<'a> Plan<'a> {
                 root.join(path).display(),
                 if kind.is_symlink() { "is a symbolic link" } else { "codegen did not write it" }
             );
-            let hidden = path.file_name().is_some_and(|n| n.as_encoded_bytes().starts_with(b"."));
-            // A crate's root is where Cargo and the user keep things of their own.
+            let name = path.file_name().unwrap_or_default();
+            let hidden = name.as_encoded_bytes().starts_with(b".");
+            // Other files are expected in a crate's root, where Cargo and the user keep their own.
             let is_wholly_generated = |folder: &Path| {
                 wanted_folders.contains(folder) && !wanted.contains(&*folder.join("Cargo.toml"))
             };
@@ -88,12 +103,12 @@ impl<'a> Plan<'a> {
             }
         }
         let changes = changes(root, files, &entries)?;
-        let outdated = (!is_recorded).then(|| record.unwrap_or_default());
-        Ok(Self { changes, obsolete, foreign, outdated })
+        let outdated_list = (!is_list_current).then(|| list.unwrap_or_default());
+        Ok(Self { changes, obsolete, foreign, outdated_list })
     }
 }
 
-/// The subfolders that hold these files, at any depth.
+/// The subfolders that contain these files, at any depth.
 fn folders<'a>(files: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
     let parents = files.iter().flat_map(|file| file.ancestors().skip(1));
     parents.filter(|folder| !folder.as_os_str().is_empty()).collect()
@@ -106,28 +121,28 @@ fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<Entries> {
     while let Some(entry) = walk.next().filter(|_| root.exists()) {
         let entry = entry.with_context(|| format!("cannot list {} as a folder", root.display()))?;
         let (path, kind) = (entry.path().strip_prefix(root)?, entry.file_type());
-        let is_ours =
-            path == Path::new(STAGING) || (path == Path::new(record::NAME) && kind.is_file());
+        let is_internal =
+            path == Path::new(STAGING) || (path == Path::new(file_list::NAME) && kind.is_file());
         if kind.is_dir() {
-            if !is_ours && enter(path) {
+            if !is_internal && enter(path) {
                 continue;
             }
             walk.skip_current_dir();
         }
-        entries.extend((!is_ours).then(|| (path.to_owned(), kind)));
+        entries.extend((!is_internal).then(|| (path.to_owned(), kind)));
     }
     Ok(entries)
 }
 
-fn changes<'a>(root: &Path, files: &'a Files, entries: &Entries) -> Result<Vec<Change<'a>>> {
+fn changes<'a>(root: &Path, files: &'a Files, entries: &Entries) -> Result<Vec<FileChange<'a>>> {
     let compare = |path: &'a str, new: &'a str| {
         if !entries.get(Path::new(path)).is_some_and(FileType::is_file) {
-            return Ok(Some(Change { path, old: None, new }));
+            return Ok(Some(FileChange { path, old: None, new }));
         }
         let file = root.join(path);
         let old = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
         let old = (old != new.as_bytes()).then(|| normalized(&old)).filter(|old| old != new);
-        Ok(old.map(|old| Change { path, old: Some(old), new }))
+        Ok(old.map(|old| FileChange { path, old: Some(old), new }))
     };
     files.par_iter().filter_map(|(path, new)| compare(path, new).transpose()).collect()
 }

@@ -1,4 +1,4 @@
-//! Reads the TOML files that people edit, with errors that name the line.
+//! Reads the TOML files that users edit, with errors that give the line number.
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
@@ -7,11 +7,11 @@ use toml::{Table, Value};
 use crate::common::files::{BOM, same_text};
 use crate::common::suggest;
 
-/// Reads a TOML file that must say `format = <format>`. Errors start with `name` and the line.
+/// Parses a TOML file that must contain `format = <format>`. Errors start with `name` and the line.
 pub fn parse<T: DeserializeOwned>(name: &str, text: &str, format: u32) -> Result<T> {
     let text = text.trim_start_matches(BOM);
     let table = toml::de::DeTable::parse(text).map_err(|error| located(name, text, &error))?;
-    // Checked first, since a newer format's keys would otherwise be reported as misspelt.
+    // Check the format first, or a newer format's keys would be reported as misspelt.
     let stated = table.get_ref().get("format").map(|value| &text[value.span()]);
     match stated.map(str::parse::<u32>) {
         Some(Ok(stated)) if stated == format => {}
@@ -28,10 +28,12 @@ pub fn parse<T: DeserializeOwned>(name: &str, text: &str, format: u32) -> Result
     Ok(value)
 }
 
-/// Whether a table of the project's replaces the built-in one whole, given its depth, ours and theirs.
+/// Decides whether a project's table replaces the built-in one whole. The arguments are the nesting
+/// depth, the built-in table and the project's table.
 type Replaces<'a> = &'a dyn Fn(usize, &Table, &Table) -> bool;
 
-/// Reads a project's file over the built-in one. Tables are merged, unless `replaces` says no.
+/// Parses a project's file on top of the built-in one. Tables that both have are merged, except
+/// where `replaces` returns true.
 pub fn parse_over<T: DeserializeOwned>(
     name: &str,
     text: &str,
@@ -39,7 +41,7 @@ pub fn parse_over<T: DeserializeOwned>(
     format: u32,
     replaces: Replaces,
 ) -> Result<T> {
-    // Read alone first, so that an error has the user's line number.
+    // Parse the project's file alone first, so that an error has the line number in that file.
     let own = parse(name, text, format)?;
     if same_text(text, built_in) {
         return Ok(own);
@@ -55,7 +57,8 @@ fn overlay(base: &mut Table, top: Table, depth: usize, replaces: Replaces) {
             (Some(Value::Table(base)), Value::Table(top)) if !replaces(depth, base, &top) => {
                 overlay(base, top, depth + 1, replaces);
             }
-            // It goes after the built-in ones, as any table of the project's own does.
+            // Remove and reinsert, so that the replacement sorts after the built-in entries like
+            // the project's other tables.
             (_, value) => {
                 base.remove(&key);
                 base.insert(key, value);
@@ -78,7 +81,7 @@ fn located(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
     anyhow!("{name}:{}: {message}\n    {line}", index + 1)
 }
 
-/// The fault is often a character that cannot be seen, such as a no-break space.
+/// Escapes invisible characters such as a no-break space, which are often the cause of the error.
 fn visible(c: char) -> String {
     let hidden = (c.is_control() || c.is_whitespace()) && !matches!(c, ' ' | '\t');
     if hidden { c.escape_default().to_string() } else { c.to_string() }

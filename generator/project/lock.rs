@@ -1,4 +1,5 @@
-//! `headers-manifest.lock`: the wheels of each release, and the digest of each wheel that was used.
+//! Reads and writes `headers-manifest.lock`, which lists the wheels of each release and the digest
+//! of each wheel that was used.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,8 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 
-use crate::common::progress;
-use crate::common::{embedded, files};
+use crate::common::{embedded, files, progress};
 use crate::model::{Release, Target};
 use crate::project::document;
 use crate::project::manifest::{Version, WheelName};
@@ -19,14 +19,14 @@ const FORMAT: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lock {
-    /// [`document::parse`] checks it.
+    /// Checked by [`document::parse`].
     #[serde(rename = "format")]
     _format: serde::de::IgnoredAny,
     pub releases: BTreeMap<Release, Contents>,
     pub sha256: BTreeMap<Wheel, BTreeMap<Target, Pin>>,
 }
 
-/// What the toolkit's own wheel says that a release is made of. Empty for a pre-release.
+/// The wheels of a release, as the toolkit's own wheel lists them. Empty for a pre-release.
 pub type Contents = BTreeMap<WheelName, Shipped>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -44,7 +44,7 @@ pub struct Wheel {
     pub version: Version,
 }
 
-/// The file that a wheel has for one platform.
+/// A wheel's file for one platform.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WheelFile {
     pub wheel: Wheel,
@@ -65,7 +65,7 @@ impl Lock {
         document::parse(name, text, FORMAT)
     }
 
-    /// A lock that does not exist is empty.
+    /// Returns an empty lock if the file does not exist.
     pub fn read(path: &Path) -> Result<Self> {
         let parse = |text: String| Self::parse(&path.display().to_string(), &text);
         files::read(path)?.map_or_else(|| Ok(Self::default()), parse)
@@ -83,7 +83,7 @@ impl Lock {
         self.sha256.entry(file.wheel.clone()).or_default().insert(file.platform, pin);
     }
 
-    /// Takes from `other` whatever this lock does not say.
+    /// Adds the releases and pins of `other` that this lock does not have.
     pub fn fill_from(&mut self, other: Self) {
         for (release, contents) in other.releases {
             let own = self.releases.entry(release).or_default();
@@ -101,16 +101,14 @@ impl Lock {
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "# Written by codegen: the wheels of each release, and their SHA-256 digests."
-        )?;
+        let about = "the wheels of each release, and their SHA-256 digests";
+        writeln!(f, "# Written by codegen: {about}.")?;
         writeln!(f, "format = {FORMAT}")?;
         for (release, contents) in &self.releases {
             writeln!(f, "\n[releases.\"{release}\"]")?;
             for (name, Shipped { version, targets }) in contents {
-                let targets =
-                    progress::list(targets.iter().map(|t| format!("{:?}", t.short_name())));
+                let targets = targets.iter().map(|target| format!("{:?}", target.short_name()));
+                let targets = progress::list(targets);
                 writeln!(f, "{name} = {{ version = \"{version}\", targets = [{targets}] }}")?;
             }
         }
@@ -155,7 +153,7 @@ impl TryFrom<String> for Pin {
         let valid = text.len() == 64 && text.chars().all(|c| c.is_ascii_hexdigit());
         ensure!(
             valid,
-            "not a SHA-256 digest; restore the line, or delete it to pin the wheel anew"
+            "not a SHA-256 digest; restore the line, or delete it to pin the wheel again"
         );
         Ok(Self::Sha256(text.to_ascii_lowercase()))
     }

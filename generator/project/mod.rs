@@ -1,5 +1,5 @@
-//! What a user keeps: the manifest, the lock, annotations and snapshots. Outside a project, and for
-//! whatever a project lacks, the built-in ones serve.
+//! Reads a user's project: its manifest, lock, annotations and snapshots. The built-in files are
+//! used outside a project, and for anything that a project leaves out.
 
 pub mod annotations;
 pub mod document;
@@ -28,7 +28,7 @@ pub struct Project {
     pub home: Option<Home>,
 }
 
-/// Where a project keeps its files.
+/// The paths of a project's folder and manifest.
 #[derive(Clone, Debug)]
 pub struct Home {
     pub root: PathBuf,
@@ -36,7 +36,8 @@ pub struct Home {
 }
 
 impl Project {
-    /// The project of `--manifest`, or else the nearest one from the current folder upward.
+    /// Opens the project named by `--manifest`, or else the nearest one at or above the current
+    /// folder.
     pub fn find(manifest: Option<&Path>) -> Result<Self> {
         Self::open(Home::find(manifest)?)
     }
@@ -47,15 +48,15 @@ impl Project {
         Self::from_text(home, &text)
     }
 
-    /// The project as it would be if its manifest had this text.
+    /// Opens the project with `text` in place of its manifest file's contents.
     pub fn from_text(home: Home, text: &str) -> Result<Self> {
         let mut manifest = Manifest::parse(&home.manifest.display().to_string(), text)?;
-        let folders = manifest.components.values_mut().flat_map(|it| &mut it.folder);
+        let folders = manifest.components.values_mut().flat_map(|component| &mut component.folder);
         folders.for_each(|folder| *folder = home.root.join(&folder));
         Ok(Self { manifest, home: Some(home) })
     }
 
-    /// The project's pins, then the embedded ones.
+    /// The project's lock, with the built-in pins for anything that it lacks.
     pub fn lock(&self) -> Result<Lock> {
         let mut lock = self.home.as_ref().map_or_else(|| Ok(Lock::default()), Home::lock)?;
         lock.fill_from(Lock::embedded()?);
@@ -63,28 +64,40 @@ impl Project {
     }
 
     pub fn annotations(&self, libraries: &[&str]) -> Result<AnnotationSet> {
-        let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
-        annotations::load(folder.as_deref(), libraries, &self.manifest.own_libraries)
+        self.annotations_without(libraries, &[])
     }
 
-    /// The project's snapshots, and the built-in ones that add to them: of each minor release that
-    /// it has none of, and of each extra library that it takes as it is and does not commit.
+    /// Like [`Self::annotations`], but the `unread` tables may be left empty. Parsing tables
+    /// that it does not need would take most of a query's time.
+    pub fn annotations_without(
+        &self,
+        libraries: &[&str],
+        unread: &[&str],
+    ) -> Result<AnnotationSet> {
+        let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
+        annotations::load(folder.as_deref(), libraries, &self.manifest.own_libraries, unread)
+    }
+
+    /// The project's snapshots, plus two kinds of built-in ones: those of minor releases that the
+    /// project lacks, and those of extra libraries that it neither generates nor redefines.
     pub fn snapshots(&self) -> Result<Store> {
         let Some(home) = &self.home else { return Ok(Store::built_in()) };
         self.with_built_in(home.snapshots())
     }
 
-    /// Like [`Self::snapshots`], and with the built-in snapshots of the libraries that the project
-    /// does not commit in its own releases. A question about code may concern any library.
+    /// Like [`Self::snapshots`], plus the built-in snapshots of every library that the project does
+    /// not generate. Commands that analyse a user's code need these, since it may call any library.
     pub fn all_snapshots(&self) -> Result<Store> {
         let (mut store, built_in) = (self.snapshots()?, Manifest::embedded()?);
         let minor =
             |(release, library): &(Release, String)| (release.minor_release(), library.clone());
-        let held = BTreeSet::from_iter(store.files.keys().map(minor));
-        for key in Store::built_in().files.into_keys().filter(|key| !held.contains(&minor(key))) {
+        let present = BTreeSet::from_iter(store.files.keys().map(minor));
+        for key in Store::built_in().files.into_keys().filter(|key| !present.contains(&minor(key)))
+        {
             let (release, library) = key;
             if self.manifest.parses_same_as(&built_in, &library, release) {
-                // The project may hold the libraries that this one needs in another patch release.
+                // Add the dependencies too: the project may have them only for another patch
+                // release.
                 for name in self.manifest.library_and_needs(&library) {
                     store.files.entry((release, name.to_owned())).or_insert(None);
                 }
@@ -96,17 +109,16 @@ impl Project {
     fn with_built_in(&self, mut store: Store) -> Result<Store> {
         let (own, built_in) = (store.releases(), Manifest::embedded()?);
         let extras = &built_in.extra_libraries;
-        let mut lacking = Store::built_in().files;
-        lacking.retain(|key, _| !store.files.contains_key(key));
-        for (key, folder) in lacking {
+        let mut missing = Store::built_in().files;
+        missing.retain(|key, _| !store.files.contains_key(key));
+        for (key, folder) in missing {
             let (release, library) = (key.0, key.1.as_str());
             let is_new = own.iter().all(|own| own.minor_release() != release.minor_release());
-            let is_useful = match extras.contains(&key.1) {
-                true => {
-                    (is_new || own.contains(&release))
-                        && self.manifest.parses_same_as(&built_in, library, release)
-                }
-                false => is_new,
+            let is_useful = if extras.contains(&key.1) {
+                (is_new || own.contains(&release))
+                    && self.manifest.parses_same_as(&built_in, library, release)
+            } else {
+                is_new
             };
             if is_useful {
                 store.files.insert(key, folder);
@@ -115,31 +127,31 @@ impl Project {
         Ok(store)
     }
 
-    /// The models that the snapshots hold, apart from those of the releases in `except`.
+    /// Loads the models in the snapshots, except for the minor releases in `except`.
     pub fn other_releases(
         &self,
         except: &[ReleaseSpec],
         libraries: &[&str],
     ) -> Result<Vec<Toolkit>> {
         self.snapshots()?.declarations_where(libraries, |release| {
-            except.iter().all(|it| it.minor_release() != release.minor_release())
+            except.iter().all(|spec| spec.minor_release() != release.minor_release())
         })
     }
 
-    /// The built-in models of the minor releases that a project's `generated/` will not hold.
+    /// Loads the built-in models, except for the minor releases in `own`.
     pub fn built_in_except(&self, own: &[Release], libraries: &[&str]) -> Result<Vec<Toolkit>> {
-        // The binary may hold the snapshots of a release that has since left its manifest.
+        // The binary may embed snapshots of a release that was since removed from the manifest.
         let Manifest { releases, history, .. } = Manifest::embedded()?;
         self.with_built_in(Store::default())?.declarations_where(libraries, |release| {
             (releases.contains(&release) || history.contains(&release))
-                && own.iter().all(|it| it.minor_release() != release.minor_release())
+                && own.iter().all(|other| other.minor_release() != release.minor_release())
         })
     }
 }
 
 impl Home {
-    /// The crate's folder in `generated/`. It does not follow the crate's name, so that a new name
-    /// strands neither the user's files there nor a path to it.
+    /// The crate's folder in `generated/`. It stays the same when the crate is renamed, so that
+    /// path dependencies and the user's own files in it keep working.
     pub const CRATE: &str = "ctk-bindings";
 
     pub fn find(manifest: Option<&Path>) -> Result<Option<Self>> {
@@ -150,10 +162,8 @@ impl Home {
             Some(file) => Some(std::path::absolute(file)?),
             None => {
                 let current = std::env::current_dir().context("cannot find the current folder")?;
-                current
-                    .ancestors()
-                    .map(|folder| folder.join(MANIFEST_NAME))
-                    .find(|path| path.is_file())
+                let mut candidates = current.ancestors().map(|folder| folder.join(MANIFEST_NAME));
+                candidates.find(|path| path.is_file())
             }
         };
         Ok(manifest
@@ -184,9 +194,9 @@ impl Home {
         Store::in_folder(&self.generated().join("api"))
     }
 
-    /// Keeps other runs from changing the project until the result is dropped.
+    /// Keeps other runs from changing the project until the returned file is dropped.
     pub fn lock_folder(&self) -> Result<File> {
-        // The manifest and the lock are replaced when they change, so neither can carry the lock.
+        // Lock the folder, because the manifest and the lock file are replaced when they change.
         files::lock(&self.root)
             .with_context(|| format!("cannot open the project {}", self.root.display()))
     }

@@ -1,18 +1,20 @@
-//! Tells which block a Doxygen command or an HTML tag opens or closes.
+//! Handles the Doxygen commands and HTML tags that open or close a block.
 
-use super::{List, MOST_DEPTH, Parser, split_line};
-use crate::doxygen::command::{self, Command, Tag};
-use crate::doxygen::document::{Kind, Section};
-use crate::doxygen::{table, until, word};
+use super::builder::{BlockBuilder, List, MAX_DEPTH};
+use crate::doxygen::command::{self, BlockCommand, Tag};
+use crate::doxygen::document::{BlockKind, Section};
+use crate::doxygen::table;
+use crate::doxygen::text::{split_line, until, word};
 
 pub enum Event<'a> {
-    Command(Command, &'a str),
+    Command(BlockCommand, &'a str),
     Tag(Tag<'a>),
     ParagraphMacro,
 }
 
 impl<'a> Event<'a> {
-    /// The event at a `\`, `@` or `<`, and the text after it.
+    /// Parses the command or tag at the `\`, `@` or `<` at index `at`, and returns the text after
+    /// it too.
     pub fn at(text: &'a str, at: usize, opens_line: bool) -> Option<(Self, &'a str)> {
         if text.as_bytes()[at] == b'<' {
             let tag = Tag::parse(&text[at..])?;
@@ -22,13 +24,17 @@ impl<'a> Event<'a> {
                 .then_some((Self::Tag(tag), after));
         }
         if let Some(after) = text[at + 1..].strip_prefix(['{', '}']) {
-            return Some((Self::Command(Command::Ignored, ""), after));
+            return Some((Self::Command(BlockCommand::Ignored, ""), after));
         }
         let name = command::name_at(text, at)?;
         let after = &text[at + 1 + name.len()..];
-        match Command::named(name) {
-            // Within a path, such as `dir\file`, the rest of the line is no argument.
-            Some(Command::Structural | Command::Hidden) if command::follows_word(text, at) => None,
+        match BlockCommand::named(name) {
+            // In a Windows path such as `dir\file`, this is not a command that takes the line.
+            Some(BlockCommand::Structural | BlockCommand::Hidden)
+                if command::follows_word(text, at) =>
+            {
+                None
+            }
             Some(command) => Some((Self::Command(command, name), after)),
             None => command::is_paragraph_macro(name, opens_line, after)
                 .then_some((Self::ParagraphMacro, after)),
@@ -36,50 +42,52 @@ impl<'a> Event<'a> {
     }
 }
 
-impl<'a> Parser<'a> {
-    pub(super) fn command(&mut self, command: Command, name: &str, after: &'a str) -> &'a str {
+impl<'a> BlockBuilder<'a> {
+    pub(super) fn command(&mut self, command: BlockCommand, name: &str, after: &'a str) -> &'a str {
         let unpunctuated = after.strip_prefix(": ").unwrap_or(after);
         match command {
-            Command::Brief => self.enter(Section::Summary, Kind::Paragraph),
-            Command::Details => self.enter(Section::Body, Kind::Paragraph),
-            Command::Return => self.enter(Section::Returns, Kind::Outcome),
-            Command::ReturnValue => self.enter(Section::Returns, Kind::Item(None)),
-            Command::See => self.enter(Section::See, Kind::Paragraph),
-            Command::Param => {
+            BlockCommand::Brief => self.enter(Section::Summary, BlockKind::Paragraph),
+            BlockCommand::Details => self.enter(Section::Body, BlockKind::Paragraph),
+            BlockCommand::Return => self.enter(Section::Returns, BlockKind::ReturnText),
+            BlockCommand::ReturnValue => self.enter(Section::Returns, BlockKind::Item(None)),
+            BlockCommand::See => self.enter(Section::See, BlockKind::Paragraph),
+            BlockCommand::Param => {
                 let (kind, after) = parameter(after);
                 self.enter(Section::Parameters, kind);
                 return after;
             }
-            Command::Aside(label) => {
+            BlockCommand::Aside(label) => {
                 let in_parameter =
                     self.section == Section::Parameters && self.indent > self.section_indent + 2;
                 let in_item =
                     matches!(self.lists.last(), Some(&List::Marked(at)) if self.indent > at);
                 if in_parameter || in_item {
-                    self.start(Kind::Aside(label));
+                    self.start(BlockKind::Aside(label));
                 } else {
-                    self.enter(Section::Body, Kind::Aside(label));
+                    self.enter(Section::Body, BlockKind::Aside(label));
                 }
             }
-            Command::Par | Command::Heading => {
+            BlockCommand::Par | BlockCommand::Heading => {
                 let title = split_line(after).0.trim_ascii();
-                let anchor = if command == Command::Heading { word(title).len() } else { 0 };
-                self.enter(Section::Body, Kind::Heading);
+                let anchor = if command == BlockCommand::Heading { word(title).len() } else { 0 };
+                self.enter(Section::Body, BlockKind::Heading);
                 self.text(&title[anchor..]);
                 self.open = false;
                 return line_end(after);
             }
-            Command::Item => self.item(None),
-            Command::Code(language) => {
+            BlockCommand::Item => self.item(None),
+            BlockCommand::Code(language) => {
                 let extension = after.strip_prefix("{.").and_then(|rest| until(rest, "}"));
                 let code = extension.map_or(after, |(_, code)| code);
                 let (lines, after) = command::until_end(code, name).unwrap_or((code, ""));
-                self.closed(Kind::Code { language, lines });
+                self.push_complete(BlockKind::Code { language, lines });
                 return after;
             }
-            Command::Hidden => return command::until_end(after, name).map_or("", |(_, rest)| rest),
-            Command::Structural => return line_end(after),
-            Command::Ignored => {}
+            BlockCommand::Hidden => {
+                return command::until_end(after, name).map_or("", |(_, rest)| rest);
+            }
+            BlockCommand::Structural => return line_end(after),
+            BlockCommand::Ignored => {}
         }
         unpunctuated
     }
@@ -92,14 +100,14 @@ impl<'a> Parser<'a> {
                 self.lists.truncate(at);
             }
         } else if tag.is(&["table"]) {
-            let (rows, after) = table::tagged(tag.after);
-            self.closed(Kind::Table(rows));
+            let (rows, after) = table::html(tag.after);
+            self.push_complete(BlockKind::Table(rows));
             return after;
         } else if tag.is(&["pre"]) {
             let (lines, after) = tag.after.split_once("</pre>").unwrap_or((tag.after, ""));
-            self.closed(Kind::Code { language: "text", lines });
+            self.push_complete(BlockKind::Code { language: "text", lines });
             return after;
-        } else if tag.is(&["ul", "ol"]) && self.lists.len() < MOST_DEPTH {
+        } else if tag.is(&["ul", "ol"]) && self.lists.len() < MAX_DEPTH {
             self.lists.push(List::Tagged(tag.is(&["ol"]).then_some(1)));
         } else if tag.is(&["li"]) {
             let Some(at) = tagged else {
@@ -108,7 +116,7 @@ impl<'a> Parser<'a> {
             };
             if let Some(List::Tagged(number)) = self.lists.get(at).copied() {
                 self.lists.truncate(at);
-                self.start(Kind::Item(number));
+                self.start(BlockKind::Item(number));
                 self.lists.push(List::Tagged(number.map(|number| number + 1)));
             }
         }
@@ -116,8 +124,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Reads `[in] name - ` in any of its spellings.
-fn parameter(text: &str) -> (Kind<'_>, &str) {
+/// Parses the start of a `\param`, such as `[in] name - `, in the several forms that headers use.
+fn parameter(text: &str) -> (BlockKind<'_>, &str) {
     fn direction(text: &str) -> (Option<&str>, &str) {
         let text = text.trim_start_matches(' ');
         let is_direction = |inside: &str| {
@@ -136,10 +144,10 @@ fn parameter(text: &str) -> (Kind<'_>, &str) {
     }
     let (behind, rest) = direction(&text[length..]);
     let rest = ["- ", ": "].iter().find_map(|dash| rest.strip_prefix(dash)).unwrap_or(rest);
-    (Kind::Parameter { name: &text[..length], direction: before.or(behind) }, rest)
+    (BlockKind::Parameter { name: &text[..length], direction: before.or(behind) }, rest)
 }
 
-/// `text` from its first newline on.
+/// The rest of `text`, starting at its first newline.
 fn line_end(text: &str) -> &str {
     &text[split_line(text).0.len()..]
 }

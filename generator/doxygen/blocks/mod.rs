@@ -1,55 +1,27 @@
 //! Splits a comment's text into paragraphs, list items, code and tables.
 
+mod builder;
 mod events;
 
+use self::builder::{BlockBuilder, List};
 use self::events::Event;
 use super::clean::push_words;
-use super::document::{Block, Kind, Section};
-use super::{table, word};
-
-/// Deeper lists are flattened, so that indentation cannot outgrow the text.
-const MOST_DEPTH: usize = 8;
+use super::document::{Block, BlockKind, Section};
+use super::table;
+use super::text::{split_line, word};
 
 pub fn parse(text: &str) -> Vec<Block<'_>> {
-    let mut parser = Parser {
-        blocks: Vec::new(),
-        section: Section::Body,
-        section_indent: 0,
-        lists: Vec::new(),
-        open: false,
-        after_blank: false,
-        indent: 0,
-    };
+    let mut builder = BlockBuilder::default();
     let mut rest = text;
     while !rest.is_empty() {
-        rest = parser.line(rest);
+        rest = builder.line(rest);
     }
-    parser.blocks
+    builder.blocks
 }
 
-struct Parser<'a> {
-    blocks: Vec<Block<'a>>,
-    section: Section,
-    /// The column of the command that opened the section.
-    section_indent: usize,
-    lists: Vec<List>,
-    /// Whether more text joins the last block.
-    open: bool,
-    after_blank: bool,
-    /// Of the current line.
-    indent: usize,
-}
-
-#[derive(Clone, Copy)]
-enum List {
-    /// Ended by indentation. Holds the column of its markers.
-    Marked(usize),
-    /// Ended by a closing tag. Holds the next item's number.
-    Tagged(Option<u32>),
-}
-
-impl<'a> Parser<'a> {
-    /// Reads a line, with any code or table that starts on it, and returns what is left.
+impl<'a> BlockBuilder<'a> {
+    /// Reads one line, plus any code block or table that starts on it, and returns the remaining
+    /// text.
     fn line(&mut self, text: &'a str) -> &'a str {
         let (whole, below) = split_line(text);
         let line = whole.trim_ascii_start();
@@ -64,12 +36,12 @@ impl<'a> Parser<'a> {
         if let Some((number, width)) = marker {
             self.item(number);
             rest = &rest[width..];
-        } else if let Some((rows, after)) = table::drawn(line, below) {
-            self.closed(Kind::Table(rows));
+        } else if let Some((rows, after)) = table::markdown(line, below) {
+            self.push_complete(BlockKind::Table(rows));
             return after;
         } else if line.strip_prefix("```").is_some_and(|info| word(info) == info) {
             let (lines, after) = below.split_once("```").unwrap_or((below, ""));
-            self.closed(Kind::Code { language: "text", lines });
+            self.push_complete(BlockKind::Code { language: "text", lines });
             return after;
         } else {
             self.join_line(line);
@@ -77,7 +49,8 @@ impl<'a> Parser<'a> {
         self.segments(rest)
     }
 
-    /// The number and width of the list marker that opens `line`.
+    /// If the line starts with a list marker, returns the item's number, if any, and the marker's
+    /// width.
     fn marker(&self, line: &str) -> Option<(Option<u32>, usize)> {
         match line.as_bytes() {
             [b'-' | b'*', b' ', ..] => Some((None, 2)),
@@ -85,7 +58,7 @@ impl<'a> Parser<'a> {
             [b'0'..=b'9', ..] => {
                 let digits = word(line);
                 let number = digits.parse().ok().filter(|&number| number < 100)?;
-                // A sentence may wrap just before a number and its full stop.
+                // A wrapped line can start with a number and a full stop without being a list item.
                 let expected = number == 1 || !self.open || !self.lists.is_empty();
                 (expected && matches!(line.get(digits.len()..digits.len() + 2)?, ". " | ") "))
                     .then_some((Some(number), digits.len() + 2))
@@ -107,13 +80,13 @@ impl<'a> Parser<'a> {
             self.open = false;
         }
         if after_blank && !continues_list && self.lists.is_empty() {
-            let awaited = self.blocks.last().is_some_and(|last| {
-                let is_bare =
-                    last.text.is_empty() && matches!(last.kind, Kind::Outcome | Kind::Paragraph);
+            let expects_more = self.blocks.last().is_some_and(|last| {
+                let is_bare = last.text.is_empty()
+                    && matches!(last.kind, BlockKind::ReturnText | BlockKind::Paragraph);
                 is_bare || last.text.ends_with([':', ','])
             });
             let indented = self.indent > self.section_indent + 2;
-            if self.section == Section::Summary || !(awaited || indented) {
+            if self.section == Section::Summary || !(expects_more || indented) {
                 self.section = Section::Body;
             }
         }
@@ -124,7 +97,7 @@ impl<'a> Parser<'a> {
         else {
             return;
         };
-        // Lists of names, one to a line, often lack a comma.
+        // Headers often list one name on each line, without commas.
         let is_name = |text: &str| text.strip_prefix("::").is_some_and(|name| word(name) == name);
         let lacks_comma = self.section >= Section::Returns
             && line.starts_with("::")
@@ -132,7 +105,7 @@ impl<'a> Parser<'a> {
         push_words(&mut last.text, if lacks_comma { ", " } else { " " });
     }
 
-    /// Reads to the end of the line, acting on each command that shapes the document.
+    /// Reads to the end of the line, handling each block-level command or tag.
     fn segments(&mut self, mut rest: &'a str) -> &'a str {
         let (mut from, mut opens_line) = (0, true);
         let mut end = split_line(rest).0.len();
@@ -159,48 +132,4 @@ impl<'a> Parser<'a> {
         self.text(rest[..end].trim_ascii_end());
         rest.get(end + 1..).unwrap_or("")
     }
-
-    fn item(&mut self, number: Option<u32>) {
-        // Markers that differ by one column are sloppy siblings.
-        let indent = self.indent;
-        while matches!(self.lists.last(), Some(&List::Marked(column)) if column + 1 >= indent) {
-            self.lists.pop();
-        }
-        self.lists.truncate(MOST_DEPTH);
-        self.start(Kind::Item(number));
-        self.lists.push(List::Marked(indent));
-    }
-
-    fn enter(&mut self, section: Section, kind: Kind<'a>) {
-        self.lists.clear();
-        (self.section, self.section_indent) = (section, self.indent);
-        self.start(kind);
-    }
-
-    fn start(&mut self, kind: Kind<'a>) {
-        let in_parameter =
-            self.section == Section::Parameters && !matches!(kind, Kind::Parameter { .. });
-        let depth = self.lists.len() + usize::from(in_parameter);
-        self.blocks.push(Block { section: self.section, depth, kind, text: String::new() });
-        self.open = true;
-    }
-
-    fn closed(&mut self, kind: Kind<'a>) {
-        self.start(kind);
-        self.open = false;
-    }
-
-    fn text(&mut self, text: &str) {
-        if !self.open && !text.trim_ascii().is_empty() {
-            self.start(Kind::Paragraph);
-        }
-        if let (true, Some(last)) = (self.open, self.blocks.last_mut()) {
-            last.text.reserve(text.len() + 1);
-            push_words(&mut last.text, text);
-        }
-    }
-}
-
-fn split_line(text: &str) -> (&str, &str) {
-    memchr::memchr(b'\n', text.as_bytes()).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }

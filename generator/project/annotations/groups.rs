@@ -1,4 +1,5 @@
-//! `[groups]` and `[safety]`: words of ours, each with patterns for the functions that they are about.
+//! The `[groups]` and `[safety]` tables. Each key is a piece of documentation, and its value lists
+//! name patterns for the functions that it applies to.
 
 use std::collections::BTreeMap;
 
@@ -19,16 +20,20 @@ impl From<String> for Pattern {
 }
 
 impl Groups {
-    /// Each pattern, after its words.
+    /// Every pattern, paired with the text that it selects.
     pub fn patterns(&self) -> impl Iterator<Item = (&str, &WildMatch)> {
-        self.0.iter().flat_map(|(name, all)| all.iter().map(move |it| (name.as_str(), &it.0)))
+        self.0.iter().flat_map(|(text, patterns)| {
+            patterns.iter().map(move |pattern| (text.as_str(), &pattern.0))
+        })
     }
 
-    /// The pattern that spells out the most of the name decides.
+    /// The text for a function. If several patterns match, the one with the most literal characters
+    /// wins.
     pub fn of(&self, function: &str) -> Option<&str> {
-        let spelled =
-            |it: &WildMatch| it.pattern_chars().iter().filter(|c| !"*?".contains(**c)).count();
+        let literal_length = |pattern: &WildMatch| {
+            pattern.pattern_chars().iter().filter(|c| !"*?".contains(**c)).count()
+        };
         let matching = self.patterns().filter(|(_, pattern)| pattern.matches(function));
-        Some(matching.max_by_key(|(_, pattern)| spelled(pattern))?.0)
+        Some(matching.max_by_key(|(_, pattern)| literal_length(pattern))?.0)
     }
 }

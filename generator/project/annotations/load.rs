@@ -1,4 +1,4 @@
-//! Loads each library's annotations, with the project's entries over the built-in ones.
+//! Loads each library's annotations. A project's entries override the built-in ones.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,30 +10,16 @@ use toml::Table;
 
 use super::{AnnotationSet, Annotations};
 use crate::common::{embedded, files};
-use crate::project::{Project, document};
+use crate::project::document;
 
 const FORMAT: u32 = 1;
 
-/// `folder` is a project's `annotations/`, which need not exist. The libraries in `own` are the
-/// project's, so a built-in file of the same name is not about them.
-pub fn load(folder: Option<&Path>, libraries: &[&str], own: &[String]) -> Result<AnnotationSet> {
-    load_without(folder, libraries, own, &[])
-}
-
-impl Project {
-    /// Like [`Self::annotations`], but the `unread` tables may stay empty. A query would spend most
-    /// of its time on those that it has no use for.
-    pub fn annotations_without(
-        &self,
-        libraries: &[&str],
-        unread: &[&str],
-    ) -> Result<AnnotationSet> {
-        let folder = self.home.as_ref().map(|home| home.root.join("annotations"));
-        load_without(folder.as_deref(), libraries, &self.manifest.own_libraries, unread)
-    }
-}
-
-fn load_without(
+/// Loads the annotations of `libraries` from `folder`, a project's `annotations/`, which need not
+/// exist.
+///
+/// `own` lists the libraries that the project defines itself, for which a built-in file of the same
+/// name is ignored. The `unread` tables may be left empty, to save the time of parsing them.
+pub fn load(
     folder: Option<&Path>,
     libraries: &[&str],
     own: &[String],
@@ -43,7 +29,7 @@ fn load_without(
         .par_iter()
         .map(|&library| Ok((library.to_owned(), load_one(folder, library, own, unread)?)))
         .collect();
-    // Collected in order, so that the same error is reported on every run.
+    // Errors are collected in order, so that every run reports the same one.
     loaded.into_iter().collect()
 }
 
@@ -55,12 +41,13 @@ fn load_one(
 ) -> Result<Annotations> {
     let file = format!("{library}.toml");
     let built_in = embedded::text(&embedded::ANNOTATIONS, &file)
-        .filter(|_| own.iter().all(|it| it != library));
+        .filter(|_| own.iter().all(|name| name != library));
     let path = folder.map(|folder| folder.join(&file));
     let own = path.as_deref().map(files::read).transpose()?.flatten();
     let name = path.unwrap_or_default().display().to_string();
     let annotations = match (&own, built_in) {
-        // An entry is replaced whole: half of one function's roles would be a guess.
+        // A project's entry replaces the built-in one whole, since mixing two sets of roles for one
+        // function could produce a wrong signature.
         (Some(own), Some(built_in)) if !files::same_text(own, built_in) => {
             document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0)
         }
@@ -74,7 +61,8 @@ fn load_one(
     Ok(Annotations { own: own.transpose()?, ..annotations })
 }
 
-/// A built-in file less some tables. In those files, only a table's heading starts a line with `[`.
+/// Removes the `unread` tables from the text of a built-in file. In those files, a line that starts
+/// with `[` is always a table heading.
 fn without(text: &str, unread: &[&str]) -> String {
     let is_read = |table: &&str| !unread.contains(&table.split([']', '.']).next().unwrap_or(table));
     let headings = memmem::find_iter(text.as_bytes(), "\n[").chain([text.len()]);
@@ -82,7 +70,8 @@ fn without(text: &str, unread: &[&str]) -> String {
     Vec::from_iter(tables.filter(is_read)).join("\n[")
 }
 
-/// An entry that a project has copied unchanged is still the built-in one.
+/// Lists, by table, the keys that the project added or changed. An entry that it copied unchanged
+/// still counts as built in.
 fn own_keys(own: &str, built_in: &str) -> Result<BTreeMap<String, Vec<String>>> {
     if files::same_text(own, built_in) {
         return Ok(BTreeMap::new());
@@ -90,8 +79,9 @@ fn own_keys(own: &str, built_in: &str) -> Result<BTreeMap<String, Vec<String>>> 
     let (own, built_in): (Table, Table) =
         (document::parse("", own, FORMAT)?, document::parse("", built_in, FORMAT)?);
     let tables = own.iter().filter_map(|(table, entries)| {
-        let ours = |key: &str| built_in.get(table)?.get(key);
-        let entries = entries.as_table()?.iter().filter(|(key, entry)| ours(key) != Some(entry));
+        let built_in_entry = |key: &str| built_in.get(table)?.get(key);
+        let entries =
+            entries.as_table()?.iter().filter(|(key, entry)| built_in_entry(key) != Some(entry));
         Some((table.clone(), entries.map(|(key, _)| key.clone()).collect()))
     });
     Ok(tables.collect())

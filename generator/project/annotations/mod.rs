@@ -1,4 +1,5 @@
-//! `annotations/<library>.toml`: what the headers do not say. Every exception carries its reason.
+//! Reads `annotations/<library>.toml`, which records facts that the headers do not state. Every
+//! exception in it comes with a reason.
 
 mod groups;
 mod load;
@@ -26,21 +27,23 @@ pub type Reasons = BTreeMap<String, String>;
 #[serde(default, deny_unknown_fields)]
 pub struct Annotations {
     pub format: u32,
-    /// By table, the keys of the entries that the project wrote. `None` if there is no built-in file.
+    /// By table, the keys of the entries that the project wrote. `None` means all of them, because
+    /// the library has no built-in file.
     #[serde(skip)]
     pub own: Option<BTreeMap<String, Vec<String>>>,
     pub status: Option<Status>,
     /// Typedefs of an integer or `void *` that become newtypes.
     pub handles: Reasons,
-    /// The handles that are addresses held in an integer.
+    /// The handles that are memory addresses stored in an integer.
     pub addresses: Reasons,
-    /// Enums of bit masks whose name does not say so.
+    /// Enums that are bit masks, although their name does not contain "flag".
     pub flags: Reasons,
-    /// Enums called flags that are not bit masks.
+    /// Enums that are not bit masks, although their name contains "flag".
     pub not_flags: Reasons,
-    /// Enumerators and macros that count or number, and may move without harm.
+    /// Enumerators and macros, such as a count or a version number, whose value may change between
+    /// releases without breaking anything.
     pub counters: Reasons,
-    /// By name pattern.
+    /// The Rust types of constants, by name pattern.
     pub constant_types: BTreeMap<String, ConstantType>,
     /// Patterns for inline functions that the library also exports under their own name.
     pub exported_inlines: Reasons,
@@ -49,22 +52,22 @@ pub struct Annotations {
     pub not_exported: BTreeMap<String, NotExported>,
     /// Structs whose size may differ between a program and the library without harm.
     pub resizable: Reasons,
-    /// By struct.
+    /// By struct, the library builds in which it has an unexpected size.
     pub resized_builds: BTreeMap<String, ResizedBuilds>,
-    /// By name pattern.
+    /// By name pattern, the constants that were renumbered between releases.
     pub ids: BTreeMap<String, Ids>,
-    /// By function.
+    /// By function, the flag that the header adds in per-thread default stream mode.
     pub per_thread_flags: BTreeMap<String, PerThreadFlag>,
     pub versioned_structs: Option<VersionedStructs>,
     pub codes: BTreeMap<String, Code>,
-    /// Our own sentence on what each function does.
+    /// A one-sentence description of each function, which is not copied from the headers.
     pub summaries: BTreeMap<String, String>,
-    /// What a function without a summary opens with.
+    /// The opening text of the documentation of functions that have no summary.
     pub groups: Groups,
-    /// What the caller of a checked function must see to, beyond what its roles tell.
+    /// Safety requirements of checked functions, beyond those that follow from their roles.
     pub safety: Groups,
-    /// What each parameter is for, by the prototype or the family that it was decided for. A
-    /// library without the table has no `checked` module.
+    /// The role of each parameter, keyed by a prototype or a family of functions. A library without
+    /// this table has no `checked` module.
     pub roles: Option<roles::RoleTable>,
     pub families: roles::Lists,
 }
@@ -74,12 +77,13 @@ pub struct Annotations {
 pub struct Status {
     #[serde(rename = "type")]
     pub ty: String,
-    /// A macro of `ENTRY(value, NAME, text)` rows that holds the text in place of comments.
+    /// A macro of `ENTRY(value, NAME, text)` rows, for a header that describes its codes that way
+    /// instead of in comments.
     pub text_macro: Option<String>,
     pub wrapper: Option<StatusWrapper>,
-    /// The code that asks for a longer array.
+    /// The code that a function returns when the caller's array is too short.
     pub too_small: Option<String>,
-    /// Whether a code above zero is a warning, with which a call has still succeeded.
+    /// Whether codes above zero are warnings, meaning that the call still succeeded.
     #[serde(default)]
     pub positive_warnings: bool,
 }
@@ -92,7 +96,7 @@ pub struct StatusWrapper {
     pub ty: String,
     /// The field that holds the status.
     pub code: String,
-    /// A field with another library's status, which has a meaning only under `detail_when`.
+    /// A field with another library's status. It is valid only when the code is `detail_when`.
     pub detail: String,
     pub detail_when: String,
 }
@@ -108,23 +112,23 @@ pub struct ConstantType {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NotExported {
-    /// Absent if no platform exports it.
+    /// The system on which the function is missing. `None` means every system.
     pub os: Option<Os>,
     pub reason: String,
 }
 
-/// The struct `<constant><suffix>` expects `<constant>` in its field `field`.
+/// A naming rule: the struct `<constant><suffix>` must have `<constant>` in the field `field`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct VersionedStructs {
     pub field: String,
     pub suffix: String,
-    /// The structs whose constant is named otherwise.
+    /// The constant of each struct that does not follow the rule.
     #[serde(default)]
     pub constants: BTreeMap<String, String>,
 }
 
-/// Our own words for a status code.
+/// The description of a status code, which is not copied from the headers.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Code {
@@ -133,13 +137,14 @@ pub struct Code {
 }
 
 impl Annotations {
+    /// Whether the project wrote any of the entries.
     pub fn has_own(&self) -> bool {
         self.own.as_ref().is_none_or(|own| !own.is_empty())
     }
 
-    /// Whether the project wrote the entry. A built-in one is not the user's to correct.
+    /// Whether the project wrote the entry. Users are warned only about their own entries.
     pub fn is_own(&self, table: &str, key: &str) -> bool {
-        let has_key = |keys: &Vec<String>| keys.iter().any(|it| it == key);
+        let has_key = |keys: &Vec<String>| keys.iter().any(|own_key| own_key == key);
         self.own.as_ref().is_none_or(|own| own.get(table).is_some_and(has_key))
     }
 
@@ -152,7 +157,7 @@ impl Annotations {
         self.flags.contains_key(name) || (called_flags && !self.not_flags.contains_key(name))
     }
 
-    /// The longest pattern that matches decides.
+    /// The annotated type of a constant. If several patterns match, the longest wins.
     pub fn constant_type(&self, name: &str) -> Option<&str> {
         let matching = self.constant_types.iter().filter(|(pattern, _)| {
             name.starts_with(pattern.split(['*', '?']).next().unwrap_or_default())
@@ -168,7 +173,7 @@ impl Annotations {
         Some(reason)
     }
 
-    /// Why a struct that has these names in two releases may change size, if it may.
+    /// The reason that a struct may change size, if it may. `names` are its names in two releases.
     pub fn why_resizable(&self, names: [&str; 2]) -> Option<&str> {
         names.into_iter().find_map(|name| self.resizable.get(name)).map(String::as_str)
     }

@@ -1,35 +1,36 @@
-//! `[resized_builds]`, `[ids]` and `[per_thread_flags]`: differences that no signature shows.
+//! The `[resized_builds]`, `[ids]` and `[per_thread_flags]` tables, which describe differences
+//! between libraries that function signatures do not show.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 
 use crate::model::Release;
 
-/// Builds of a library in which a struct has another size than in the snapshot of their release.
+/// Builds of a library in which a struct's size differs from that in their release's headers.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ResizedBuilds {
     pub size: u64,
-    /// A function that writes the build's version, as text, to a buffer of the size that it is given.
+    /// The function that reports the build's version. It takes a text buffer and the buffer's size.
     pub told_by: String,
-    pub versions: Vec<Span>,
-    /// By symbol, the one that still takes the usual struct in those builds.
+    pub versions: Vec<VersionRange>,
+    /// Maps a symbol to the replacement that still takes the usual struct in those builds.
     #[serde(default)]
     pub instead: BTreeMap<String, String>,
     pub reason: String,
 }
 
-/// Written `535..535.104`, which leaves out its end.
+/// A range of versions, written `535..535.104`. The end is exclusive.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Span {
+pub struct VersionRange {
     pub from: Release,
     pub before: Release,
 }
 
-impl TryFrom<String> for Span {
+impl TryFrom<String> for VersionRange {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
@@ -38,19 +39,22 @@ impl TryFrom<String> for Span {
             format!("{text}{}", ".0".repeat(zeros)).parse::<Release>().ok()
         };
         let ends = text.split_once("..").and_then(|(a, b)| version(a).zip(version(b)));
-        let (from, before) = ends.ok_or_else(|| {
-            Error::msg(format!("{text:?} is no range of versions; write one like \"2.1..2.4.1\""))
+        let (from, before) = ends.with_context(|| {
+            format!("{text:?} is not a range of versions; write one like \"2.1..2.4.1\"")
         })?;
-        ensure!(from < before, "{text:?} holds no version, since a range leaves out its end");
+        ensure!(
+            from < before,
+            "the range {text:?} is empty; its end is exclusive, and must be above its start"
+        );
         Ok(Self { from, before })
     }
 }
 
-/// Constants that tell a function what to work on, and whose numbers releases have not kept.
+/// Constants that select what a function works on, and whose values changed between releases.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ids {
-    /// The struct that carries one.
+    /// The struct in whose `field` such a constant is passed.
     #[serde(rename = "type")]
     pub ty: String,
     pub field: String,
@@ -58,24 +62,25 @@ pub struct Ids {
     pub reason: String,
 }
 
-/// Builds of a library whose numbers do not follow from the release that they report.
+/// Builds of a library that number the constants differently from the release that they report.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RenumberedBuilds {
-    /// As in [`ResizedBuilds`].
+    /// The function that reports the build's version, as in [`ResizedBuilds`].
     pub told_by: String,
-    /// By the release whose numbers they have. Where ranges overlap, the oldest release wins.
-    pub numbered_as: BTreeMap<Release, Vec<Span>>,
+    /// Maps a release to the builds that use its numbering. Where ranges overlap, the oldest
+    /// release wins.
+    pub numbered_as: BTreeMap<Release, Vec<VersionRange>>,
 }
 
-/// What the header's inline function adds to an argument in per-thread mode.
+/// A flag that the header's inline wrapper adds to an argument in per-thread default stream mode.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PerThreadFlag {
     pub param: String,
     /// A constant or an enumerator.
     pub flag: String,
-    /// The flags with which a caller chooses another stream.
+    /// The flag is not added if the caller passes one of these, which choose another stream mode.
     #[serde(default)]
     pub unless: Vec<String>,
     pub reason: String,

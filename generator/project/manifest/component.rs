@@ -1,4 +1,4 @@
-//! The tables of the manifest that say which wheels hold the headers.
+//! The tables of the manifest that say which wheels contain the headers.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,13 +11,13 @@ use serde::Deserialize;
 use super::PerMajor;
 use crate::model::{Release, Target};
 
-/// How to learn what a release is made of, and which release a folder holds.
+/// The `[toolkit]` table: how to find a release's components, and how to detect a release.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ToolkitFacts {
     /// The wheel whose requirements are the components of a release.
     pub wheel: WheelName,
-    /// The library whose release tells which major releases a machine can run.
+    /// The driver library, whose version limits the major releases that a machine can run.
     pub driver: String,
     /// By header, a macro whose value is 1000 times the major release plus 10 times the minor.
     pub version_macros: IndexMap<String, String>,
@@ -27,34 +27,35 @@ pub struct ToolkitFacts {
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     pub wheel: PerMajor<WheelName>,
-    /// The version to take, for a wheel that the toolkit does not version.
+    /// The version to use, for a wheel that the toolkit does not version.
     pub version: PerMajor<Version>,
-    /// About how large one platform's wheel is, for the notice before a download.
+    /// The approximate size of one platform's wheel, which is shown before a download.
     pub megabytes: PerMajor<u32>,
     /// A folder of headers in place of a wheel, relative to the manifest.
     pub folder: Option<PathBuf>,
-    /// Whether its headers are the same on every platform, so that one wheel serves for all.
+    /// Whether its headers are the same on every platform, so that one wheel is enough.
     pub portable: bool,
     /// Whether the libraries that list it can be generated without it.
     pub optional: bool,
     /// Whether a project's own component of this name replaces it whole.
     pub replaceable: bool,
-    /// The first release that has it, if that is not the first of a major release.
+    /// The first release that has this component, if it was added partway through a major release.
     pub since: Option<Release>,
     /// Versions never to use, each with the reason.
     pub exclude: BTreeMap<Version, String>,
 }
 
-/// A release that no toolkit wheel describes yet.
+/// A release whose toolkit wheel is not published yet, so the manifest lists its components.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prerelease {
-    /// Absent means the manifest's targets.
+    /// Defaults to the manifest's `targets`.
     pub targets: Option<Vec<Target>>,
     pub components: BTreeMap<String, Version>,
 }
 
-/// A package name in pip's normal form. It can be nothing else to pip, such as a path or an option.
+/// A package name in pip's normalized form. It is validated, so pip cannot mistake it for a path or
+/// an option.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct WheelName(String);
@@ -71,7 +72,7 @@ impl WheelName {
 }
 
 impl Version {
-    /// Whether pip takes both for one version, as it does 3.7 and 3.07.0.
+    /// Whether pip treats the two as the same version, as it does 3.7 and 3.07.0.
     pub fn is_same(&self, other: &Self) -> bool {
         fn parts(version: &Version) -> Vec<&str> {
             let mut parts: Vec<_> =
@@ -90,7 +91,10 @@ impl TryFrom<String> for WheelName {
         let name = text.to_ascii_lowercase().replace(['_', '.'], "-");
         let is_word =
             |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
-        ensure!(name.split('-').all(is_word), "`{text}` is not a wheel's name, as pip takes it");
+        ensure!(
+            name.split('-').all(is_word),
+            "`{text}` is not a valid wheel name; use the package name that `pip install` takes"
+        );
         Ok(Self(name))
     }
 }

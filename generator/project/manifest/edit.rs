@@ -1,4 +1,4 @@
-//! Adds releases and libraries to a manifest's text. Comments, order and line ends stay.
+//! Adds releases and libraries to a manifest's text, preserving its comments, order and line ends.
 
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, Item, Table, Value};
@@ -7,30 +7,31 @@ use super::Version;
 use crate::common::files::BOM;
 use crate::model::Release;
 
-/// Adds each release to the list, or puts it in the place of another patch of it.
+/// Adds each release to `releases`, replacing any other patch of the same minor release.
 pub fn with_releases(text: &str, releases: &[Release]) -> Result<String> {
-    let mut document = opened(text)?;
+    let mut document = parse_document(text)?;
     let list = document.entry("releases").or_insert(toml_edit::value(Array::new()));
     let list = list.as_array_mut().context("`releases` is not a list")?;
     let before = list.to_string();
     for &release in releases {
-        put(list, release);
+        put_release(list, release);
     }
     if list.to_string() == before {
         return Ok(text.to_owned());
     }
-    Ok(saved_as(text, &document.to_string()))
+    Ok(with_encoding_of(text, &document.to_string()))
 }
 
-/// Appends the `tables` of a library and of its component, whose version each of `overrides` sets.
-/// It joins `default_libraries` too, as it would by itself if there were no such list.
+/// Appends the `tables` of a new library and its component, and records the component's
+/// `overrides`. If the manifest lists `default_libraries`, the library is added there too; without
+/// that list, a project's own libraries are defaults anyway.
 pub fn with_library(
     text: &str,
     name: &str,
     tables: &str,
     overrides: &[(Release, &Version)],
 ) -> Result<String> {
-    let mut document = opened(text)?;
+    let mut document = parse_document(text)?;
     if let Some(list) = document.get_mut("default_libraries").and_then(Item::as_array_mut) {
         insert(list, list.len(), name);
     }
@@ -41,40 +42,41 @@ pub fn with_library(
         let all = all.as_table_like_mut().context("`overrides` is not a table")?;
         all.entry(&release.to_string()).or_insert(table.into())[name] = version.to_string().into();
     }
-    Ok(saved_as(text, &format!("{}\n\n{tables}", document.to_string().trim_end_matches('\n'))))
+    Ok(with_encoding_of(
+        text,
+        &format!("{}\n\n{tables}", document.to_string().trim_end_matches('\n')),
+    ))
 }
 
-fn opened(text: &str) -> Result<DocumentMut> {
+fn parse_document(text: &str) -> Result<DocumentMut> {
     Ok(text.trim_start_matches(BOM).replace("\r\n", "\n").parse()?)
 }
 
-/// The `edited` text with the byte order mark and the line ends of the `original`.
-fn saved_as(original: &str, edited: &str) -> String {
+/// Gives the `edited` text the byte order mark and the line ends of the `original`.
+fn with_encoding_of(original: &str, edited: &str) -> String {
     let bom = &original[..original.len() - original.trim_start_matches(BOM).len()];
     let line_end = if original.contains("\r\n") { "\r\n" } else { "\n" };
     format!("{bom}{}", edited.replace('\n', line_end))
 }
 
-fn put(list: &mut Array, release: Release) {
-    let held: Vec<Option<Release>> =
+fn put_release(list: &mut Array, release: Release) {
+    let listed: Vec<Option<Release>> =
         list.iter().map(|value| value.as_str()?.parse().ok()).collect();
-    if held.contains(&Some(release)) {
+    if listed.contains(&Some(release)) {
         return;
     }
-    match held
-        .iter()
-        .position(|held| held.map(Release::minor_release) == Some(release.minor_release()))
+    let minor = Some(release.minor_release());
+    if let Some(index) = listed.iter().position(|other| other.map(Release::minor_release) == minor)
     {
-        Some(index) => drop(list.replace(index, release.to_string())),
-        None => {
-            let older = held.iter().rposition(|held| *held < Some(release));
-            insert(list, older.map_or(0, |index| index + 1), &release.to_string());
-        }
+        list.replace(index, release.to_string());
+    } else {
+        let older = listed.iter().rposition(|other| *other < Some(release));
+        insert(list, older.map_or(0, |index| index + 1), &release.to_string());
     }
 }
 
-/// A comment that ends an entry's line is stored with whatever follows the entry, so it has to be
-/// handed to the new entry to stay on its line.
+/// Inserts an entry without moving any comment. `toml_edit` stores a trailing comment as the prefix
+/// of the next entry, so that prefix has to be split between the new entry and the next.
 fn insert(list: &mut Array, index: usize, entry: &str) {
     let text = |raw: Option<&toml_edit::RawString>| raw?.as_str().map(str::to_owned);
     let prefix = |value: &Value| text(value.decor().prefix()).unwrap_or_default();

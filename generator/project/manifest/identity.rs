@@ -1,27 +1,27 @@
-//! The manifest's `[crate]`: what the generated crate is called, and what a registry shows of it.
+//! The manifest's `[crate]` table: the generated crate's name, version and registry metadata.
 
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::common::embedded;
 
-/// Crates that Rust provides, and the one that ours depends on.
-const TAKEN: [&str; 6] = ["std", "core", "alloc", "proc_macro", "test", "libloading"];
+/// The crates that come with Rust, and the generated crate's dependency.
+const RESERVED: [&str; 6] = ["std", "core", "alloc", "proc_macro", "test", "libloading"];
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Identity {
     pub name: CrateName,
     pub version: CrateVersion,
-    pub description: Option<Line>,
-    pub repository: Option<Line>,
-    pub license: Option<Line>,
+    pub description: Option<SingleLine>,
+    pub repository: Option<SingleLine>,
+    pub license: Option<SingleLine>,
 }
 
-/// A name that Cargo and its registries take, and that a `use` can spell.
+/// A name that is valid for Cargo, for crate registries and in a `use` declaration.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "String")]
 pub struct CrateName(String);
@@ -33,7 +33,7 @@ pub struct CrateVersion(String);
 /// Text that is not blank, on one line.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(try_from = "String")]
-pub struct Line(String);
+pub struct SingleLine(String);
 
 impl Default for CrateName {
     fn default() -> Self {
@@ -56,20 +56,22 @@ impl FromStr for CrateName {
             text.starts_with(|c: char| c.is_ascii_alphabetic())
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
                 && text.len() <= 64,
-            "`{shown}` is not a crate's name; begin with a letter, and use up to 64 of a-z, 0-9, - and _"
+            "`{shown}` is not a valid crate name; begin with a letter, and use up to 64 of a-z, \
+             0-9, - and _"
         );
-        // rustc warns of any other.
+        // rustc warns about upper case in a crate name.
         ensure!(
             !text.contains(|c: char| c.is_ascii_uppercase()),
-            "a crate's name is in lower case; write `{}`",
+            "a crate name must be in lower case; write `{}`",
             text.to_ascii_lowercase()
         );
         let in_code = text.replace('-', "_");
         ensure!(
             syn::parse_str::<syn::Ident>(&in_code).is_ok()
                 && in_code != "gen"
-                && !TAKEN.contains(&&*in_code),
-            "`{text}` already means something in Rust code; choose another name, such as `{text}-sys`"
+                && !RESERVED.contains(&&*in_code),
+            "`{text}` is a Rust keyword or the name of a crate that the bindings need; choose \
+             another name, such as `{text}-sys`"
         );
         Ok(Self(text.to_owned()))
     }
@@ -87,14 +89,13 @@ impl TryFrom<String> for CrateVersion {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        match semver::Version::parse(&text) {
-            Ok(_) => Ok(Self(text)),
-            Err(_) => Err(anyhow!("{text:?} is not a crate's version; write one like 1.2.0")),
-        }
+        let is_valid = semver::Version::parse(&text).is_ok();
+        ensure!(is_valid, "{text:?} is not a valid crate version; write one like 1.2.0");
+        Ok(Self(text))
     }
 }
 
-impl TryFrom<String> for Line {
+impl TryFrom<String> for SingleLine {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {

@@ -10,33 +10,35 @@ use crate::model::Os;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Library {
-    /// How prose refers to it.
+    /// The library's name in documentation and messages.
     pub title: String,
-    /// The web address that its module links to.
+    /// The URL of the library's manual, which its module links to.
     pub manual: Option<String>,
     /// Other names that `--lib` takes.
     pub aliases: Vec<String>,
-    /// Whether the committed crate turns it on by default.
+    /// Whether the library is a default feature of the project's crate.
     pub default_feature: bool,
-    /// Whether a project's own library of this name replaces it whole. Projects may have taken the
-    /// name before it was built in.
+    /// Whether a project's own library of this name replaces it whole. This is set for libraries
+    /// that projects may have added themselves before they were built in.
     pub replaceable: bool,
-    /// Libraries whose types it uses, with those that they need. They are always generated with it.
+    /// The libraries whose types it uses, directly or indirectly. They are always generated with
+    /// it.
     pub needs: Vec<String>,
-    /// The components that hold its headers and all that they include, its own first.
+    /// The components that contain its headers and everything those include. Its own comes first.
     pub components: Vec<String>,
     pub headers: Headers,
     pub dates: Option<DateHeaders>,
     pub load: Load,
 }
 
-/// Headers that have a name for each revision of each function, with the release that brought it.
+/// Headers that declare a typedef for each revision of each function, named after the release that
+/// introduced the revision.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DateHeaders {
-    /// Read where they exist.
+    /// Parsed if they exist.
     pub headers: Vec<String>,
-    /// What stands before a function's name there.
+    /// The text before the function's name in those typedefs.
     pub prefix: String,
 }
 
@@ -60,18 +62,18 @@ impl Library {
 #[serde(default, deny_unknown_fields)]
 pub struct Headers {
     pub required: Vec<String>,
-    /// Parsed where they exist.
+    /// Parsed if they exist.
     pub optional: Vec<String>,
-    /// Parsed for Linux, where they exist.
+    /// Parsed only for Linux, if they exist.
     pub linux: Vec<String>,
-    /// System headers that the others expect their user to have included.
+    /// Headers to include first, because the library's headers use them without including them.
     pub first: Vec<String>,
-    /// Patterns for the names of the files that declare this library. Empty means every file.
+    /// Patterns for the file names of the headers that belong to this library. Empty means all.
     pub owns: Vec<String>,
     /// Macros to define, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
-    /// C++ classes, each with the C type of the same layout. The prototypes that the listed headers
-    /// keep from C for their sake are bound too.
+    /// Maps a C++ class to a C type with the same layout. Prototypes that the headers hide from C
+    /// because they use such a class are then bound too.
     pub cpp_types: BTreeMap<String, String>,
     /// The macro that selects the per-thread default stream.
     pub per_thread_macro: Option<String>,

@@ -1,4 +1,5 @@
-//! `headers-manifest.toml`: the releases, targets and libraries of a project.
+//! Reads and edits `headers-manifest.toml`, which lists a project's releases, targets and
+//! libraries.
 
 mod component;
 mod edit;
@@ -33,9 +34,10 @@ pub struct Manifest {
     /// Releases that get snapshots of the default libraries, and no module. Oldest first.
     pub history: Vec<Release>,
     pub targets: Vec<Target>,
-    /// The libraries of the committed tree, and of a command without `--lib`.
+    /// The libraries in the project's `generated/`, which are also the default for `--lib`.
     pub default_libraries: Vec<String>,
-    /// Further libraries of the committed tree, whose snapshots are trusted while their wheels stay.
+    /// More libraries for `generated/`. They are not parsed again while their wheels and settings
+    /// stay the same.
     pub extra_libraries: Vec<String>,
     /// The libraries that the project defines, and that are not built in.
     #[serde(skip)]
@@ -44,16 +46,16 @@ pub struct Manifest {
     pub identity: Identity,
     pub toolkit: ToolkitFacts,
     pub components: IndexMap<String, Component>,
-    /// The order decides which library names a type that several declare.
+    /// The order matters: a type that several libraries declare is defined by the first.
     pub libraries: IndexMap<String, Library>,
-    /// Versions to take, by component, in place of those that a release names.
+    /// By release and component, a version to use instead of the one that the release lists.
     pub overrides: BTreeMap<Release, BTreeMap<String, Version>>,
     pub prereleases: BTreeMap<Release, Prerelease>,
-    /// Releases that the project has decided not to take, each with the reason.
+    /// Releases that the project has decided to skip, each with the reason.
     pub declined: BTreeMap<Release, String>,
 }
 
-/// Whose words go into documentation and explanations.
+/// Where the text of documentation and status explanations comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum DocSource {

@@ -20,19 +20,20 @@ impl Manifest {
             return Ok(manifest.clone());
         }
         let manifest: Self = document::parse(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?;
-        manifest.checked(EMBEDDED_NAME).map(|it| READ.get_or_init(|| it).clone())
+        manifest.checked(EMBEDDED_NAME).map(|manifest| READ.get_or_init(|| manifest).clone())
     }
 
-    /// Reads a project's manifest. Each key that it leaves out, at any depth, is the embedded
-    /// manifest's, except that `releases`, `history`, `extra_libraries`, `[declined]` and `[crate]`
-    /// are empty, and `default_libraries` gains its own libraries.
+    /// Parses a project's manifest. Any key that it omits, at any depth, is taken from the built-in
+    /// manifest. The exceptions are `releases`, `history`, `extra_libraries`, `[declined]` and
+    /// `[crate]`, which default to empty, and `default_libraries`, which defaults to the built-in
+    /// list plus the project's own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         if files::same_text(text, embedded::MANIFEST) {
             return Self::embedded();
         }
-        let replaces = |_, ours: &Table, theirs: &Table| {
-            ours.contains_key("replaceable")
-                && ["components", "wheel", "folder"].iter().any(|key| theirs.contains_key(*key))
+        let replaces = |_, built_in: &Table, project: &Table| {
+            built_in.contains_key("replaceable")
+                && ["components", "wheel", "folder"].iter().any(|key| project.contains_key(*key))
         };
         let mut manifest: Self =
             document::parse_over(name, text, embedded::MANIFEST, FORMAT, &replaces)?;
@@ -41,12 +42,17 @@ impl Manifest {
         (manifest.history, manifest.identity) = (own.history, own.identity);
         manifest.declined = own.declined;
         let added = manifest.libraries.iter().filter(|(name, library)| {
-            built_in.libraries.get(*name).is_none_or(|it| it.replaceable && !library.replaceable)
+            built_in
+                .libraries
+                .get(*name)
+                .is_none_or(|original| original.replaceable && !library.replaceable)
         });
         manifest.own_libraries = added.map(|(name, _)| name.clone()).collect();
         if !document::parse::<Table>(name, text, FORMAT)?.contains_key("default_libraries") {
-            let added =
-                manifest.own_libraries.iter().filter(|it| !manifest.extra_libraries.contains(it));
+            let added = manifest
+                .own_libraries
+                .iter()
+                .filter(|name| !manifest.extra_libraries.contains(name));
             manifest.default_libraries.extend(added.cloned());
         }
         manifest.checked(name)
@@ -86,7 +92,9 @@ impl Manifest {
         for (name, component) in &self.components {
             ensure!(
                 !component.wheel.is_empty() || component.folder.is_some(),
-                "components.{name} has no `wheel`; name one for each major release, name a `folder`, or correct `{name}`"
+                "components.{name} has no `wheel`; give one for each major release, or give a \
+                 `folder`. If you meant to change a built-in component, check the spelling of \
+                 `{name}`"
             );
         }
         for name in self.libraries.keys() {
@@ -110,25 +118,31 @@ impl Manifest {
             && name != "gen";
         ensure!(
             is_module_name,
-            "the name becomes a Rust module's; use a-z, 0-9 and _, and no keyword"
+            "a library's name becomes a Rust module name, so it must start with a letter, use \
+             only a-z, 0-9 and _, and not be a keyword"
         );
         let library = &self.libraries[name];
         let is_number = |text: &str| text.parse::<u16>().is_ok();
-        let numbered = name.rsplit_once('_').filter(|(_, number)| is_number(number)).map(|it| it.0);
+        let numbered =
+            name.rsplit_once('_').filter(|(_, number)| is_number(number)).map(|parts| parts.0);
         let clash = match numbered {
             _ if name == "default" => Some("Cargo's default feature"),
             _ if name == "shared" => Some("the module of shared types"),
             Some(stem) if stem.strip_prefix('v').is_some_and(is_number) => {
                 Some("a release's feature")
             }
-            // A system library's static has no major release after its name.
+            // Loader statics are named `<LIBRARY>_<MAJOR>`, except that a system library's has no
+            // suffix. So a system library called `x_13` would clash with the library `x`.
             Some(stem) if library.load.system && self.libraries.contains_key(stem) => {
                 Some("another library's loader")
             }
             _ => None,
         };
         if let Some(clash) = clash {
-            bail!("the crate needs that name for {clash}; call the library something else");
+            bail!(
+                "the generated crate needs that name for {clash}; choose another name for the \
+                 library"
+            );
         }
         ensure!(!library.headers.required.is_empty(), "`headers.required` must name a header");
         let is_address = |text: &String| {
@@ -139,19 +153,25 @@ impl Manifest {
             library.manual.iter().all(is_address),
             "`manual` must be a web address that starts with https://, percent-encoded"
         );
-        ensure!(!library.components.is_empty(), "`components` must name the one with its headers");
+        ensure!(
+            !library.components.is_empty(),
+            "`components` must name the component that contains the library's headers"
+        );
         all_known("component", &library.components, &self.components)?;
         all_known("library", &library.needs, &self.libraries)?;
         all_known("library", library.loads_first(), &self.libraries)?;
         all_known("library", library.load.opens.iter().flatten(), &self.libraries)?;
         ensure!(
-            library.load.includes.as_ref().is_none_or(|it| !it.files.is_empty()),
+            library.load.includes.as_ref().is_none_or(|includes| !includes.files.is_empty()),
             "`load.includes.files` must name a header"
         );
-        // This also rules out cycles.
+        // Requiring dependencies to come first also rules out cycles.
         let position = |name: &str| self.libraries.get_index_of(name);
         match library.needs.iter().find(|needed| position(needed) >= position(name)) {
-            Some(needed) => bail!("it needs `{needed}`, whose table must come before its own"),
+            Some(needed) => bail!(
+                "it needs `{needed}`, so [libraries.{needed}] must come before it in the \
+                 manifest"
+            ),
             None => Ok(()),
         }
     }

@@ -12,14 +12,14 @@ use crate::model::{Release, Target, TargetSet};
 /// The libraries and targets that a command works on.
 #[derive(Clone, Debug)]
 pub struct Selection {
-    /// With those that they need, in the manifest's order.
+    /// The selected libraries and their dependencies, in the manifest's order.
     pub libraries: Vec<String>,
-    /// The libraries that the user named. Empty if these are the manifest's default.
+    /// The libraries given to `--lib`. Empty if the manifest's defaults are used.
     pub named_libraries: Vec<String>,
-    /// The versions that the user chose, by component.
+    /// The versions given as `--lib NAME=VERSION`, by component.
     pub versions: BTreeMap<String, Version>,
     pub targets: TargetSet,
-    /// The targets that the user named. Empty if these are the manifest's.
+    /// The targets given to `--target`. Empty if the manifest's targets are used.
     pub named_targets: TargetSet,
 }
 
@@ -30,7 +30,7 @@ impl Selection {
 }
 
 impl Manifest {
-    /// Takes the values of `--lib` and `--target`. An empty list means the manifest's choice.
+    /// Resolves the values of `--lib` and `--target`. An empty list selects the manifest's default.
     pub fn select(&self, libraries: &[String], targets: &[Target]) -> Result<Selection> {
         let (mut named_libraries, mut versions) = (Vec::new(), BTreeMap::new());
         for typed in libraries {
@@ -51,21 +51,22 @@ impl Manifest {
         Ok(Selection { libraries, named_libraries, versions, targets, named_targets })
     }
 
-    /// What a project's `generated/` holds: the default libraries and the extra ones.
+    /// Selects what goes in a project's `generated/`: the default libraries and the extra ones.
     pub fn committed(&self) -> Result<Selection> {
         let all = [&self.default_libraries[..], &self.extra_libraries].concat();
         let libraries = self.with_siblings(&all).into_iter().map(str::to_owned).collect();
         Ok(Selection { libraries, ..self.select(&[], &[])? })
     }
 
-    /// The releases of `history`, less those whose minor release has a module among `releases`.
+    /// The releases of `history`, except those with the same minor release as one of `releases`.
     pub fn history_except(&self, releases: &[Release]) -> Vec<Release> {
-        let is_free =
-            |it: &Release| releases.iter().all(|r| r.minor_release() != it.minor_release());
+        let is_free = |old: &Release| {
+            releases.iter().all(|release| release.minor_release() != old.minor_release())
+        };
         self.history.iter().copied().filter(is_free).collect()
     }
 
-    /// Whether the library is committed, and no default library brings it in.
+    /// Whether the library is generated only because of `extra_libraries`.
     pub fn is_extra(&self, library: &str) -> bool {
         self.with_siblings(&self.extra_libraries).contains(&library)
             && !self.with_siblings(&self.default_libraries).contains(&library)
@@ -79,23 +80,24 @@ impl Manifest {
     ) -> Result<()> {
         let component = self.own_versioned_component(library).with_context(|| {
             format!(
-                "{library} has no version of its own; choose the release with --ctk, or see \
-                 [overrides] in the manifest"
+                "{library} has no version of its own, since the toolkit release determines it; \
+                 choose the release with --ctk, or set a version under [overrides] in the \
+                 manifest"
             )
         })?;
         let version = Version::try_from(typed.trim().trim_start_matches('=').to_owned())?;
         let chosen = versions.entry(component.to_owned()).or_insert(version.clone());
-        ensure!(*chosen == version, "{library}={chosen} is named too; name one version");
+        ensure!(*chosen == version, "--lib also has {library}={chosen}; give only one version");
         Ok(())
     }
 
-    /// The library's own component, unless it is the toolkit that versions that.
+    /// The library's own component, if that is versioned independently of the toolkit.
     pub fn own_versioned_component(&self, library: &str) -> Option<&str> {
         let name = self.libraries.get(library)?.components.first()?;
         (!self.components.get(name)?.version.is_empty()).then_some(name)
     }
 
-    /// The folders that the library's components name in place of wheels.
+    /// The header folders of the library and its dependencies, for components that are not wheels.
     pub fn header_folders(&self, library: &str) -> Vec<PathBuf> {
         let own = &self.libraries[library];
         let libraries = [own].into_iter().chain(own.needs.iter().map(|name| &self.libraries[name]));
@@ -103,14 +105,12 @@ impl Manifest {
         components.filter_map(|name| self.components[name].folder.clone()).collect()
     }
 
-    /// The name of the library that `typed` means: its name or an alias, in any case.
+    /// Resolves a library's name or alias, ignoring case.
     pub fn library_name(&self, typed: &str) -> Result<&str> {
         let is_typed = |name: &String| name.eq_ignore_ascii_case(typed.trim());
         let by_alias = || {
             let mut libraries = self.libraries.iter();
-            libraries
-                .find(|(_, library)| library.aliases.iter().any(is_typed))
-                .map(|(name, _)| name)
+            Some(libraries.find(|(_, library)| library.aliases.iter().any(is_typed))?.0)
         };
         let found = self.libraries.keys().find(|name| is_typed(name)).or_else(by_alias);
         found.map(String::as_str).ok_or_else(|| {
@@ -118,7 +118,8 @@ impl Manifest {
         })
     }
 
-    /// Like [`Self::with_needs`], and with what those load first where that costs no other wheel.
+    /// Like [`Self::with_needs`], but also adds the `load.needs` libraries that come in the same
+    /// wheel, since they cost no extra download.
     fn with_siblings(&self, roots: &[String]) -> Vec<&str> {
         let mut wanted = roots.to_vec();
         for library in self.with_needs(roots).into_iter().map(|name| &self.libraries[name]) {
@@ -130,10 +131,10 @@ impl Manifest {
         self.with_needs(&wanted)
     }
 
-    /// The libraries and all that they need, in the manifest's order.
+    /// The libraries and all their dependencies, in the manifest's order.
     pub fn with_needs(&self, libraries: &[String]) -> Vec<&str> {
         let mut wanted: BTreeSet<&String> = libraries.iter().collect();
-        // A library comes after those that it needs, so one pass backwards finds them all.
+        // A library comes after its dependencies, so one backward pass finds them all.
         for (name, library) in self.libraries.iter().rev() {
             if wanted.contains(name) {
                 wanted.extend(&library.needs);

@@ -36,7 +36,7 @@ fn the_password_comes_from_the_keyring_unless_the_user_turned_that_off() {
 fn a_missing_password_is_an_error_that_names_the_page() {
     let sandbox = Sandbox::with_real_pip();
     let said = exits(2, &mut with_indexes(&sandbox, GENERATE, &[&PRIVATE.serve(&sandbox)]));
-    let said = said.says("may not read it").says("/simple/acme-toolkit/: 401");
+    let said = said.says("was denied access").says("/simple/acme-toolkit/: 401");
     assert!(!said.stderr.contains("EOFError"), "{}", said.stderr);
 }
 
@@ -101,7 +101,7 @@ fn any_other_refusal_may_hide_a_newer_release() {
     let [unauthorized, forbidden, lacking] =
         [401, 403, 404].map(|status| Index::refusing(status).serve(&sandbox));
     for indexes in [[&*forbidden, &open], [&lacking, &forbidden], [&open, &unauthorized]] {
-        exits(2, &mut with_indexes(&sandbox, "outdated", &indexes)).says("may not read it");
+        exits(2, &mut with_indexes(&sandbox, "outdated", &indexes)).says("was denied access");
     }
     // A pinned download needs only one index that has the file.
     exits(0, &mut with_indexes(&sandbox, GENERATE, &[&open, &unauthorized]));

@@ -73,7 +73,7 @@ fn a_declined_release_is_not_offered_but_a_later_one_is() {
     sandbox.ok("outdated").prints("nothing newer, apart from the declined 2.0.1, 2.1.1");
 
     let take = |release| format!("--ctk {release} --out ../out --target linux-x86_64 --lib alpha");
-    sandbox.fails(&take("2.1")).says("the manifest declines 2.1.1");
+    sandbox.fails(&take("2.1")).says("lists 2.1.1 under [declined]");
     sandbox.publish("2.0.2", MODES);
     sandbox.publish("2.1.0", MODES);
     assert_eq!(

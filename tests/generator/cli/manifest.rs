@@ -49,8 +49,8 @@ fn a_mistake_is_reported_with_its_place_and_a_way_out() {
             "needs = ['alpa']",
             "libraries.beta: unknown library `alpa`; did you mean `alpha`?",
         ),
-        ("needs = [\"alpha\"]", "needs = ['beta']", "must come before its own"),
-        ("\"acme-beta\"", "'--index-url=x'", "toml:11: `--index-url=x` is not a wheel's name"),
+        ("needs = [\"alpha\"]", "needs = ['beta']", "[libraries.beta] must come before it"),
+        ("\"acme-beta\"", "'--index-url=x'", "toml:11: `--index-url=x` is not a valid wheel name"),
         (
             "[components.beta]",
             "[overrides.'2.0.0']\nalpha = '>=2'\n[components.beta]",
@@ -61,7 +61,7 @@ fn a_mistake_is_reported_with_its_place_and_a_way_out() {
             "[overrides.'2.0.0']\nalfa = '2'\n[components.beta]",
             "unknown component `alfa`",
         ),
-        ("[components.beta]", "[libraries.'../x']\n[components.beta]", "use a-z, 0-9 and _"),
+        ("[components.beta]", "[libraries.'../x']\n[components.beta]", "use only a-z, 0-9 and _"),
         ("[components.beta]", "[libraries.gen]\n[components.beta]", "no keyword"),
         ("[components.beta]", "[libraries.default]\n[components.beta]", "Cargo's default feature"),
         ("[components.beta]", "[libraries.shared]\n[components.beta]", "module of shared types"),
@@ -146,6 +146,7 @@ fn a_projects_annotations_add_to_the_embedded_file_of_that_name() {
     let set = ctk_codegen::project::annotations::load(
         Some(&sandbox.path("notes")),
         &["driver", "nvrtc"],
+        &[],
         &[],
     )
     .unwrap();

@@ -37,8 +37,8 @@ fn a_library_without_file_names_for_its_release_is_named() {
     sandbox.edit_manifest("{ 2 = [\"alpha.dll\"] }", "{ 3 = [\"alpha.dll\"] }");
     let said = sandbox.ok("--ctk 2.0.0");
     let [alpha, beta] = warnings(&said)[..] else { panic!("{}", said.stderr) };
-    assert_has(alpha, &["alpha has no file name", "under `load.windows.2` in"]);
-    assert_has(beta, &["beta has no file name", "`load.linux.2`, `load.windows.2`"]);
+    assert_has(alpha, &["no file name for alpha", "under `load.windows.2`"]);
+    assert_has(beta, &["no file name for beta", "`load.linux.2`, `load.windows.2`"]);
 }
 
 #[test]
@@ -72,7 +72,8 @@ fn a_stray_entry_of_any_table_is_named() {
     assert_eq!(warnings.len(), 19, "{warnings:#?}");
     said.says("[handles] `alphaLatter` matches no typedef")
         .says("the nearest is `alphaLater`")
-        .says("annotations/bet.toml is not read; name it after its library, as beta.toml");
+        .says("annotations/bet.toml is not read, because its name matches no library")
+        .says("rename it to beta.toml");
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn bad_arguments_name_the_next_step() {
     run("diff 13.3 13.4 --kind macro").refuses("enumerator");
     run("diff 13.3 13.4 --target aarch64-pc-windows-msvc").refuses("no library in common");
     run_in(tempfile::tempdir().unwrap().path(), "diff 13.3 13.3.99").refuses("--offline");
-    run("diff 13.3 .").refuses("holds no toolkit headers");
+    run("diff 13.3 .").refuses("contains no toolkit headers");
 }
 
 #[test]

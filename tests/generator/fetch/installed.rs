@@ -106,7 +106,7 @@ fn the_release_must_agree_with_the_headers() {
     sandbox
         .fails("--cuda-home ../home --out ../out --ctk 2.4.0")
         .says("--ctk says 2.4.0")
-        .says("are of 2.3");
+        .says("are from 2.3");
     sandbox.ok("--cuda-home ../home --out ../out --ctk 2.3.7");
 }
 
@@ -117,7 +117,7 @@ fn two_releases_in_one_environment_need_a_choice() {
     sandbox.write("home/nvidia/alpha/include/alpha.h", alpha("2.1.0", MODES));
     sandbox
         .fails("--cuda-home ../home --out ../out")
-        .says("holds releases 2.3, 2.1; choose one with --ctk");
+        .says("contains releases 2.3, 2.1; choose one with --ctk");
     sandbox.ok("--cuda-home ../home --out ../out --ctk 2.1").prints("2.1:");
 }
 
@@ -126,8 +126,8 @@ fn a_folder_without_a_toolkit_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.fails("--cuda-home ../home --out ../out").says("is not a folder");
     std::fs::create_dir(sandbox.path("home")).unwrap();
-    sandbox.fails("--cuda-home ../home --out ../out").says("holds no toolkit headers");
+    sandbox.fails("--cuda-home ../home --out ../out").says("contains no toolkit headers");
     sandbox.write("home/alpha.h", MODES);
-    sandbox.fails("--cuda-home ../home --out ../out").says("name it with --ctk");
+    sandbox.fails("--cuda-home ../home --out ../out").says("Name the release with --ctk");
     sandbox.fails("--cuda-home ../home --ctk 2.0").says("--cuda-home needs --out");
 }

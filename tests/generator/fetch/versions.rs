@@ -84,7 +84,7 @@ fn a_version_that_will_not_do_is_explained() {
     fails("ring=5.9").says("pip cannot find acme-ring==5.9");
     fails("ring=").says("not an exact version");
     fails("ring=--pre").says("not an exact version");
-    fails("ring=5.0.0,ring=5.1.0").says("name one version");
+    fails("ring=5.0.0,ring=5.1.0").says("give only one version");
     fails("alpha=2.0.0").says("alpha has no version of its own");
 }
 

@@ -1,4 +1,4 @@
-//! Fits the roles that an entry names to the parameters of one function.
+//! Matches the roles in one `[roles]` entry to the parameters of a function.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -10,24 +10,24 @@ use crate::model::{Signature, Type};
 #[derive(Clone)]
 pub struct Entry {
     pub signature: Signature,
-    /// One for each parameter. Roles name one another by position.
+    /// One role for each parameter. A role refers to other parameters by their index.
     pub roles: Vec<Role>,
     pub returns: Option<ReturnRole>,
     pub safe: bool,
-    /// Whether its first answer holds for the life of the process.
+    /// Whether the result never changes while the process runs, so that it can be cached.
     pub constant: bool,
     /// A sentence for the function's documentation.
     pub note: Option<String>,
-    /// The function that frees the handle which a failed call leaves in its output.
+    /// The function that frees the output handle if a failed call still created one.
     pub cleanup: Option<String>,
 }
 
 impl Entry {
-    /// For a key that is a prototype, which must account for every pointer.
+    /// Parses an entry whose key is a prototype. Such an entry must give every pointer a role.
     pub(super) fn of_prototype(signature: &str, values: &toml::Table) -> Result<Self> {
         let signature = read_signature(signature).context("its key is not a prototype")?;
         ensure!(!signature.variadic, "a variadic function has no checked form; remove the entry");
-        let entry = Self::fit(signature, values)?;
+        let entry = Self::for_signature(signature, values)?;
         for (role, param) in entry.roles.iter().zip(&entry.signature.params) {
             let (name, is_pointer) = (&param.name, matches!(param.ty, Type::Pointer(..)));
             ensure!(
@@ -40,8 +40,8 @@ impl Entry {
         Ok(entry)
     }
 
-    /// A parameter that `values` does not name is unchanged.
-    pub(super) fn fit(signature: Signature, values: &toml::Table) -> Result<Self> {
+    /// Assigns the roles in `values` by parameter name. Other parameters stay unchanged.
+    pub(super) fn for_signature(signature: Signature, values: &toml::Table) -> Result<Self> {
         let mut roles = vec![None; signature.params.len()];
         let (mut returns, mut safe, mut constant, mut note) = (None, false, false, None);
         let mut cleanup = None;
@@ -72,7 +72,7 @@ impl Entry {
     }
 }
 
-/// Finds the faults that no signature could fix.
+/// Checks the syntax of a family's entry, which has no signature to be checked against yet.
 pub(super) fn check_grammar(values: &toml::Table) -> Result<()> {
     for (key, value) in values {
         match (key.as_str(), value) {
@@ -89,12 +89,17 @@ pub(super) fn check_grammar(values: &toml::Table) -> Result<()> {
     Ok(())
 }
 
+/// Gives [`Role::Count`] to each parameter that another role uses as its length.
 fn mark_counts(roles: &mut [Option<Role>], signature: &Signature) -> Result<()> {
     let mut counted: Vec<(usize, Role)> = Vec::new();
     for role in roles.iter().flatten() {
         let Some(count) = role.count() else { continue };
         let name = &signature.params[count].name;
-        ensure!(roles[count].is_none(), "`{name}` is a count, so it takes no role of its own");
+        ensure!(
+            roles[count].is_none(),
+            "`{name}` is the count of another parameter, so it cannot have a role; remove its \
+             role"
+        );
         if let Some((_, other)) = counted.iter().find(|(at, _)| *at == count) {
             let may_share = match (role, other) {
                 (Role::Slice { .. }, Role::Slice { .. }) => true,
@@ -103,7 +108,8 @@ fn mark_counts(roles: &mut [Option<Role>], signature: &Signature) -> Result<()> 
             };
             ensure!(
                 may_share,
-                "only slices, or `vec`s written alike, can share the count `{name}`"
+                "several parameters use the count `{name}`; only slices, or identical `vec` \
+                 roles, can share a count"
             );
         }
         counted.push((count, role.clone()));

@@ -1,4 +1,4 @@
-//! Spells out the functions that a family's key names, such as `get{Min,Max}{,_64}`.
+//! Expands the key of a family, such as `get{Min,Max}{,_64}`, into function names.
 
 use std::collections::BTreeMap;
 
@@ -6,15 +6,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::common::suggest;
 
-/// `[families]`: the alternatives that `$name` stands for.
+/// The `[families]` table: the alternatives that each `$name` in a key expands to.
 pub type Lists = BTreeMap<String, Vec<String>>;
 
-/// Braces multiply, so that a short key could fill the memory.
+/// Each pair of braces multiplies the number of names, so a short key could exhaust memory.
 const MAX_MEMBERS: usize = 100_000;
 
-/// Sorted, and each once.
+/// Returns the names sorted and without duplicates.
 pub(super) fn members(key: &str, lists: &Lists) -> Result<Vec<String>> {
-    // For each open brace: the names before it, and its finished alternatives.
+    // For each open brace: the prefixes before it, and the alternatives completed so far.
     let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
     let (mut names, mut rest) = (vec![String::new()], key);
     while let Some(first) = rest.chars().next() {
@@ -36,17 +36,20 @@ pub(super) fn members(key: &str, lists: &Lists) -> Result<Vec<String>> {
                 continue;
             }
             (' ', Some(_)) => {}
-            (',' | '$', None) => bail!("`{first}` belongs between braces"),
-            ('}', None) => bail!("a `}}` has no `{{`"),
+            (',' | '$', None) => bail!("`{first}` is allowed only between braces"),
+            ('}', None) => bail!("a `}}` has no matching `{{`"),
             ('*' | '?' | '[', _) => {
-                bail!("a family has no wildcard; list its members between braces, as in `{{a,b}}`")
+                bail!(
+                    "a family cannot use wildcards; list its members between braces, as in \
+                     `{{a,b}}`"
+                )
             }
             _ if is_word(first) => names.iter_mut().for_each(|name| name.push(first)),
             _ => bail!("{first:?} cannot be part of a function's name"),
         }
         names.iter_mut().for_each(|name| name.push_str(word));
     }
-    ensure!(open.is_empty(), "a `{{` has no `}}`");
+    ensure!(open.is_empty(), "a `{{` has no matching `}}`");
     names.sort_unstable();
     names.dedup();
     Ok(names)
@@ -66,12 +69,10 @@ fn list<'a>(name: &str, lists: &'a Lists) -> Result<&'a [String]> {
 fn product(starts: &[String], ends: &[String]) -> Result<Vec<String>> {
     ensure!(
         starts.len().saturating_mul(ends.len()) <= MAX_MEMBERS,
-        "it names more than {MAX_MEMBERS} functions; split it"
+        "the family expands to more than {MAX_MEMBERS} functions; split it into several entries"
     );
-    Ok(starts
-        .iter()
-        .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
-        .collect())
+    let names = starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+    Ok(names.collect())
 }
 
 fn split_word(text: &str) -> (&str, &str) {

@@ -1,7 +1,7 @@
-//! Reads a `[roles]` table, and finds the entry for a function: by its prototype, or else by its
-//! family.
+//! Reads a `[roles]` table, which says what each parameter of a function is for. A function's entry
+//! is looked up by its exact prototype first, and then by its family.
 //!
-//! docs/checked.md has the grammar. The table stays plain TOML until a command needs it.
+//! docs/checked.md has the grammar. The table is parsed only when a command needs it.
 
 mod entry;
 mod family;
@@ -18,18 +18,18 @@ pub use family::Lists;
 use role::UNDECIDED;
 pub use role::{Amount, Content, ReturnRole, Role};
 
-/// The entries as written, by prototype or family.
+/// The unparsed entries, keyed by prototype or family.
 pub type RoleTable = BTreeMap<String, toml::Table>;
 
 #[derive(Default)]
 pub struct Roles {
     prototypes: HashMap<String, Vec<Entry>>,
     families: Vec<Family>,
-    /// The index of each member's family.
+    /// Maps a function's name to its index in `families`.
     members: HashMap<String, usize>,
 }
 
-/// Functions that share one entry, whose roles go by the parameters' names.
+/// Functions that share one entry. Its roles are matched to each function by parameter name.
 pub struct Family {
     pub key: String,
     values: toml::Table,
@@ -56,12 +56,16 @@ impl Roles {
     }
 
     fn add_prototype(&mut self, name: &str, signature: &str, values: &toml::Table) -> Result<()> {
-        ensure!(!name.contains('{'), "a prototype is for one function, and a family has no `(`");
+        ensure!(
+            !name.contains('{'),
+            "a key cannot have both braces and a parameter list; write either one prototype or a \
+             family"
+        );
         let entry = Entry::of_prototype(signature, values)?;
         let known = self.prototypes.entry(name.to_owned()).or_default();
         ensure!(
             known.iter().all(|other| !other.signature.same_as(&entry.signature)),
-            "it has two entries with the same types; keep one"
+            "the function has two entries with the same types; keep one"
         );
         known.push(entry);
         Ok(())
@@ -72,8 +76,7 @@ impl Roles {
         for name in family::members(key, lists)? {
             if let Some(other) = self.family_of(&name) {
                 bail!(
-                    "`{name}` is also in the family `{}`; take it out of one, or give it an entry \
-                     by its prototype, which wins over a family",
+                    "`{name}` is also in the family `{}`; remove it from one of the two families",
                     other.key
                 );
             }
@@ -93,7 +96,8 @@ impl Roles {
         exact.map(Found::Prototype).or_else(|| self.family_of(name).map(Found::Family))
     }
 
-    /// Each entry that a prototype is the key of, with its function's name, in no order.
+    /// The entries that are keyed by a prototype, each with its function's name, in arbitrary
+    /// order.
     pub fn prototypes(&self) -> impl Iterator<Item = (&str, &Entry)> {
         let all = self.prototypes.iter();
         all.flat_map(|(name, all)| all.iter().map(move |entry| (name.as_str(), entry)))
@@ -105,16 +109,20 @@ impl Roles {
 }
 
 impl<'a> Found<'a> {
-    /// `signature` has the header's names. Fails if a family's roles do not fit it.
+    /// The entry for a function, whose `signature` has the header's parameter names. Fails if a
+    /// family's roles do not match those parameters.
     pub fn entry(&self, signature: &Signature) -> Result<Cow<'a, Entry>> {
         match *self {
             Self::Prototype(entry) => Ok(Cow::Borrowed(entry)),
-            Self::Family(family) => Entry::fit(signature.clone(), &family.values).map(Cow::Owned),
+            Self::Family(family) => {
+                Entry::for_signature(signature.clone(), &family.values).map(Cow::Owned)
+            }
         }
     }
 }
 
-/// A line for the table, which is refused until each of its pointers has a role.
+/// Drafts a line for the `[roles]` table. Its pointers are `undecided`, which is an error until
+/// someone chooses their roles.
 pub fn propose(name: &str, signature: &Signature) -> String {
     let pointers = signature.params.iter().filter(|param| matches!(param.ty, Type::Pointer(..)));
     let roles = pointers.map(|param| (param.name.as_str(), UNDECIDED));

@@ -1,11 +1,11 @@
-//! The role of one parameter, or of the result: how it is written, and which types can have it.
+//! The role of a parameter or a return value: its syntax, and the types that can have it.
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::common::suggest;
 use crate::model::{Access, Scalar, Type};
 
-/// What a proposed entry has where somebody must read the documentation.
+/// The placeholder role in a drafted entry.
 pub(super) const UNDECIDED: &str = "undecided";
 
 #[rustfmt::skip]
@@ -20,9 +20,9 @@ const FORMS: &[&str] = &[
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    /// A pointer that stays one, or a parameter without a role.
+    /// The parameter keeps its C type: a `raw` pointer, or a parameter without a role.
     Unchanged,
-    /// The count that another role names.
+    /// The parameter is the length of another parameter.
     Count,
     Enum(String),
     Reference {
@@ -48,13 +48,13 @@ pub enum Role {
         capacity: Amount,
     },
     TextPointer,
-    /// An array whose length another function tells.
+    /// An output array whose length is reported by another function.
     Sized {
         of: Content,
         function: String,
         count: Option<usize>,
     },
-    /// An array whose length the function itself tells.
+    /// An output array whose length is reported by the function itself.
     Vec {
         count: usize,
         first: Option<Amount>,
@@ -63,7 +63,7 @@ pub enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    /// Whatever the parameter points to.
+    /// Values of the type that the parameter points to.
     Elements,
     Bytes,
     /// Bytes that the library may read up to a NUL, whatever length it is given.
@@ -79,11 +79,11 @@ pub enum Amount {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReturnRole {
-    /// With the status that means "not yet".
+    /// The function polls for completion, and this status code means "not ready yet".
     Ready(String),
     Count,
     Text,
-    /// A plain integer that holds a value of the library's status type.
+    /// A plain integer whose values are those of the library's status type.
     Status,
 }
 
@@ -101,7 +101,7 @@ impl ReturnRole {
 }
 
 impl Role {
-    /// `at` finds the position of a parameter that the role names.
+    /// `at` returns the index of a parameter that the role refers to by name.
     pub(super) fn parse(text: &str, at: impl Fn(&str) -> Result<usize>) -> Result<Self> {
         use Access::{Const, Mut};
         use Content::{Bytes, Elements, Terminated, Text};
@@ -147,7 +147,7 @@ impl Role {
         })
     }
 
-    /// The position of the parameter that holds its length.
+    /// The index of the parameter that gives this one's length.
     pub fn count(&self) -> Option<usize> {
         match *self {
             Self::Slice { count, .. } | Self::Vec { count, .. } => Some(count),
@@ -156,22 +156,25 @@ impl Role {
         }
     }
 
-    /// Whether it is returned.
+    /// Whether the checked function returns this parameter instead of taking it.
     pub fn is_output(&self) -> bool {
         use Role::*;
         matches!(self, Out { .. } | Text { .. } | TextPointer | Sized { .. } | Vec { .. })
     }
 
-    /// Whether the parameter's type, as written, can have this role.
+    /// Fails unless a parameter of this type can have the role. Typedefs are not resolved.
     pub(super) fn check(&self, ty: &Type) -> Result<()> {
         let (access, to) = match (self, ty) {
             (Self::Unchanged | Self::Enum(_), _) => return Ok(()),
             (_, Type::Pointer(access, to)) => (*access, &**to),
             _ => bail!("this role is for a pointer, and the type is `{ty}`"),
         };
-        ensure!(access == Access::Mut || !self.is_output(), "`{ty}` cannot be written through");
+        ensure!(
+            access == Access::Mut || !self.is_output(),
+            "this role is for an output, and `{ty}` cannot be written through"
+        );
         let is_char = |ty: &Type| *ty == Type::Scalar(Scalar::Char);
-        let (fits, wanted) = match self {
+        let (is_valid, wanted) = match self {
             Self::Slice { of: Content::Text, .. } | Self::TextPointer => {
                 (matches!(to, Type::Pointer(Access::Const, to) if is_char(to)), "`*const c_char`")
             }
@@ -185,7 +188,7 @@ impl Role {
             }
             _ => (*to != Type::Void, "a type with a size"),
         };
-        ensure!(fits, "this role is for a pointer to {wanted}, and the type is `{ty}`");
+        ensure!(is_valid, "this role is for a pointer to {wanted}, and the type is `{ty}`");
         Ok(())
     }
 }

@@ -28,7 +28,7 @@ fn a_wheel_gives_the_whole_entry_and_nothing_else_changes() {
     let before = format!("\u{feff}{}# The end.\n", sandbox.read(MANIFEST)).replace('\n', "\r\n");
     sandbox.write(MANIFEST, &before);
 
-    sandbox.ok(ADD).prints("spark has 4 functions").prints("no file exports sparkPoke");
+    sandbox.ok(ADD).prints("spark has 4 functions").prints("declare sparkPoke, which the shared");
     let tables = r#"
 [components.spark]
 wheel = { 2 = "acme-spark" }
@@ -91,19 +91,19 @@ fn each_c_header_is_taken_or_left_with_a_reason() {
         r#"load.wheel_folder = { 2 = "../x" }"#,
     ];
     assert_has(&sandbox.read(MANIFEST), &entry);
-    let untold = [
+    let follow_ups = [
         "spark_class.h is left out: it does not compile as C: unknown type name 'namespace'",
         "spark_cpp.h is left out: it is C++",
-        "spark_mpi.h is left out: it includes mpi.h, which no component has",
+        "spark_mpi.h is left out: it includes mpi.h, which was not found",
         "spark_plugin.h is left out: none of its functions is exported",
         "ember.h",
-        "whether libspark.so.1 is the file to load; libspark_debug.so.1",
-        "its file on Windows",
-        "where libflint.so.3 comes from",
-        "its status type",
+        "load libspark.so.1, but the same functions are exported by libspark_debug.so.1",
+        "found no Windows library",
+        "spark links libflint.so.3",
+        "found no status type",
         "how it gives its version",
     ];
-    assert_has(&said, &untold);
+    assert_has(&said, &follow_ups);
     sandbox.ok("--all").prints("spark 2");
 }
 
@@ -139,8 +139,8 @@ fn an_installation_gives_its_files_and_keeps_the_users_annotations() {
 fn headers_alone_give_an_entry_without_files() {
     let sandbox = sandbox();
     sandbox.write("project/vendor/spark.h", SPARK);
-    sandbox.ok("add-library spark --folder vendor").prints("its file on Linux");
-    sandbox.ok("--all").prints("spark 1").says("no file name to search for");
+    sandbox.ok("add-library spark --folder vendor").prints("found no Linux library");
+    sandbox.ok("--all").prints("spark 1").says("no file name for spark");
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn pip_picks_the_newest_version_unless_the_toolkit_names_one() {
     let listed = ["acme-alpha==2.0.0", "acme-beta==2.0.0", "acme-ember==6"];
     sandbox.publish_toolkit("2.0.0", &listed.map(str::to_owned));
     sandbox.ok("add-library spark --wheel Acme_Spark").prints(r#"version = { 2 = "1.10" }"#);
-    let said = sandbox.ok("add-library ember --wheel acme-ember").prints("is not published");
+    let said = sandbox.ok("add-library ember --wheel acme-ember").prints("was never published");
     assert!(!said.stdout.contains("version = "));
     assert_has(&sandbox.read(MANIFEST), &["[overrides.\"2.0.0\"]\nember = \"5\"\n"]);
 }
@@ -193,7 +193,9 @@ fn each_major_release_takes_its_own_wheel() {
         r#"load.wheel_folder = { 2 = "spark", 3 = "all" }"#,
     ];
     assert_has(&sandbox.read(MANIFEST), &entry);
-    sandbox.ok("add-library ember --wheel acme-spark-x3==2").prints("its wheel for 2.x");
+    sandbox
+        .ok("add-library ember --wheel acme-spark-x3==2")
+        .prints("no wheel was given for CUDA 2.x");
 }
 
 #[test]

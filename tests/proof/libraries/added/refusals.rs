@@ -10,10 +10,10 @@ fn a_name_that_cannot_be_used_is_refused_before_any_download() {
         ("first", "has alpha already"),
         ("cublas", "is built in"),
         ("crt", "a component called crt"),
-        ("Spark", "use a-z"),
-        ("../spark", "use a-z"),
-        ("fn", "no keyword"),
-        ("shared", "the crate needs that name"),
+        ("Spark", "use only a-z"),
+        ("../spark", "use only a-z"),
+        ("fn", "not be a keyword"),
+        ("shared", "the generated crate needs that name"),
     ] {
         sandbox.fails(&format!("add-library {name} --wheel acme-spark==1")).says(cause);
     }
@@ -28,12 +28,12 @@ fn a_source_that_is_not_there_is_named() {
         ("", "--wheel"),
         ("--wheel a --folder b", "cannot be used with"),
         ("--wheel spark.whl", "unzip"),
-        ("--wheel acme-spark>=1", "not a wheel's name"),
+        ("--wheel acme-spark>=1", "not a valid wheel name"),
         ("--wheel acme-spark==1", "pip cannot find acme-spark==1"),
         ("--wheel acme-spark==1 --offline", "without --offline"),
-        ("--wheel acme-spark-cu13", "another major release"),
-        ("--wheel a --wheel b", "both serve 2.x"),
-        ("--wheel acme-empty==1", "has no C header"),
+        ("--wheel acme-spark-cu13", "a major release of CUDA that this project does not have"),
+        ("--wheel a --wheel b", "both wheels for CUDA 2.x"),
+        ("--wheel acme-empty==1", "contains no C header"),
         ("--folder nowhere", "nowhere is not a folder"),
     ] {
         sandbox.fails(&format!("add-library spark {source}")).says(cause);
@@ -63,10 +63,10 @@ fn warnings_may_not_hide_every_error() {
 fn headers_without_a_function_are_no_success() {
     let sandbox = sandbox();
     sandbox.write("project/vendor/spark.h", "long double sparkHeat(void);");
-    sandbox.fails("add-library spark --folder vendor").says("can be bound");
+    sandbox.fails("add-library spark --folder vendor").says("can be called from Rust");
     let typedefs = "typedef int sparkLight_t(int);\nstatic inline int sparkOne(void) { return 1; }";
     sandbox.write("project/vendor/spark.h", typedefs);
-    sandbox.fails("add-library spark --folder vendor").says("yields no function");
+    sandbox.fails("add-library spark --folder vendor").says("found no function to bind");
 
     // Written by hand, such an entry still gives its types.
     let tables = "[components.spark]\nfolder = 'vendor'\n\

@@ -1,4 +1,4 @@
-//! Supplies each wheel's headers from the cache, and downloads those that it lacks.
+//! Gets each wheel's headers from the cache, and downloads the wheels that are not cached.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::download::{self, Request};
+use super::download::{self, WheelRequest};
 use super::{Fetcher, Network};
 use crate::common::progress;
 use crate::project::lock::{Lock, Pin, WheelFile};
 use crate::project::manifest::WheelName;
 
 impl Fetcher<'_> {
-    /// A file that turns out not to exist gets no folder, and is pinned as absent.
+    /// Returns the include folder of each wheel file. A file that turns out not to exist gets no
+    /// folder, and is pinned as absent.
     pub(super) fn folders(
         &mut self,
         mut files: BTreeSet<WheelFile>,
@@ -25,27 +26,30 @@ impl Fetcher<'_> {
             self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
         };
         if self.network == Network::Offline {
-            let (state, file) = files
-                .iter()
-                .find(damaged)
-                .map_or(("lacks", first), |file| ("has a damaged copy of", file));
+            let (state, file) = match files.iter().find(damaged) {
+                Some(file) => ("has a damaged copy of", file),
+                None => ("lacks", first),
+            };
             bail!(
-                "the cache {} {state} {file}, and --offline forbids downloading it ({} in all). Run \
-                 once without --offline, or name a warm cache with --cache",
+                "the cache {} {state} {file}, and --offline forbids downloading it (wheels to \
+                 download: {}). Run once without --offline, or use --cache with a cache that has \
+                 them",
                 self.cache.root().display(),
                 files.len()
             );
         }
         let cache = self.cache.clone();
         let writer = cache.writer()?;
-        // Another run may have fetched them while this one waited for the cache.
+        // Another run may have fetched the files while this run waited for the cache's lock.
         self.take_cached(&mut files, &mut folders);
         if files.is_empty() {
             return Ok(folders);
         }
-        let requests: Vec<_> =
-            files.into_iter().map(|file| Request { sha256: self.sha256(&file), file }).collect();
-        for Request { file, sha256 } in &requests {
+        let requests: Vec<_> = files
+            .into_iter()
+            .map(|file| WheelRequest { sha256: self.sha256(&file), file })
+            .collect();
+        for WheelRequest { file, sha256 } in &requests {
             if sha256.as_ref().is_some_and(|sha256| cache.has_entry(sha256)) {
                 progress::warning(format_args!(
                     "the cached headers of {file} are damaged; fetching them again"
@@ -63,8 +67,8 @@ impl Fetcher<'_> {
         Ok(folders)
     }
 
-    /// Says how large the wheels are whose size the manifest gives.
-    fn announce_size(&self, requests: &[Request]) {
+    /// Prints the size of the download, counting the wheels whose size is in the manifest.
+    fn announce_size(&self, requests: &[WheelRequest]) {
         let mut sizes: BTreeMap<&WheelName, u64> = BTreeMap::new();
         for name in requests.iter().map(|request| &request.file.wheel.name) {
             let size = self.manifest.components.values().find_map(|component| {
@@ -83,7 +87,7 @@ impl Fetcher<'_> {
         }
     }
 
-    /// Moves the files whose headers are sound in the cache from `files` to `folders`.
+    /// Moves each file that has valid headers in the cache from `files` to `folders`.
     fn take_cached(
         &mut self,
         files: &mut BTreeSet<WheelFile>,
@@ -95,7 +99,7 @@ impl Fetcher<'_> {
             let pin = self.lock.pin(file).or(seen.pin(file))?;
             let include = match pin {
                 Pin::Sha256(sha256) => Some(self.cache.headers(sha256)?),
-                // A mirror may gain the file, so ask again where that is possible.
+                // A mirror may have added the file since, so ask again unless offline.
                 Pin::Absent if self.network == Network::Allowed => return None,
                 Pin::Absent => None,
             };

@@ -1,4 +1,4 @@
-//! Reads and writes `.codegen-files`, the list of the files that are ours in a folder.
+//! Reads and writes `.codegen-files`, which lists the files that codegen generated in a folder.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,16 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::normalized;
+use crate::common::files::normalized;
 
 pub const NAME: &str = ".codegen-files";
 const MAGIC: &str = "ctk-codegen files ";
 const VERSION: u32 = 1;
 
-/// Relative paths, with `/` between the parts.
-pub type Record = BTreeSet<String>;
+/// Relative paths, with `/` as the separator.
+pub type FileList = BTreeSet<String>;
 
-pub fn read(root: &Path) -> Result<Option<Record>> {
+pub fn read(root: &Path) -> Result<Option<FileList>> {
     let path = root.join(NAME);
     if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
         return Ok(None);
@@ -24,7 +24,7 @@ pub fn read(root: &Path) -> Result<Option<Record>> {
     parse(&normalized(&bytes)).map(Some).with_context(|| format!("cannot use {}", path.display()))
 }
 
-fn parse(text: &str) -> Result<Record> {
+fn parse(text: &str) -> Result<FileList> {
     const REMEDY: &str = "restore it, or generate into an empty folder";
     let mut lines = text.lines();
     match lines.next().and_then(|line| line.strip_prefix(MAGIC)?.parse::<u32>().ok()) {
@@ -34,16 +34,16 @@ fn parse(text: &str) -> Result<Record> {
         }
         _ => bail!("line 1 is not `{MAGIC}{VERSION}`; {REMEDY}"),
     }
-    let mut record = Record::new();
+    let mut list = FileList::new();
     for (line, number) in lines.zip(2..) {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
         ensure!(!line.starts_with("<<<<<<<"), "line {number} starts a merge conflict; resolve it");
         ensure!(stays_inside(line), "line {number} is not a path inside the folder; {REMEDY}");
-        record.insert(line.to_owned());
+        list.insert(line.to_owned());
     }
-    Ok(record)
+    Ok(list)
 }
 
 pub fn text<'a>(paths: impl Iterator<Item = &'a String>) -> String {
@@ -51,7 +51,7 @@ pub fn text<'a>(paths: impl Iterator<Item = &'a String>) -> String {
     paths.fold(head, |text, path| text + path + "\n")
 }
 
-/// Whether the path names something below the folder, on every platform.
+/// Whether the path stays inside the folder that it is joined to, on every platform.
 pub fn stays_inside(path: &str) -> bool {
     !path.contains(|c: char| c == '\\' || c == ':' || c.is_control())
         && path.split('/').all(|part| !matches!(part, "" | "." | ".."))

@@ -1,4 +1,4 @@
-//! Tells when missing headers are an error, and what to do about them.
+//! Decides when missing headers are an error, and advises the user what to do about them.
 
 use anyhow::{Result, bail};
 
@@ -9,7 +9,8 @@ use crate::project::lock::Lock;
 use crate::project::manifest::{Manifest, Selection};
 
 impl HeaderSet {
-    /// Fails if headers are missing that a named library needs, and that its release and target have.
+    /// Fails if a library that the user named with `--lib` lacks headers that its release should
+    /// have for the target.
     pub fn require_named(
         &self,
         manifest: &Manifest,
@@ -18,10 +19,10 @@ impl HeaderSet {
     ) -> Result<()> {
         for name in &selection.named_libraries {
             let needed = manifest.with_needs(std::slice::from_ref(name));
-            let mut missing = self.missing.iter().filter(|it| needed.contains(&&*it.library));
+            let mut missing = self.missing.iter().filter(|entry| needed.contains(&&*entry.library));
             let is_shipped =
-                |target| needed.iter().all(|it| self.ships(manifest, lock, it, target));
-            if let Some(missing) = missing.find(|it| is_shipped(it.target)) {
+                |target| needed.iter().all(|library| self.ships(manifest, lock, library, target));
+            if let Some(missing) = missing.find(|entry| is_shipped(entry.target)) {
                 bail!(
                     "{name} was asked for, but {} has no {} for {}. {}",
                     self.origin,
@@ -34,12 +35,14 @@ impl HeaderSet {
         Ok(())
     }
 
-    /// Whether the release has the library for the target, as far as the manifest and the lock tell.
+    /// Whether the release includes the library for the target, according to the manifest and the
+    /// lock.
     fn ships(&self, manifest: &Manifest, lock: &Lock, library: &str, target: Target) -> bool {
         let library = &manifest.libraries[library];
-        // An installed toolkit tells no patch number.
+        // An installed toolkit's patch number is unknown, so use the newest known patch release.
         let patches = lock.releases.keys().chain(manifest.prereleases.keys()).copied();
-        let known = patches.filter(|it| it.minor_release() == self.release.minor_release()).max();
+        let known =
+            patches.filter(|release| release.minor_release() == self.release.minor_release()).max();
         let is_shipped = |name: &String| {
             let component = &manifest.components[name];
             let is_published = |release| {
@@ -54,30 +57,31 @@ impl HeaderSet {
         library.exists_on(target.os()) && library.components.first().is_none_or(is_shipped)
     }
 
-    /// What to do about a header that the library lists or includes, and that is not there.
+    /// The next step for a user when a header that the library lists or includes is missing.
     pub fn advice(&self, manifest: &Manifest, library: &str, header: &str) -> String {
         let entry = &manifest.libraries[library];
-        let mut parts: Vec<&String> = entry.components.iter().collect();
-        // A component's headers are often in a folder of its name.
-        if let Some(part) = parts.iter().find(|part| header.split('/').next() == Some(part)) {
-            parts = vec![part];
-        } else if entry.headers.required.iter().any(|it| it == header) {
-            parts.truncate(1);
+        let mut components: Vec<&String> = entry.components.iter().collect();
+        // A component's headers are often in a subfolder named after the component.
+        if let Some(part) = components.iter().find(|part| header.split('/').next() == Some(part)) {
+            components = vec![part];
+        } else if entry.headers.required.iter().any(|required| required == header) {
+            components.truncate(1);
         }
-        let wheels = parts.iter().filter_map(|part| {
+        let wheels = components.iter().filter_map(|part| {
             let wheel = manifest.components[*part].wheel.get(&self.release.major)?;
             Some(format!("{part} (with pip: {wheel})"))
         });
         let wheels = progress::list(wheels);
         if self.is_installed && !wheels.is_empty() {
             format!(
-                "Install the toolkit's {wheels} there, or take the headers from wheels by naming the \
+                "Install the toolkit's {wheels} there, or download the headers by naming the \
                  release {} in place of the folder, or leave {library} out with --lib",
                 self.release.minor_release()
             )
         } else {
             format!(
-                "Check the `headers` and `components` of {library} in the manifest, or leave it out with --lib"
+                "Check the `headers` and `components` of {library} in the manifest, or leave it \
+                 out with --lib"
             )
         }
     }
