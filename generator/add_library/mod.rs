@@ -30,7 +30,7 @@ use crate::project::manifest::{DocSource, Selection};
 use crate::project::{Home, Project};
 use entry::{Entry, Major};
 use follow_ups::FollowUps;
-pub use source::{Source, WheelSpec};
+pub use source::{LibrarySource, WheelSpec};
 
 pub struct Addition {
     /// The whole text of the manifest, including the new entry.
@@ -47,7 +47,7 @@ pub fn library(
     home: &Home,
     fetcher: &mut Fetcher,
     name: &str,
-    source: &Source,
+    source: &LibrarySource,
 ) -> Result<Addition> {
     let manifest = &project.manifest;
     let text = home.manifest_text()?;

@@ -8,7 +8,7 @@ use clap::ValueHint;
 
 use super::options::Options;
 use super::outcome::{Outcome, count, print, shown};
-use crate::add_library::{self, Addition, Source, WheelSpec};
+use crate::add_library::{self, Addition, LibrarySource, WheelSpec};
 use crate::common::files;
 use crate::project::{Home, Project};
 
@@ -32,7 +32,7 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
         .context("there is no project here to add it to; start one with `codegen init`")?;
     let _held = home.lock_folder()?;
     let project = Project::open(Some(home.clone()))?;
-    let source = folder.map_or(Source::Wheels(wheel), Source::Folder);
+    let source = folder.map_or(LibrarySource::Wheels(wheel), LibrarySource::Folder);
     let Addition { manifest, tables, annotations, functions, follow_ups } =
         add_library::library(&project, &home, &mut options.fetcher(&project)?, &name, &source)?;
 

@@ -4,7 +4,7 @@
 #[derive(Debug)]
 pub struct Block<'a> {
     pub section: Section,
-    /// How many list items enclose it.
+    /// How many list items the block is nested in.
     pub depth: usize,
     pub kind: BlockKind<'a>,
     /// The text as a single line, with its inline markup unparsed.

@@ -6,7 +6,7 @@ use super::spans::{self, InlineSpan};
 use super::text::{byte_set, looks_like_code, word};
 
 /// Returns the Rust path for a C name, if it has one. The name may have the form `parent::member`.
-pub type Link<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type LinkResolver<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum InlineContext {
@@ -19,7 +19,7 @@ pub enum InlineContext {
 pub struct InlineWriter<'a> {
     out: &'a mut String,
     context: InlineContext,
-    link: Link<'a>,
+    link: LinkResolver<'a>,
     /// The index in `out` at which the text of the current line starts.
     line: usize,
     /// Whether a line break is pending. It is written only if more text follows.
@@ -31,7 +31,7 @@ pub struct InlineWriter<'a> {
 static MAY_NEED_ESCAPE: [bool; 256] = byte_set(b"\\`*[]|~<&_-:");
 
 impl<'a> InlineWriter<'a> {
-    pub fn new(out: &'a mut String, context: InlineContext, link: Link<'a>) -> Self {
+    pub fn new(out: &'a mut String, context: InlineContext, link: LinkResolver<'a>) -> Self {
         Self { line: out.len(), out, context, link, break_due: false, styled: false }
     }
 

@@ -4,12 +4,12 @@
 //! to process.
 
 use super::document::{Block, BlockKind, Section};
-use super::inline::{InlineContext, InlineWriter, Link};
+use super::inline::{InlineContext, InlineWriter, LinkResolver};
 
 /// If the first paragraph is longer than this, only its first sentence becomes the summary.
 const LONGEST_SUMMARY: usize = 160;
 
-pub fn write(blocks: Vec<Block>, link: Link) -> String {
+pub fn write(blocks: Vec<Block>, link: LinkResolver) -> String {
     let blocks = arranged(blocks);
     let size = blocks.iter().map(|block| block.text.len() * 2 + 16).sum();
     let mut page =
@@ -102,7 +102,7 @@ fn first_sentence(text: &str) -> Option<usize> {
 
 struct MarkdownWriter<'a> {
     out: String,
-    link: Link<'a>,
+    link: LinkResolver<'a>,
     /// The open list items, outermost first.
     items: Vec<ListItem>,
     /// Whether the last block was a list item, so that the next item needs no blank line before it.
@@ -111,7 +111,7 @@ struct MarkdownWriter<'a> {
 
 #[derive(Clone, Copy)]
 struct ListItem {
-    /// The column of its text.
+    /// The column at which the item's text starts.
     indent: usize,
     numbered: bool,
 }

@@ -45,7 +45,7 @@ pub fn mentions(comment: &str) -> Mentions<'_> {
 fn section<'a>(text: &'a str, names: &mut Vec<&'a str>) -> &'a str {
     let bytes = text.as_bytes();
     let (mut at, mut newlines, mut has_text) = (0, 0, false);
-    // The command whose argument comes next.
+    // The inline command, such as `ref`, whose argument is the next word.
     let mut pending = "";
     while let Some(&byte) = bytes.get(at) {
         if matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'*' | b'/' | b'!') {

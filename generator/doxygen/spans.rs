@@ -153,7 +153,7 @@ fn argument(text: &str) -> (&str, &str) {
     }
     let argument = text[..end].trim_end_matches(['.', ',', ':', '!', '?', '(', '/']);
     let argument = argument.strip_suffix("'s").unwrap_or(argument);
-    // Nothing but punctuation is the argument itself, as in `\c ...`.
+    // If the word is all punctuation, that is the argument, as in `\c ...`.
     text.split_at(if argument.is_empty() { end } else { argument.len() })
 }
 

@@ -19,12 +19,12 @@ pub struct HeaderSet {
     pub located: Vec<Located>,
     pub left_out: LeftOut,
     pub(super) is_installed: bool,
-    pub(super) missing: Vec<Missing>,
+    pub(super) missing: Vec<MissingHeader>,
 }
 
 /// A required header that was not found.
 #[derive(Debug)]
-pub(super) struct Missing {
+pub(super) struct MissingHeader {
     pub library: String,
     pub target: Target,
     pub header: String,
@@ -66,7 +66,7 @@ impl HeaderSet {
         if let Some(header) = library.headers.required.iter().find(|header| !is_there(header)) {
             self.left_out.add(name, &format!("{header} was not found"), *target);
             let (library, header) = (name.clone(), header.clone());
-            self.missing.push(Missing { library, target: *target, header });
+            self.missing.push(MissingHeader { library, target: *target, header });
         } else if let Some(needed) =
             library.needs.iter().find(|needed| self.include_dirs(needed, *target).is_none())
         {

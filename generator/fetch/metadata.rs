@@ -1,13 +1,13 @@
 //! Reads the version and the targets of each component from the toolkit wheel's metadata.
 
 use crate::model::{Os, Target};
-use crate::project::lock::{Contents, Shipped};
+use crate::project::lock::{ReleaseWheels, Shipped};
 use crate::project::manifest::{Version, WheelName};
 
 /// Collects the `Requires-Dist` lines. A wheel appears once for each pip extra that includes it.
 /// Requirements without a version are ignored.
-pub fn contents(metadata: &str) -> Contents {
-    let mut contents = Contents::new();
+pub fn contents(metadata: &str) -> ReleaseWheels {
+    let mut contents = ReleaseWheels::new();
     let fields = metadata.lines().take_while(|line| !line.is_empty());
     for requirement in fields.filter_map(|line| line.strip_prefix("Requires-Dist:")) {
         let (package, marker) = requirement.split_once(';').unwrap_or((requirement, ""));

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{HeaderSet, Planner};
+use super::{HeaderSet, WheelPlanner};
 use crate::common::progress;
 use crate::model::Target;
 use crate::project::lock::Lock;
@@ -46,7 +46,7 @@ impl HeaderSet {
         let is_shipped = |name: &String| {
             let component = &manifest.components[name];
             let is_published = |release| {
-                let wheel = Planner { manifest, lock, release }.wheel(name);
+                let wheel = WheelPlanner { manifest, lock, release }.wheel(name);
                 wheel.is_some_and(|(_, targets)| targets.contains(target))
             };
             component.folder.is_some()

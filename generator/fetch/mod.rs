@@ -36,7 +36,7 @@ pub use installed::installed;
 pub use located::{HeaderSet, Located};
 pub use newer::Newer;
 use pip::Pip;
-pub use plan::{Planner, WheelPlan};
+pub use plan::{WheelPlan, WheelPlanner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
@@ -89,8 +89,8 @@ impl<'a> Fetcher<'a> {
         Some(self.cache.unverified_headers(&self.sha256(wheel)?))
     }
 
-    pub fn planner(&self, release: Release) -> Planner<'_> {
-        Planner { manifest: self.manifest, lock: &self.lock, release }
+    pub fn planner(&self, release: Release) -> WheelPlanner<'_> {
+        WheelPlanner { manifest: self.manifest, lock: &self.lock, release }
     }
 
     /// Locates the headers of each release, downloading and pinning any wheel that is not cached.
@@ -148,7 +148,7 @@ impl<'a> Fetcher<'a> {
             let planner = self.planner(release);
             pins.releases.insert(release, planner.contents().cloned().unwrap_or_default());
             // WheelPlan without digests, so that the files pinned as absent are listed too.
-            let bare = Planner { lock: &pins, ..planner }.plan(selection)?;
+            let bare = WheelPlanner { lock: &pins, ..planner }.plan(selection)?;
             for file in bare.files() {
                 self.lock.pin(file).into_iter().for_each(|pin| pins.set_pin(file, pin.clone()));
             }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::located::{LeftOut, no_build_for};
 use crate::model::{Release, Target, TargetSet};
-use crate::project::lock::{Contents, Lock, Pin, Shipped, Wheel, WheelFile};
+use crate::project::lock::{Lock, Pin, ReleaseWheels, Shipped, Wheel, WheelFile};
 use crate::project::manifest::{Manifest, Selection};
 
 pub struct WheelPlan {
@@ -30,13 +30,13 @@ impl WheelPlan {
 }
 
 /// Answers questions about one release's wheels from the manifest and the lock.
-pub struct Planner<'a> {
+pub struct WheelPlanner<'a> {
     pub manifest: &'a Manifest,
     pub lock: &'a Lock,
     pub release: Release,
 }
 
-impl Planner<'_> {
+impl WheelPlanner<'_> {
     pub fn plan(&self, selection: &Selection) -> Result<WheelPlan> {
         let Self { manifest, release, .. } = *self;
         let mut plan = WheelPlan { release, units: Vec::new(), left_out: LeftOut::default() };
@@ -72,11 +72,11 @@ impl Planner<'_> {
             let targets = prerelease.targets.as_ref().unwrap_or(&self.manifest.targets);
             return targets.iter().copied().collect();
         }
-        let wheels = self.contents().into_iter().flat_map(Contents::values);
+        let wheels = self.contents().into_iter().flat_map(ReleaseWheels::values);
         wheels.flat_map(|shipped| &shipped.targets).copied().collect()
     }
 
-    pub(super) fn contents(&self) -> Option<&Contents> {
+    pub(super) fn contents(&self) -> Option<&ReleaseWheels> {
         let is_prerelease = self.manifest.prereleases.contains_key(&self.release);
         self.lock.releases.get(&self.release).filter(|_| !is_prerelease)
     }

@@ -10,7 +10,7 @@ use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network, metadata, wheel};
 use crate::common::progress;
 use crate::model::{Release, ReleaseSpec, Target};
-use crate::project::lock::{Contents, Lock};
+use crate::project::lock::{Lock, ReleaseWheels};
 use crate::project::manifest::Manifest;
 
 impl Fetcher<'_> {
@@ -37,7 +37,7 @@ impl Fetcher<'_> {
     /// Makes sure that the lock lists the release's components, asking the package index if
     /// necessary.
     pub fn load_release(&mut self, release: Release) -> Result<()> {
-        if self.lock.releases.get(&release).is_none_or(Contents::is_empty)
+        if self.lock.releases.get(&release).is_none_or(ReleaseWheels::is_empty)
             && !self.manifest.prereleases.contains_key(&release)
         {
             match self.cache.seen().releases.remove(&release) {
@@ -82,7 +82,7 @@ fn ask_index(
     cache: &CacheWriter,
     manifest: &Manifest,
     spec: ReleaseSpec,
-) -> Result<(Release, Contents)> {
+) -> Result<(Release, ReleaseWheels)> {
     let name = &manifest.toolkit.wheel;
     let requirement = match spec {
         ReleaseSpec::Exact(release) => format!("{name}=={release}"),

@@ -43,7 +43,7 @@ pub struct FileChange<'a> {
 }
 
 /// Every file and link that was found, and every folder that was not searched.
-type Entries = BTreeMap<PathBuf, FileType>;
+type FolderEntries = BTreeMap<PathBuf, FileType>;
 
 impl<'a> UpdatePlan<'a> {
     pub fn new(root: &Path, files: &'a Files, ownership: Ownership) -> Result<Self> {
@@ -114,8 +114,8 @@ fn folders<'a>(files: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
     parents.filter(|folder| !folder.as_os_str().is_empty()).collect()
 }
 
-fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<Entries> {
-    let mut entries = Entries::new();
+fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<FolderEntries> {
+    let mut entries = FolderEntries::new();
     let mut walk = WalkDir::new(root).min_depth(1).into_iter();
     ensure!(!root.is_file(), "cannot list {} as a folder", root.display());
     while let Some(entry) = walk.next().filter(|_| root.exists()) {
@@ -134,7 +134,11 @@ fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<Entries> {
     Ok(entries)
 }
 
-fn changes<'a>(root: &Path, files: &'a Files, entries: &Entries) -> Result<Vec<FileChange<'a>>> {
+fn changes<'a>(
+    root: &Path,
+    files: &'a Files,
+    entries: &FolderEntries,
+) -> Result<Vec<FileChange<'a>>> {
     let compare = |path: &'a str, new: &'a str| {
         if !entries.get(Path::new(path)).is_some_and(FileType::is_file) {
             return Ok(Some(FileChange { path, old: None, new }));

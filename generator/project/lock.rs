@@ -22,12 +22,12 @@ pub struct Lock {
     /// Checked by [`document::parse`].
     #[serde(rename = "format")]
     _format: serde::de::IgnoredAny,
-    pub releases: BTreeMap<Release, Contents>,
+    pub releases: BTreeMap<Release, ReleaseWheels>,
     pub sha256: BTreeMap<Wheel, BTreeMap<Target, Pin>>,
 }
 
 /// The wheels of a release, as the toolkit's own wheel lists them. Empty for a pre-release.
-pub type Contents = BTreeMap<WheelName, Shipped>;
+pub type ReleaseWheels = BTreeMap<WheelName, Shipped>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -17,7 +17,7 @@ use crate::project::manifest::Manifest;
 pub use distribution::{Distribution, Packaging, VersionedBy, WheelInfo};
 pub use wheel::WheelSpec;
 
-pub enum Source {
+pub enum LibrarySource {
     Wheels(Vec<WheelSpec>),
     Folder(PathBuf),
 }
@@ -27,7 +27,7 @@ pub fn distributions(
     manifest: &Manifest,
     home: &Home,
     fetcher: &mut Fetcher,
-    source: &Source,
+    source: &LibrarySource,
     follow_ups: &mut FollowUps,
 ) -> Result<Vec<Distribution>> {
     let newest =
@@ -40,10 +40,10 @@ pub fn distributions(
     newest.values().try_for_each(|release| fetcher.load_release(*release))?;
     let newest_first = newest.values().rev().copied();
     let wheels = match source {
-        Source::Folder(path) => {
+        LibrarySource::Folder(path) => {
             return newest_first.map(|release| folder::distribution(home, path, release)).collect();
         }
-        Source::Wheels(wheels) => wheels,
+        LibrarySource::Wheels(wheels) => wheels,
     };
     let is_for =
         |spec: &WheelSpec, major| wheel::major_of(fetcher, &spec.name).is_none_or(|of| of == major);

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
 use crate::model::TargetSet;
-use crate::project::manifest::{DocSource, Identity};
+use crate::project::manifest::{CrateMetadata, DocSource};
 
 /// What the templates of the crate's top files are given.
 #[derive(Serialize)]
 pub struct Package<'a> {
-    pub identity: &'a Identity,
+    pub identity: &'a CrateMetadata,
     /// The comment in the first line of each file.
     pub banner: &'a str,
     /// Whether it is free of the headers' words.

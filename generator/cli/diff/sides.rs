@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::bindings::pipeline::Pipeline;
 use crate::cli::Options;
 use crate::common::progress::list;
-use crate::fetch::{Planner, installed};
+use crate::fetch::{WheelPlanner, installed};
 use crate::model::snapshot::Store;
 use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
 use crate::project::manifest::{Manifest, Selection, Version};
@@ -127,7 +127,8 @@ impl Loader<'_> {
         let mut lacking = self.required.to_vec();
         lacking.retain(|library| toolkit.api(library).is_none());
         if !lacking.is_empty() {
-            let plan = Planner { manifest, lock: &project.lock()?, release }.plan(selection)?;
+            let plan =
+                WheelPlanner { manifest, lock: &project.lock()?, release }.plan(selection)?;
             lacking.retain(|library| plan.units.iter().any(|unit| unit.library == *library));
         }
         if lacking.is_empty() {

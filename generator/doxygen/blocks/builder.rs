@@ -12,7 +12,7 @@ pub struct BlockBuilder<'a> {
     pub section: Section,
     /// The column of the command that opened the section.
     pub section_indent: usize,
-    pub lists: Vec<List>,
+    pub lists: Vec<OpenList>,
     /// Whether further text is appended to the last block.
     pub open: bool,
     pub after_blank: bool,
@@ -21,7 +21,7 @@ pub struct BlockBuilder<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum List {
+pub enum OpenList {
     /// A list with `-` or `1.` markers in this column. It ends when the indentation decreases.
     Marked(usize),
     /// An HTML list, with the next item's number if it is ordered. It ends at its closing tag.
@@ -32,12 +32,12 @@ impl<'a> BlockBuilder<'a> {
     pub fn item(&mut self, number: Option<u32>) {
         // Markers whose columns differ by one are taken to be siblings with sloppy indentation.
         let indent = self.indent;
-        while matches!(self.lists.last(), Some(&List::Marked(column)) if column + 1 >= indent) {
+        while matches!(self.lists.last(), Some(&OpenList::Marked(column)) if column + 1 >= indent) {
             self.lists.pop();
         }
         self.lists.truncate(MAX_DEPTH);
         self.start(BlockKind::Item(number));
-        self.lists.push(List::Marked(indent));
+        self.lists.push(OpenList::Marked(indent));
     }
 
     pub fn enter(&mut self, section: Section, kind: BlockKind<'a>) {

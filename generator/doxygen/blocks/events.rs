@@ -1,6 +1,6 @@
 //! Handles the Doxygen commands and HTML tags that open or close a block.
 
-use super::builder::{BlockBuilder, List, MAX_DEPTH};
+use super::builder::{BlockBuilder, MAX_DEPTH, OpenList};
 use crate::doxygen::command::{self, BlockCommand, Tag};
 use crate::doxygen::document::{BlockKind, Section};
 use crate::doxygen::table;
@@ -60,7 +60,7 @@ impl<'a> BlockBuilder<'a> {
                 let in_parameter =
                     self.section == Section::Parameters && self.indent > self.section_indent + 2;
                 let in_item =
-                    matches!(self.lists.last(), Some(&List::Marked(at)) if self.indent > at);
+                    matches!(self.lists.last(), Some(&OpenList::Marked(at)) if self.indent > at);
                 if in_parameter || in_item {
                     self.start(BlockKind::Aside(label));
                 } else {
@@ -94,7 +94,7 @@ impl<'a> BlockBuilder<'a> {
 
     pub(super) fn tag(&mut self, tag: &Tag<'a>) -> &'a str {
         self.open = false;
-        let tagged = self.lists.iter().rposition(|list| matches!(list, List::Tagged(_)));
+        let tagged = self.lists.iter().rposition(|list| matches!(list, OpenList::Tagged(_)));
         if tag.closes {
             if let (true, Some(at)) = (tag.is(&["ul", "ol"]), tagged) {
                 self.lists.truncate(at);
@@ -108,16 +108,16 @@ impl<'a> BlockBuilder<'a> {
             self.push_complete(BlockKind::Code { language: "text", lines });
             return after;
         } else if tag.is(&["ul", "ol"]) && self.lists.len() < MAX_DEPTH {
-            self.lists.push(List::Tagged(tag.is(&["ol"]).then_some(1)));
+            self.lists.push(OpenList::Tagged(tag.is(&["ol"]).then_some(1)));
         } else if tag.is(&["li"]) {
             let Some(at) = tagged else {
                 self.item(None);
                 return tag.after;
             };
-            if let Some(List::Tagged(number)) = self.lists.get(at).copied() {
+            if let Some(OpenList::Tagged(number)) = self.lists.get(at).copied() {
                 self.lists.truncate(at);
                 self.start(BlockKind::Item(number));
-                self.lists.push(List::Tagged(number.map(|number| number + 1)));
+                self.lists.push(OpenList::Tagged(number.map(|number| number + 1)));
             }
         }
         tag.after

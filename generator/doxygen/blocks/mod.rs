@@ -3,7 +3,7 @@
 mod builder;
 mod events;
 
-use self::builder::{BlockBuilder, List};
+use self::builder::{BlockBuilder, OpenList};
 use self::events::Event;
 use super::clean::push_words;
 use super::document::{Block, BlockKind, Section};
@@ -72,7 +72,7 @@ impl<'a> BlockBuilder<'a> {
         let after_blank = std::mem::take(&mut self.after_blank);
         let new_sentence = line.starts_with(|c: char| c.is_ascii_uppercase());
         let continues_list = is_item && !self.lists.is_empty();
-        while let (false, Some(&List::Marked(column))) = (is_item, self.lists.last()) {
+        while let (false, Some(&OpenList::Marked(column))) = (is_item, self.lists.last()) {
             if self.indent > column || (self.open && !(new_sentence && self.indent < column)) {
                 break;
             }

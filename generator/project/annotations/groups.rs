@@ -7,19 +7,19 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct Groups(BTreeMap<String, Vec<Pattern>>);
+pub struct TextByPattern(BTreeMap<String, Vec<NamePattern>>);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
-pub struct Pattern(pub WildMatch);
+pub struct NamePattern(pub WildMatch);
 
-impl From<String> for Pattern {
+impl From<String> for NamePattern {
     fn from(text: String) -> Self {
         Self(WildMatch::new(&text))
     }
 }
 
-impl Groups {
+impl TextByPattern {
     /// Every pattern, paired with the text that it selects.
     pub fn patterns(&self) -> impl Iterator<Item = (&str, &WildMatch)> {
         self.0.iter().flat_map(|(text, patterns)| {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::model::Os;
-pub use groups::Groups;
+pub use groups::TextByPattern;
 pub use load::load;
 pub use quirks::{Ids, PerThreadFlag, ResizedBuilds};
 pub use summaries::missing_summaries;
@@ -59,13 +59,13 @@ pub struct Annotations {
     /// By function, the flag that the header adds in per-thread default stream mode.
     pub per_thread_flags: BTreeMap<String, PerThreadFlag>,
     pub versioned_structs: Option<VersionedStructs>,
-    pub codes: BTreeMap<String, Code>,
+    pub codes: BTreeMap<String, CodeDescription>,
     /// A one-sentence description of each function, which is not copied from the headers.
     pub summaries: BTreeMap<String, String>,
     /// The opening text of the documentation of functions that have no summary.
-    pub groups: Groups,
+    pub groups: TextByPattern,
     /// Safety requirements of checked functions, beyond those that follow from their roles.
-    pub safety: Groups,
+    pub safety: TextByPattern,
     /// The role of each parameter, keyed by a prototype or a family of functions. A library without
     /// this table has no `checked` module.
     pub roles: Option<roles::RoleTable>,
@@ -131,7 +131,7 @@ pub struct VersionedStructs {
 /// The description of a status code, which is not copied from the headers.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Code {
+pub struct CodeDescription {
     pub explanation: String,
     pub hint: Option<String>,
 }

@@ -13,7 +13,7 @@ const RESERVED: [&str; 6] = ["std", "core", "alloc", "proc_macro", "test", "libl
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Identity {
+pub struct CrateMetadata {
     pub name: CrateName,
     pub version: CrateVersion,
     pub description: Option<SingleLine>,

@@ -18,7 +18,7 @@ use serde::Deserialize;
 use crate::model::{Release, Target};
 pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
 pub use edit::{with_library, with_releases};
-pub use identity::{CrateName, Identity};
+pub use identity::{CrateMetadata, CrateName};
 pub use library::{Headers, Library};
 pub use load::{Load, MajorClue, ReleaseProbe, VersionProbe};
 pub use select::Selection;
@@ -43,7 +43,7 @@ pub struct Manifest {
     #[serde(skip)]
     pub own_libraries: Vec<String>,
     #[serde(rename = "crate")]
-    pub identity: Identity,
+    pub identity: CrateMetadata,
     pub toolkit: ToolkitFacts,
     pub components: IndexMap<String, Component>,
     /// The order matters: a type that several libraries declare is defined by the first.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use ctk_codegen::model::{Item, Signature, Toolkit};
-use ctk_codegen::project::annotations::roles::{Found, Roles};
+use ctk_codegen::project::annotations::roles::{RoleMatch, Roles};
 use ctk_codegen::project::annotations::{Annotations, unused_entries};
 
 use crate::stages::annotations_of;
@@ -25,8 +25,8 @@ pub fn role_faults(toolkits: &[Toolkit], library: &str, roles: &Roles) -> Vec<St
         let misfit = found.entry(signature).err();
         faults.extend(misfit.map(|error| format!("{library}: {name}: {error:#}")));
         match found {
-            Found::Prototype(entry) => prototypes.insert(std::ptr::from_ref(entry)),
-            Found::Family(family) => families.insert(&family.key),
+            RoleMatch::Prototype(entry) => prototypes.insert(std::ptr::from_ref(entry)),
+            RoleMatch::Family(family) => families.insert(&family.key),
         };
     }
     let unused = roles.prototypes().filter(|it| !prototypes.contains(&std::ptr::from_ref(it.1)));

@@ -20,7 +20,7 @@ use super::{
     submodules, without,
 };
 use crate::model::{Item, Toolkit};
-use crate::project::annotations::roles::{Found, Roles};
+use crate::project::annotations::roles::{RoleMatch, Roles};
 use crate::project::manifest::Manifest;
 use plan::{CheckedPlanner, NotInRelease};
 use problems::RoleProblems;
@@ -112,7 +112,7 @@ fn functions(
                     problems.usable(name);
                     all.push(checked);
                 }
-                (Err(error), Found::Family(family)) => {
+                (Err(error), RoleMatch::Family(family)) => {
                     problems.family_mismatch(&family.key, name, api.release, &error);
                 }
                 (Err(error), _) if error.is::<NotInRelease>() => {

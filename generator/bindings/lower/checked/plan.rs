@@ -10,7 +10,7 @@ use crate::bindings::lower::{
     records,
 };
 use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
-use crate::project::annotations::roles::{Amount, Entry, Role};
+use crate::project::annotations::roles::{Amount, Role, RoleEntry};
 
 /// A role names something that this release lacks. Another release may have it, so this only warns.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub fn missing(what: &str, name: &str) -> anyhow::Error {
 pub struct CheckedPlanner<'a> {
     pub view: View<'a>,
     pub function: &'a RustFunction,
-    pub entry: &'a Entry,
+    pub entry: &'a RoleEntry,
     pub module: &'a Module,
     targets: TargetSet,
     pub imports: Vec<String>,
@@ -44,7 +44,7 @@ impl<'a> CheckedPlanner<'a> {
         module: &'a Module,
         targets: TargetSet,
         function: &'a RustFunction,
-        entry: &'a Entry,
+        entry: &'a RoleEntry,
     ) -> Self {
         Self { view, function, entry, module, targets, imports: Vec::new(), sources: Vec::new() }
     }

@@ -8,7 +8,7 @@ use crate::model::snapshot::read_signature;
 use crate::model::{Signature, Type};
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct RoleEntry {
     pub signature: Signature,
     /// One role for each parameter. A role refers to other parameters by their index.
     pub roles: Vec<Role>,
@@ -22,7 +22,7 @@ pub struct Entry {
     pub cleanup: Option<String>,
 }
 
-impl Entry {
+impl RoleEntry {
     /// Parses an entry whose key is a prototype. Such an entry must give every pointer a role.
     pub(super) fn of_prototype(signature: &str, values: &toml::Table) -> Result<Self> {
         let signature = read_signature(signature).context("its key is not a prototype")?;

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::{Signature, Type};
-pub use entry::Entry;
+pub use entry::RoleEntry;
 pub use family::Lists;
 use role::UNDECIDED;
 pub use role::{Amount, Content, ReturnRole, Role};
@@ -23,7 +23,7 @@ pub type RoleTable = BTreeMap<String, toml::Table>;
 
 #[derive(Default)]
 pub struct Roles {
-    prototypes: HashMap<String, Vec<Entry>>,
+    prototypes: HashMap<String, Vec<RoleEntry>>,
     families: Vec<Family>,
     /// Maps a function's name to its index in `families`.
     members: HashMap<String, usize>,
@@ -35,8 +35,8 @@ pub struct Family {
     values: toml::Table,
 }
 
-pub enum Found<'a> {
-    Prototype(&'a Entry),
+pub enum RoleMatch<'a> {
+    Prototype(&'a RoleEntry),
     Family(&'a Family),
 }
 
@@ -61,7 +61,7 @@ impl Roles {
             "a key cannot have both braces and a parameter list; write either one prototype or a \
              family"
         );
-        let entry = Entry::of_prototype(signature, values)?;
+        let entry = RoleEntry::of_prototype(signature, values)?;
         let known = self.prototypes.entry(name.to_owned()).or_default();
         ensure!(
             known.iter().all(|other| !other.signature.same_as(&entry.signature)),
@@ -90,15 +90,15 @@ impl Roles {
         self.members.get(name).map(|&at| &self.families[at])
     }
 
-    pub fn find(&self, name: &str, signature: &Signature) -> Option<Found<'_>> {
+    pub fn find(&self, name: &str, signature: &Signature) -> Option<RoleMatch<'_>> {
         let mut entries = self.prototypes.get(name).into_iter().flatten();
         let exact = entries.find(|entry| entry.signature.same_as(signature));
-        exact.map(Found::Prototype).or_else(|| self.family_of(name).map(Found::Family))
+        exact.map(RoleMatch::Prototype).or_else(|| self.family_of(name).map(RoleMatch::Family))
     }
 
     /// The entries that are keyed by a prototype, each with its function's name, in arbitrary
     /// order.
-    pub fn prototypes(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub fn prototypes(&self) -> impl Iterator<Item = (&str, &RoleEntry)> {
         let all = self.prototypes.iter();
         all.flat_map(|(name, all)| all.iter().map(move |entry| (name.as_str(), entry)))
     }
@@ -108,14 +108,14 @@ impl Roles {
     }
 }
 
-impl<'a> Found<'a> {
+impl<'a> RoleMatch<'a> {
     /// The entry for a function, whose `signature` has the header's parameter names. Fails if a
     /// family's roles do not match those parameters.
-    pub fn entry(&self, signature: &Signature) -> Result<Cow<'a, Entry>> {
+    pub fn entry(&self, signature: &Signature) -> Result<Cow<'a, RoleEntry>> {
         match *self {
             Self::Prototype(entry) => Ok(Cow::Borrowed(entry)),
             Self::Family(family) => {
-                Entry::for_signature(signature.clone(), &family.values).map(Cow::Owned)
+                RoleEntry::for_signature(signature.clone(), &family.values).map(Cow::Owned)
             }
         }
     }
