@@ -62,7 +62,7 @@ fn a_mistake_is_reported_with_its_place_and_a_way_out() {
             "unknown component `alfa`",
         ),
         ("[components.beta]", "[libraries.'../x']\n[components.beta]", "use only a-z, 0-9 and _"),
-        ("[components.beta]", "[libraries.gen]\n[components.beta]", "no keyword"),
+        ("[components.beta]", "[libraries.gen]\n[components.beta]", "not be a keyword"),
         ("[components.beta]", "[libraries.default]\n[components.beta]", "Cargo's default feature"),
         ("[components.beta]", "[libraries.shared]\n[components.beta]", "module of shared types"),
         ("[components.beta]", "[libraries.v13_3]\n[components.beta]", "a release's feature"),

@@ -56,8 +56,8 @@ fn members_that_the_roles_do_not_fit_are_left_out_with_one_warning() {
 fn a_bad_family_is_an_error_even_if_the_release_has_no_member() {
     let huge = format!("'{}' = {{}}", "{a,b,c,d}".repeat(40));
     for (table, fault) in [
-        ("'g*' = {}", "no wildcard"),
-        ("'g[SD]' = {}", "no wildcard"),
+        ("'g*' = {}", "cannot use wildcards"),
+        ("'g[SD]' = {}", "cannot use wildcards"),
         ("'g{a,b' = {}", "has no matching `}`"),
         ("'ga}' = {}", "has no matching `{`"),
         ("'a,b' = {}", "between braces"),
