@@ -1,4 +1,4 @@
-//! Finds and loads libclang, once for the process, and lends it to any thread.
+//! Finds and loads libclang once for the process, and makes it usable from any thread.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -36,7 +36,8 @@ impl Libclang {
     }
 }
 
-/// The outcome is kept, since the `clang` crate cannot try twice.
+/// Loads libclang on the first call. A failure is cached too, since the `clang` crate allows only
+/// one attempt.
 pub fn load() -> Result<&'static Libclang> {
     static LOADED: OnceLock<Result<Libclang, String>> = OnceLock::new();
     LOADED.get_or_init(open).as_ref().map_err(|message| anyhow!("{message}"))
@@ -53,25 +54,25 @@ fn open() -> Result<Libclang, String> {
         })?),
         None => newest_in(usual_folders()),
     };
-    // clang-sys takes a path only through its variable. Its own search, the fallback, is thorough
-    // but takes longer than parsing a toolkit.
-    // SAFETY: no C code that reads the environment runs before libclang is loaded.
+    // clang-sys accepts a path only through the environment variable. Without one it does its own
+    // search, which is thorough but takes longer than parsing a toolkit.
     match found.and_then(|path| std::path::absolute(path).ok()) {
         Some(path) => unsafe { env::set_var(VARIABLE, path) },
         None => unsafe { env::remove_var(VARIABLE) },
     }
-    // libclang would parse on a thread of its own, where its crash handler has no stack to run on.
-    // SAFETY: as above.
+    // By default libclang parses on a thread of its own, where a handler for stack overflows has no
+    // stack to run on.
     unsafe {
         env::set_var("LIBCLANG_NOTHREADS", "1");
         env::set_var("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");
     }
     let failed = |cause: &str| format!("cannot load libclang: {cause}\n{advice}");
     let clang = Clang::new().map_err(|cause| match cause.starts_with("couldn't find") {
-        true => failed("none is installed"),
+        true => failed("no libclang is installed"),
         false => failed(&cause),
     })?;
-    let library = clang_sys::get_library().ok_or_else(|| failed("it did not stay loaded"))?;
+    let library = clang_sys::get_library()
+        .ok_or_else(|| failed("clang-sys has no handle to the loaded library"))?;
     if !clang_sys::clang_Cursor_isAnonymousRecordDecl::is_loaded() {
         return Err(failed(&format!(
             "{} is too old, or is not libclang",
@@ -105,7 +106,7 @@ fn newest_in(folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
         .map(|(_, path)| path)
 }
 
-/// The first number in a libclang's file name, or 0. `None` for any other file.
+/// The version in a libclang's file name, or 0 if the name has none. `None` for any other file.
 fn version(file: &str) -> Option<u32> {
     let rest = file.strip_prefix("libclang")?;
     let unnumbered = rest.trim_start_matches(|c: char| c == '-' || c.is_ascii_digit());

@@ -1,7 +1,7 @@
-//! Measures a type with all that is inside it, and holds it to the limits of the compilers.
+//! Skips types that are nested too deeply, or have too many members, for clang and rustc.
 //!
-//! libclang visits every nested field to tell one offset, and so does rustc to pass or to zero a
-//! value. Thirty types that each hold two of the one before would take them hours.
+//! libclang visits every nested field to compute one offset, and so does rustc to pass or to zero a
+//! value. Thirty types that each contain two of the one before would take them hours.
 
 use clang::{Entity, Type, TypeKind};
 use rustc_hash::FxHashMap;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::skip::{OrSkip, skip};
 use super::types::unwrap_elaborated;
 
-/// rustc gives up at 128, and a program puts a few levels of its own around a type.
+/// rustc's recursion limit is 128, and a program wraps a type in a few more levels of its own.
 const MAX_DEPTH: usize = 100;
 const MAX_PARTS: usize = 100_000;
 
@@ -19,14 +19,14 @@ struct Complexity {
     parts: usize,
 }
 
-/// What is known of each typedef and record.
+/// Caches the measurements of each typedef and record.
 #[derive(Default)]
 pub struct SizeLimits<'tu>(FxHashMap<(Entity<'tu>, Containment), Complexity>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Containment {
     ByValue,
-    /// Here a record is only a name, while a typedef still stands for all that it spells.
+    /// Behind a pointer a record's fields do not count, but a typedef is still expanded.
     ByPointer,
 }
 
@@ -46,7 +46,10 @@ impl<'tu> SizeLimits<'tu> {
     fn measure(&mut self, ty: Type<'tu>, containment: Containment) -> Complexity {
         let ty = unwrap_elaborated(ty);
         let is_named = matches!(ty.get_kind(), TypeKind::Typedef | TypeKind::Record);
-        let key = is_named.then(|| ty.get_declaration()).flatten().map(|it| (it, containment));
+        let key = is_named
+            .then(|| ty.get_declaration())
+            .flatten()
+            .map(|declaration| (declaration, containment));
         if let Some(known) = key.and_then(|key| self.0.get(&key)) {
             return *known;
         }

@@ -1,4 +1,4 @@
-//! The reason that a declaration is skipped, which travels as an error.
+//! The reason that a declaration is skipped, which the parsers pass up as an error.
 
 /// Why a declaration cannot be bound.
 pub struct SkipReason(pub String);
@@ -9,6 +9,7 @@ pub fn skip<T>(reason: impl Into<String>) -> OrSkip<T> {
     Err(SkipReason(reason.into()))
 }
 
+/// Skips the declaration if a libclang query gave no answer.
 pub fn or_skip<T>(value: Option<T>) -> OrSkip<T> {
     value.ok_or_else(|| SkipReason("libclang cannot describe it".into()))
 }

@@ -1,7 +1,7 @@
 //! Runs libclang on stacks of a known size, and turns a crash there into an ordinary error.
 //!
-//! clang recurses on the shape of its input, so a header nested deeply enough overflows any stack.
-//! Nothing has been written by then, and the process can only say so and leave.
+//! clang's parser is recursive, so a header that is nested deeply enough overflows any stack. No
+//! file has been written at that point, so the process prints an error and exits.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -11,14 +11,14 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// clang is written for 8 MiB, and its versions differ in how much of that they take.
+/// clang is designed for a stack of 8 MiB, and its versions differ in how much of that they use.
 const STACK_BYTES: usize = 32 << 20;
 
 thread_local! {
     static PARSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Does the `work` for each job in parallel, and never on the caller's stack.
+/// Runs `work` for each job in parallel, always on the threads with large stacks.
 pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Result<Vec<T>> {
     // These threads outlive the call, so that each release reuses the memory of the one before.
     static THREADS: OnceLock<ThreadPool> = OnceLock::new();
@@ -32,7 +32,8 @@ pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Resul
             THREADS.get_or_init(|| built)
         }
     };
-    // The threads take jobs from one queue. Halving the list would leave one with the long ones.
+    // `par_bridge` makes the threads take jobs from one queue. `par_iter` would split the list in
+    // halves, and could leave one thread with all the long jobs.
     let each = jobs.iter().enumerate().par_bridge().map(|(index, job)| (index, work(job)));
     let done: BTreeMap<usize, T> = threads.install(|| each.collect());
     Ok(done.into_values().collect())
@@ -53,7 +54,8 @@ pub fn report_crashes() {
                 libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
                 libc::_exit(2);
             }
-            // The fault recurs on return, and then has its usual effect.
+            // This is not a parser thread. The fault recurs on return, and then has its default
+            // effect.
             libc::signal(signal, libc::SIG_DFL);
         }
     }

@@ -45,7 +45,8 @@ pub fn arithmetic(kind: TypeKind) -> Option<Scalar> {
     })
 }
 
-/// A constant whose type nothing states: a plain `int` if it fits one.
+/// A constant with no declared type. It gets no type if it fits in an `int`, and otherwise the
+/// first wider type that holds it.
 pub fn untyped(value: i128) -> Constant {
     let wide = match value {
         _ if i32::try_from(value).is_ok() => None,

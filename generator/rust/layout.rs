@@ -10,7 +10,7 @@ pub struct Layout<'a> {
     pub slots: Vec<Slot<'a>>,
 }
 
-/// What goes beside `repr(C)`.
+/// The modifier that is added to `repr(C)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repr {
     Natural,
@@ -21,12 +21,12 @@ pub enum Repr {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Slot<'a> {
     Field(&'a Field),
-    /// Bytes that Rust would not leave by itself.
+    /// Explicit padding, where Rust's own layout would leave a smaller gap than C's.
     Padding {
         offset: u64,
         size: u64,
     },
-    /// The bytes from `offset` that hold a run of bit-fields.
+    /// A byte array at `offset` that stores consecutive bit-fields.
     Bits {
         offset: u64,
         size: u64,
@@ -35,7 +35,7 @@ pub enum Slot<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// `None` if Rust has no way to say it, as when a struct is both packed and over-aligned.
+    /// `None` if Rust cannot express the layout, as when a struct is both packed and over-aligned.
     pub fn of(record: &'a Record, scope: Scope) -> Option<Self> {
         let mut slots = Vec::with_capacity(record.fields.len());
         let (mut end, mut natural) = (0u64, 1);
@@ -87,7 +87,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Rust refuses a packed type that holds a `repr(align)` one at any depth.
+/// Rust rejects a packed type that contains a `repr(align)` type at any depth.
 fn contains_over_aligned(record: &Record, scope: Scope) -> bool {
     let (mut seen, mut queue) = (HashSet::new(), vec![(record, scope)]);
     while let Some((outer, scope)) = queue.pop() {

@@ -1,4 +1,5 @@
-//! What both `bindings` and `kernels` need in order to write Rust: names, struct layouts and templates.
+//! Holds what both `bindings` and `kernels` need to write Rust: names, struct layouts and
+//! templates.
 
 pub mod layout;
 pub mod names;

@@ -1,7 +1,8 @@
-//! Turns C names into Rust identifiers, so that none collides with Rust's, ours or another.
+//! Turns C names into Rust identifiers that clash with no keyword, no name that the generated code
+//! uses, and no other C name.
 //!
-//! The lists below are held to the shipped macros and to the renderer by a test that gives each of
-//! their words to every kind of C name.
+//! A test keeps the lists below complete. It collects every word of the shipped macros and of the
+//! renderer, and compiles a header that uses each word as every kind of C name.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ const KEYWORDS: &[&str] = &[
     "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
-/// What generated modules define or rely on beside the headers' items.
+/// The names that generated modules define or import in addition to the headers' items.
 #[rustfmt::skip]
 const RESERVED: &[&str] = &[
     "CODES", "CStr", "Default", "Err", "Error", "From", "LIBRARY", "None", "Ok", "Option", "Result",
@@ -27,18 +28,19 @@ const RESERVED: &[&str] = &[
     "new_symbol", "per_thread", "ptr", "raw", "support", "symbols",
 ];
 
-/// The other types, traits and crates that they name, beside the scalars.
+/// The other types, traits and crates that generated code refers to, apart from the scalar types.
 const USED_TYPES: &[&str] = &["Clone", "Copy", "Eq", "c_void", "std", "str"];
 
-/// The variables of our macros and of `derive`. A constant or a newtype of such a name would turn
-/// the variable into a pattern, which a macro's hygiene does not prevent.
+/// The variables in the crate's macros and in `derive`. A constant or a newtype with such a name
+/// would turn the variable into a pattern, which macro hygiene does not prevent.
 #[rustfmt::skip]
 const USED_VARIABLES: &[&str] = &[
     "answer", "call", "code", "count", "error", "f", "function", "length", "name", "names",
     "other", "result", "room", "state", "status", "succeeded", "value", "values",
 ];
 
-/// What a status enum has beside the header's values, and what a struct that wraps one has.
+/// The associated items that the generated code adds to each kind of type. An enumerator or a
+/// bit-field accessor cannot have one of these names.
 #[rustfmt::skip]
 pub const STATUS_MEMBERS: &[&str] = &[
     "LAYOUT_MISMATCH", "LIBRARY_NOT_LOADED", "SYMBOL_NOT_FOUND", "explanation", "hint",
@@ -52,7 +54,7 @@ pub fn is_keyword(name: &str) -> bool {
     KEYWORDS.contains(&name)
 }
 
-/// Whether no item of a module may have the name, even as its users see it.
+/// Whether the name is unavailable to a header's item, even as an alias for users.
 pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
 }
@@ -62,17 +64,18 @@ pub fn is_used_type(name: &str) -> bool {
 }
 
 pub fn is_used_variable(name: &str) -> bool {
-    // `derive` has `__self_0` and the like.
+    // `derive` uses variables such as `__self_0`.
     USED_VARIABLES.contains(&name) || name.starts_with("__self") || name.starts_with("__arg")
 }
 
-/// The name as an identifier, with no regard to its neighbours. A keyword gets an underscore.
+/// The name as a valid identifier, without checking for clashes with other names. A keyword gets a
+/// trailing underscore.
 pub fn identifier(name: &str) -> Cow<'_, str> {
     let escaped = escape(name);
     if is_keyword(name) { escaped + "_" } else { escaped }
 }
 
-/// Like [`identifier`], with more underscores until `is_taken` lets it be.
+/// Like [`identifier`], with underscores appended while `is_taken` returns true.
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut name = identifier(name).into_owned();
     while is_taken(&name) {
@@ -81,7 +84,7 @@ pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
-/// The identifier of each C name in one of Rust's scopes. It holds only those that differ.
+/// Maps the C names in one Rust scope to their identifiers. Only the names that differ are stored.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RustNames(BTreeMap<String, String>);
 
@@ -90,13 +93,13 @@ impl RustNames {
         self.0.get(name).map_or(name, String::as_str)
     }
 
-    /// Each C name that differs, with its identifier.
+    /// Each C name that was changed, with its identifier.
     pub fn changed(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, renamed)| (name.as_str(), renamed.as_str()))
     }
 }
 
-/// Hands out the identifiers of one scope, each once.
+/// Allocates unique identifiers in one scope.
 #[derive(Default)]
 pub struct NameAllocator {
     pub rust_names: RustNames,
@@ -104,8 +107,8 @@ pub struct NameAllocator {
 }
 
 impl NameAllocator {
-    /// A name that needs no change keeps its spelling, and the others take underscores until they
-    /// are free. Names that were added earlier are never respelled.
+    /// Names that are valid and free are kept, and the others get underscores until they are free.
+    /// Names from earlier calls never change.
     pub fn add<'a>(
         &mut self,
         names: impl IntoIterator<Item = &'a str>,
@@ -117,7 +120,7 @@ impl NameAllocator {
                 continue;
             }
             let is_used_by_another =
-                self.used.contains(name) && self.rust_names.0.values().any(|it| it == name);
+                self.used.contains(name) && self.rust_names.0.values().any(|used| used == name);
             if identifier(name) != name || is_reserved(name) || is_used_by_another {
                 to_rename.push(name);
             } else if !self.used.contains(name) {
@@ -126,20 +129,21 @@ impl NameAllocator {
         }
         for name in to_rename {
             if !self.rust_names.0.contains_key(name) {
-                let renamed = self.fresh(name, |it| it == name);
+                let renamed = self.fresh(name, |candidate| candidate == name);
                 self.rust_names.0.insert(name.to_owned(), renamed);
             }
         }
     }
 
-    /// An identifier like `wanted` that nothing else has.
+    /// Allocates `wanted`, with underscores appended if it is in use.
     pub fn fresh(&mut self, wanted: &str, is_reserved: impl Fn(&str) -> bool) -> String {
-        let name = unique(wanted, |it| self.used.contains(it) || is_reserved(it));
+        let name =
+            unique(wanted, |candidate| self.used.contains(candidate) || is_reserved(candidate));
         self.used.insert(name.clone());
         name
     }
 
-    /// For a scope whose names are all known at once.
+    /// Allocates all the names of a scope at once.
     pub fn with<'a>(names: impl IntoIterator<Item = &'a str>, reserved: &[&str]) -> Self {
         let mut allocator = Self::default();
         allocator.add(names, |name| reserved.contains(&name));
@@ -153,7 +157,7 @@ fn escape(name: &str) -> Cow<'_, str> {
     if has_valid_start && name.chars().all(is_plain) {
         name.into()
     } else {
-        // C compilers also take `$` and other scripts.
+        // C compilers also accept `$` and non-ASCII letters in names.
         let renamed = name
             .chars()
             .map(|c| if is_plain(c) { c.to_string() } else { format!("_u{:x}_", u32::from(c)) });
@@ -179,7 +183,7 @@ mod tests {
             NameAllocator::with(["Result", "Result_", "in", "a$", "a_u24_"], &["Result"]);
         allocator.add(["in", "in_", "Result_"], |_| false);
         let renamed = ["Result", "Result_", "in", "in_", "a$", "a_u24_"]
-            .map(|it| allocator.rust_names.of(it));
+            .map(|name| allocator.rust_names.of(name));
         assert_eq!(renamed, ["Result__", "Result_", "in_", "in__", "a_u24__", "a_u24_"]);
     }
 }

@@ -1,4 +1,4 @@
-//! The embedded templates, and the filters that keep text from becoming code or markup.
+//! Renders the embedded templates, with filters that escape text for Rust, TOML and Markdown.
 
 use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
@@ -10,7 +10,7 @@ use crate::doxygen;
 pub struct Templates(pub Environment<'static>);
 
 impl Templates {
-    /// They call the crate by this name.
+    /// `crate_name` replaces `ctk-bindings` in the templates.
     pub fn new(crate_name: String) -> Result<Self> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
@@ -26,7 +26,7 @@ impl Templates {
         Ok(Self(environment))
     }
 
-    /// The text ends in one newline.
+    /// Renders a template. The result ends in exactly one newline.
     pub fn render(&self, name: &str, context: Value) -> Result<String> {
         let text = self
             .0
@@ -48,7 +48,7 @@ fn literal(value: &Value) -> String {
     }
 }
 
-/// A checkout made with `core.autocrlf` must give the same bytes.
+/// Converts CRLF line ends, so that a checkout made with `core.autocrlf` generates the same bytes.
 pub fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n")
 }

@@ -1,4 +1,4 @@
-//! Gives each constant its Rust type, and the literal that has that type.
+//! Chooses the Rust type of each constant, and converts its value to that type.
 
 use anyhow::{Context, Result};
 
@@ -15,28 +15,32 @@ pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
             });
         }
         (Value::Parts(all), _, ty) => {
-            let is_record =
-                |ty: &&Type| view.resolve(ty).is_some_and(|it| matches!(it.item, Item::Record(_)));
+            let is_record = |ty: &&Type| {
+                view.resolve(ty).is_some_and(|resolved| matches!(resolved.item, Item::Record(_)))
+            };
             let shape = ty.as_ref().filter(is_record).and_then(|ty| {
                 let each = all.iter().map(|part| assignment(view, ty, part));
                 let value = ConstValue::Record(each.collect::<Option<_>>()?);
                 Some(Shape::Constant { ty: Some(RustEq(ty.clone())), value })
             });
-            return shape.context("its value does not fit its type; regenerate the snapshot");
+            return shape
+                .context("the constant's value does not match its type; regenerate the snapshot");
         }
         (_, Some(ty), _) => ty,
         (_, _, Some(ty)) => ty.clone(),
-        // Flag parameters are unsigned.
+        // Plain numbers are mostly passed as flags, and flag parameters are unsigned.
         (Value::Int(0..), ..) => Type::Scalar(Scalar::UInt),
         _ => Type::Scalar(Scalar::Int),
     };
     let value = literal(view, &ty, &constant.value).with_context(|| {
-        format!("`{ty}` cannot hold its value; check `constant_types` in the annotations")
+        format!(
+            "`{ty}` cannot hold the constant's value; check `constant_types` in the annotations"
+        )
     })?;
     Ok(Shape::Constant { ty: Some(RustEq(ty)), value })
 }
 
-/// A type that this release lacks is passed over.
+/// The type that the annotations give the constant, unless this release lacks that type.
 fn annotated(view: View, name: &str) -> Option<Type> {
     let ty = view.annotations.constant_type(name)?;
     match Scalar::from_rust_name(ty) {
@@ -64,30 +68,33 @@ fn literal(view: View, ty: &Type, value: &Value) -> Option<ConstValue> {
         Type::Pointer(access, _) => address(*access),
         Type::Named(name) => {
             let resolved = view.resolve(ty)?;
-            let inner = match (resolved.item, resolved.view.handle_inner(resolved.name)) {
-                (_, Some(inner)) => literal(resolved.view, inner, value)?,
-                (Item::Handle { .. }, _) => address(Access::Mut)?,
-                (Item::Enum(it), _) => ConstValue::Plain(Value::Int(int(enums::repr(
-                    resolved.view,
-                    resolved.name,
-                    it,
-                ))?)),
-                (Item::Typedef(plain), _) => return literal(resolved.view, plain, value),
-                _ => return None,
-            };
+            let inner =
+                match (resolved.item, resolved.view.handle_inner(resolved.name)) {
+                    (_, Some(inner)) => literal(resolved.view, inner, value)?,
+                    (Item::Handle { .. }, _) => address(Access::Mut)?,
+                    (Item::Enum(enumeration), _) => ConstValue::Plain(Value::Int(int(
+                        enums::repr(resolved.view, resolved.name, enumeration),
+                    )?)),
+                    (Item::Typedef(plain), _) => return literal(resolved.view, plain, value),
+                    _ => return None,
+                };
             Some(ConstValue::Newtype(name.clone(), Box::new(inner)))
         }
         Type::Void | Type::Array(..) | Type::Callback(_) => None,
     }
 }
 
-/// `None` if the type has no such part, or it cannot hold the value.
+/// Converts one nonzero member of a struct constant. Returns `None` if the type has no such member,
+/// or the member cannot hold the value.
+///
+/// A struct constant is printed as zeros followed by assignments. Unlike a struct expression, that
+/// defines every byte of a union, and never names a member's type, which another library may own.
 fn assignment<'a>(mut view: View<'a>, mut ty: &'a Type, part: &Part) -> Option<Assignment> {
     let (mut place, mut bits) = (Vec::new(), None);
     for step in &part.path {
         let resolved = view.resolve(ty);
-        view = resolved.as_ref().map_or(view, |it| it.view);
-        match (step, ty, resolved.as_ref().map(|it| it.item)) {
+        view = resolved.as_ref().map_or(view, |resolved| resolved.view);
+        match (step, ty, resolved.as_ref().map(|resolved| resolved.item)) {
             (Step::Index(at), Type::Array(element, length), _)
             | (Step::Index(at), _, Some(Item::Typedef(Type::Array(element, length))))
                 if at < length =>
@@ -97,14 +104,18 @@ fn assignment<'a>(mut view: View<'a>, mut ty: &'a Type, part: &Part) -> Option<A
             }
             (Step::Field(name), _, Some(Item::Record(record))) => {
                 let shape = records::shape(view, resolved?.name, record).ok()?;
-                let field = record.fields.iter().find(|it| it.name == *name)?;
-                let member = match shape.bit_fields.iter().find(|it| it.declared == *name) {
-                    Some(it) => {
-                        bits = Some((it.start, it.width));
-                        &it.storage
+                let field = record.fields.iter().find(|field| field.name == *name)?;
+                let member = match shape.bit_fields.iter().find(|field| field.declared == *name) {
+                    Some(bit_field) => {
+                        bits = Some((bit_field.start, bit_field.width));
+                        &bit_field.storage
                     }
                     None => {
-                        &shape.fields.iter().find(|it| it.declared.as_ref() == Some(name))?.name
+                        &shape
+                            .fields
+                            .iter()
+                            .find(|field| field.declared.as_ref() == Some(name))?
+                            .name
                     }
                 };
                 place.push(PathStep::Field(member.clone()));

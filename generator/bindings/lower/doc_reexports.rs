@@ -1,9 +1,9 @@
-//! Names, for rustdoc, all that each module inherits.
+//! Lists by name everything that each module inherits, for rustdoc.
 //!
-//! Rustdoc reads a glob from the source, without asking what it hides. It would show a redefined
-//! item's older definition, and items that were dropped. So it is given each name instead. Those
-//! that no later release changes, which is nearly all, are listed once, for the release that
-//! defines them.
+//! Rustdoc expands a glob import without checking which names the module shadows. It would show the
+//! older definition of a redefined item, and items that were removed. So it is given each name
+//! instead. Nearly all names are never changed by a later release, and those are listed only once,
+//! for the release that defines them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use super::{
     merge_targets, without,
 };
 
-/// Names by the path of the page that shows them.
+/// Item names, keyed by the path of the documentation page that shows them.
 type Pages = BTreeMap<&'static str, TargetsByName>;
 
 pub fn fill(releases: &mut [ReleaseModule]) {
@@ -28,8 +28,9 @@ pub fn fill(releases: &mut [ReleaseModule]) {
                 |(&path, names): (&&'static str, _)| (path, page(path, names, &chain[..index]));
             let mut pages = BTreeMap::from_iter(inherited[index].iter().map(page));
             let own = non_header_names(chain[index]);
-            let earlier =
-                BTreeSet::from_iter(chain[..index].iter().flat_map(|it| non_header_names(it)));
+            let earlier = BTreeSet::from_iter(
+                chain[..index].iter().flat_map(|module| non_header_names(module)),
+            );
             pages.entry("").or_default().non_header_names =
                 earlier.difference(&own).cloned().collect();
             chain[index].inherited.pages = pages;
@@ -37,14 +38,19 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     });
 }
 
-/// What the module keeps of `shown`, which then becomes all that the module shows.
+/// Returns the names that the module inherits. `shown` holds the names on the previous release's
+/// pages, and is updated to those on this module's pages.
 fn inherited_names(module: &Module, shown: &mut Pages) -> Pages {
-    let older = module.definitions.iter().filter(|(_, it)| it.origin != module.release);
-    let root = merge_targets(older.map(|(name, it)| (name.as_str(), it.shapes.targets())));
+    let older =
+        module.definitions.iter().filter(|(_, definition)| definition.origin != module.release);
+    let root =
+        merge_targets(older.map(|(name, definition)| (name.as_str(), definition.shapes.targets())));
     let mut kept = shown.clone();
-    // The symbols have no pages.
-    for submodule in
-        module.submodules.iter().filter(|it| !matches!(it.contents, SubmoduleItems::Symbols(_)))
+    // The `symbols` modules list no items in the documentation.
+    for submodule in module
+        .submodules
+        .iter()
+        .filter(|submodule| !matches!(submodule.contents, SubmoduleItems::Symbols(_)))
     {
         let (path, own) = (submodule.path(), submodule.contents.names());
         let before = shown.remove(path).unwrap_or_default();
@@ -60,16 +66,21 @@ fn inherited_names(module: &Module, shown: &mut Pages) -> Pages {
     kept
 }
 
-/// What the library's module defines beside the header's items.
+/// The names that the library's module defines in addition to the header's items.
 fn non_header_names(module: &Module) -> BTreeSet<String> {
-    let submodules = module.submodules.iter().map(|it| it.path()).filter(|it| !it.contains('/'));
+    let submodules = module
+        .submodules
+        .iter()
+        .map(|submodule| submodule.path())
+        .filter(|path| !path.contains('/'));
     let loader = [Some("LIBRARY"), module.has_includes.then_some("include_dirs")];
     let loader = loader.into_iter().flatten().filter(|_| module.base.is_none());
-    let prelude = module.prelude.as_ref().map(|it| it.name.clone());
+    let prelude = module.prelude.as_ref().map(|prelude| prelude.name.clone());
     submodules.chain(loader).map(str::to_owned).chain(prelude).collect()
 }
 
-/// `later` has what each later release inherits.
+/// The module's own names that all later releases inherit. `later` holds the inherited names of
+/// each of those releases.
 fn stable(module: &Module, later: &[Pages]) -> BTreeMap<NameList, TargetsByName> {
     let mut lists: BTreeMap<NameList, TargetsByName> = BTreeMap::new();
     for (name, definition) in module.own().filter(|_| !later.is_empty()) {
@@ -87,7 +98,7 @@ fn stable(module: &Module, later: &[Pages]) -> BTreeMap<NameList, TargetsByName>
 fn page(path: &str, names: &TargetsByName, earlier: &[&mut Module]) -> InheritedPage {
     let mut page = InheritedPage { names: names.clone(), ..InheritedPage::default() };
     for module in earlier {
-        for (&list, stable) in module.inherited.stable.iter().filter(|(it, _)| it.is_on(path)) {
+        for (&list, stable) in module.inherited.stable.iter().filter(|(list, _)| list.is_on(path)) {
             page.lists.entry(list).or_default().push(module.release);
             page.names.retain(|name, _| !stable.contains_key(name));
         }
@@ -96,7 +107,8 @@ fn page(path: &str, names: &TargetsByName, earlier: &[&mut Module]) -> Inherited
 }
 
 impl NameList {
-    /// A per-thread page shows only the few functions that the stream makes a difference to.
+    /// Whether the page at `path` includes this list. A `per_thread` page shows only the few
+    /// functions that depend on the default stream, so it includes neither list.
     fn is_on(self, path: &str) -> bool {
         path.is_empty() || self == Self::Functions && !path.ends_with("per_thread")
     }

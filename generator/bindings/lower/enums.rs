@@ -1,4 +1,5 @@
-//! Enums become open newtypes; their counters become constants of the module.
+//! Turns each enum into a newtype that accepts any value. An enumerator that only counts the others
+//! becomes a constant of the module.
 
 use anyhow::{Result, bail, ensure};
 
@@ -6,13 +7,15 @@ use super::view::View;
 use super::{ConstValue, EnumKind, EnumValue, RustEnum, RustEq, Shape};
 use crate::model::{self, Item, PerTarget, Scalar, Target, Type, Value};
 
-/// Without its values, which span all targets: see [`values`].
+/// The enum on one target. Its values are added later by [`values`], which looks at all targets.
 pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape> {
     let kind = if view.annotations.status_type() == Some(name) {
         let codes = loader_codes(enumeration.size);
-        if let Some(code) = enumeration.enumerators.iter().find(|it| codes.contains(&it.value)) {
+        if let Some(code) = enumeration.enumerators.iter().find(|code| codes.contains(&code.value))
+        {
             bail!(
-                "`{}` has a value that the bindings need to say that the library is out of reach; remove [status] from annotations/{}.toml",
+                "the value of `{}` is in the range that the bindings reserve for their own \
+                 errors, such as LIBRARY_NOT_LOADED; remove [status] from annotations/{}.toml",
                 code.name,
                 view.api.library
             );
@@ -24,9 +27,9 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
         EnumKind::Plain
     };
     let status = view.annotations.status.as_ref();
-    let has_warnings = status.is_some_and(|it| it.ty == name && it.positive_warnings);
+    let has_warnings = status.is_some_and(|status| status.ty == name && status.positive_warnings);
     ensure!(
-        !has_warnings || enumeration.enumerators.iter().any(|it| it.value < 0),
+        !has_warnings || enumeration.enumerators.iter().any(|code| code.value < 0),
         "`{name}` has no code below zero, so no call could fail; remove `positive_warnings` from annotations/{}.toml",
         view.api.library
     );
@@ -34,7 +37,7 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
     Ok(Shape::Enum(RustEnum { repr, kind, has_warnings, values, rust_names }))
 }
 
-/// What support/status.rs puts in a status of so many bytes.
+/// The range of codes that support/status.rs uses for loader errors, in a status of `size` bytes.
 fn loader_codes(size: u64) -> std::ops::RangeInclusive<i128> {
     match size {
         1 => 0x7C..=0x7E,
@@ -43,11 +46,12 @@ fn loader_codes(size: u64) -> std::ops::RangeInclusive<i128> {
     }
 }
 
-/// Signed only if some target has a negative value, so that `.0` has one type everywhere.
+/// The enum's integer type. It is signed if any target has a negative value, so that `.0` has the
+/// same type on every target.
 pub fn repr(view: View, name: &str, enumeration: &model::Enum) -> Scalar {
     let has_negative = |item: &Item| {
         let Item::Enum(other) = item else { return false };
-        other.size == enumeration.size && other.enumerators.iter().any(|it| it.value < 0)
+        other.size == enumeration.size && other.enumerators.iter().any(|value| value.value < 0)
     };
     let signed =
         view.api.items.get(name).is_some_and(|variants| variants.values().any(has_negative));
@@ -81,7 +85,7 @@ pub fn values(views: &[(Target, View)], name: &str, shapes: &PerTarget<Shape>) -
     each.collect()
 }
 
-/// The constant that stands for a counter of the enum `name`.
+/// The constant that replaces a counting enumerator, such as a trailing `MAX`, of the enum `name`.
 pub fn counter(name: &str, counter: &EnumValue) -> PerTarget<Shape> {
     let constant = |number: i128| Shape::Constant {
         ty: Some(RustEq(Type::named(name))),

@@ -1,15 +1,17 @@
-//! Spells which features need something that several libraries use.
+//! Writes the `cfg` predicate for code that several libraries use.
 
 use std::collections::BTreeSet;
 
 use crate::project::manifest::Manifest;
 
-/// The `cfg` predicate that holds where any of these libraries is on.
+/// The `cfg` predicate that is true if the Cargo feature of any of these libraries is enabled.
 pub fn any_of<'a>(manifest: &Manifest, libraries: impl IntoIterator<Item = &'a str>) -> String {
     let all = BTreeSet::from_iter(libraries);
-    // A library's feature turns on those that it needs.
-    let is_implied =
-        |name: &str| manifest.libraries[name].needs.iter().any(|it| all.contains(it.as_str()));
+    // A library's feature enables those of its dependencies, so it need not be listed beside one of
+    // them.
+    let is_implied = |name: &str| {
+        manifest.libraries[name].needs.iter().any(|needed| all.contains(needed.as_str()))
+    };
     let each = all.iter().filter(|name| !is_implied(name));
     match &Vec::from_iter(each.map(|name| format!("feature = {name:?}")))[..] {
         [one] => one.clone(),

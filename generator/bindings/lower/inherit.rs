@@ -1,5 +1,5 @@
-//! Decides what each release takes from the one before: every definition that is the same on all
-//! targets, along with all that it names.
+//! Decides which definitions each release re-exports from the release before. A definition is
+//! inherited if it is unchanged on all targets, and so is everything that it refers to.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::model::{TargetSet, first_lost};
 
-/// `releases` are those of one major, oldest first.
+/// `releases` share one major version, and come oldest first.
 pub fn link(releases: &mut [ReleaseModule]) {
     for index in 1..releases.len() {
         let (earlier, later) = releases.split_at_mut(index);
@@ -69,22 +69,26 @@ fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
 fn is_same(old: &Definition, new: &Definition) -> bool {
     let is_same_on = |target| match (old.shapes.get(target), new.shapes.get(target)) {
         (Some(Shape::Enum(old)), Some(Shape::Enum(new))) => {
-            let kept: HashMap<_, _> = new.values.iter().map(|it| (&*it.name, &it.value)).collect();
-            let values = old.values.iter().map(|it| (&*it.name, &it.value));
+            let kept: HashMap<_, _> =
+                new.values.iter().map(|value| (&*value.name, &value.value)).collect();
+            let values = old.values.iter().map(|value| (&*value.name, &value.value));
             (old.repr, &old.kind) == (new.repr, &new.kind)
                 && first_lost(values, |name| kept.get(name).copied()).is_none()
         }
-        // Releases with equal structs have equal guards, and the group only chooses a file.
+        // The guard is ignored because equal structs give equal guards, and the group because it
+        // only chooses a file.
         (Some(Shape::Function(old)), Some(Shape::Function(new))) => {
             (&old.symbol, &old.per_thread_symbol) == (&new.symbol, &new.per_thread_symbol)
                 && (old.deprecated, old.returns_status) == (new.deprecated, new.returns_status)
                 && old.signature == new.signature
         }
-        // A handle's tag is all that tells it from another.
+        // All handles have the same shape, so only the struct tag distinguishes them.
         (Some(Shape::Handle { .. }), _) if old.declaration.tag != new.declaration.tag => false,
         (old, new) => old == new,
     };
-    let groups = |it: &Definition| Vec::from_iter(it.shapes.variants().map(|(targets, _)| targets));
+    let groups = |definition: &Definition| {
+        Vec::from_iter(definition.shapes.variants().map(|(targets, _)| targets))
+    };
     groups(old) == groups(new)
         && groups(old).into_iter().filter_map(TargetSet::first).all(is_same_on)
 }
@@ -116,7 +120,8 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
     dropped
 }
 
-/// Gives each inherited enum, where it is defined, the values that this release adds.
+/// Adds this release's new enumerators to each inherited enum, in the earlier module that defines
+/// it.
 fn add_new_values(module: &Module, earlier: &mut [ReleaseModule]) {
     for (name, definition) in &module.definitions {
         let Some(enumeration) = definition.enumeration() else { continue };
@@ -131,19 +136,22 @@ fn add_new_values(module: &Module, earlier: &mut [ReleaseModule]) {
             values.extend(
                 added.map(|value| EnumValue { added: Some(module.release), ..value.clone() }),
             );
-            // The sort is stable, so a value keeps the name that it had first.
+            // The sort is stable, so of two names for one value the older comes first, and `Debug`
+            // prints it.
             values.sort_by_key(|value| value.value.first().copied());
         }
     }
 }
 
-/// `modules` grouped by library and major release, each group oldest first and inheriting in turn.
+/// Groups the libraries' modules into chains, oldest first, in which each module inherits from the
+/// one before.
 pub fn chains(releases: &mut [ReleaseModule]) -> Vec<Vec<&mut Module>> {
     let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
     let mut chains: Vec<Vec<&mut Module>> = Vec::new();
-    for module in modules.filter(|it| it.library != SHARED) {
-        let is_base =
-            |it: &&mut Module| it.library == module.library && Some(it.release) == module.base;
+    for module in modules.filter(|module| module.library != SHARED) {
+        let is_base = |last: &&mut Module| {
+            last.library == module.library && Some(last.release) == module.base
+        };
         match chains.iter_mut().find(|chain| chain.last().is_some_and(is_base)) {
             Some(chain) => chain.push(module),
             None => chains.push(vec![module]),

@@ -1,4 +1,4 @@
-//! What the crate is generated from.
+//! The models and settings that the crate is generated from.
 
 use crate::compat::Catalog;
 use crate::model::{History, Toolkit};
@@ -8,9 +8,10 @@ use crate::project::manifest::{DocSource, Manifest};
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
     pub annotations: &'a AnnotationSet,
-    /// The releases to render, oldest first, at most one of each minor release.
+    /// The releases to generate, oldest first, with at most one patch release of each minor
+    /// release.
     pub toolkits: &'a [Toolkit],
-    /// Those, and every other release that is known.
+    /// Every known release, including those that are not generated.
     pub history: &'a History<'a>,
     /// The same manifest, annotations and history, for questions about compatibility.
     pub catalog: &'a Catalog<'a>,
@@ -22,9 +23,9 @@ pub struct Input<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavor {
-    /// A project's `generated/ctk-bindings`, whose user picks features.
+    /// A project's `generated/ctk-bindings`, whose users choose its Cargo features.
     Committed,
-    /// A crate written by `--out`, with everything on by default.
+    /// A crate written by `--out`, with every Cargo feature on by default.
     Standalone,
 }
 
@@ -33,7 +34,7 @@ impl<'a> Input<'a> {
         self.catalog.annotations_of(library)
     }
 
-    /// How prose refers to a library.
+    /// The library's name as documentation writes it, such as "cuBLAS".
     pub fn title(&self, library: &'a str) -> &'a str {
         let title = self.manifest.libraries.get(library).map(|entry| entry.title.as_str());
         title.filter(|title| !title.is_empty()).unwrap_or(library)

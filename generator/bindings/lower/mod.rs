@@ -1,8 +1,9 @@
 //! Makes every decision about the crate: names, types, and which module defines what.
 //!
 //! For each major release, `shapes` turns each library's items into Rust definitions, `shared`
-//! moves the types that several libraries declare to one place, and `inherit` keeps in each minor
-//! release only what differs from the one before.
+//! moves the types that several libraries declare into one module, and `inherit` keeps in each
+//! minor release only what differs from the release before. The later passes add Rust names,
+//! documentation and submodules. They all work on the data in `ir`.
 
 mod checked;
 pub mod checked_types;
@@ -41,11 +42,12 @@ pub use input::{Flavor, Input};
 pub use ir::*;
 pub use package::Package;
 
+/// Everything that `render` needs in order to print the crate.
 pub struct Crate<'a> {
     pub package: Package<'a>,
     pub releases: Vec<ReleaseModule>,
     pub status_pages: Vec<StatusPage>,
-    /// What the maintainer should add to the annotations.
+    /// Messages about entries that the maintainer should add to the annotations.
     pub warnings: Vec<String>,
 }
 

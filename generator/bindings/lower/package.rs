@@ -1,4 +1,4 @@
-//! Decides the frame around the libraries' modules: features, platforms, and the banner.
+//! Collects what the crate's top-level files need: its Cargo features, releases and platforms.
 
 use serde::Serialize;
 
@@ -6,19 +6,19 @@ use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
 use crate::model::TargetSet;
 use crate::project::manifest::{CrateMetadata, DocSource};
 
-/// What the templates of the crate's top files are given.
+/// The context for the templates of the crate's top-level files.
 #[derive(Serialize)]
 pub struct Package<'a> {
     pub identity: &'a CrateMetadata,
     /// The comment in the first line of each file.
     pub banner: &'a str,
-    /// Whether it is free of the headers' words.
+    /// Whether the crate contains no text from the headers' comments.
     pub own_text: bool,
     standalone: bool,
     features: Vec<CargoFeature<'a>>,
     pub releases: Vec<ReleaseContext<'a>>,
     libraries: Vec<loader::Static<'a>>,
-    /// The `cfg` predicate for the code that deals with libraries' own versions.
+    /// The `cfg` predicate for the support code that reads a library's own version.
     versioned: String,
 }
 
@@ -34,12 +34,14 @@ struct CargoFeature<'a> {
 pub struct ReleaseContext<'a> {
     pub module: String,
     version: String,
-    /// The release before it in its major.
+    /// The module of the previous release with the same major version.
     base: Option<String>,
-    /// Where it is compiled only for the later releases that re-export from it.
+    /// The `cfg` predicate of the targets on which the module is private, and exists only for later
+    /// releases to re-export from.
     private_on: Option<String>,
     has_shared: bool,
-    /// Whether it is the newest to have some library. docs.rs has no room for the others.
+    /// Whether this is the newest release of some library. Only those are built on docs.rs, which
+    /// limits the size.
     pub is_newest: bool,
     libraries: Vec<LibraryContext<'a>>,
 }
@@ -48,7 +50,7 @@ pub struct ReleaseContext<'a> {
 struct LibraryContext<'a> {
     name: &'a str,
     present: bool,
-    /// Where it is an empty module.
+    /// The `cfg` predicate of the targets on which the library is an empty module.
     absent_on: Option<String>,
     present_on: Option<String>,
 }
@@ -59,13 +61,14 @@ impl<'a> Package<'a> {
         let names: Vec<&str> = input.libraries().collect();
         let feature = |&name: &&'a str| {
             let library = &input.manifest.libraries[name];
-            let needs = library.needs.iter().map(String::as_str).filter(|it| names.contains(it));
+            let needs =
+                library.needs.iter().map(String::as_str).filter(|needed| names.contains(needed));
             let default = standalone || library.default_feature;
             CargoFeature { name, title: input.title(name), needs: needs.collect(), default }
         };
         let each = releases.iter().enumerate().map(|(index, module)| {
             let base =
-                releases[..index].last().filter(|it| it.version.major == module.version.major);
+                releases[..index].last().filter(|base| base.version.major == module.version.major);
             release(module, base, &releases[index + 1..], &names)
         });
         let has_version = |name: &&str| {
@@ -113,8 +116,11 @@ fn release<'a>(
         base: base.map(|base| base.version.module()),
         private_on: on(compiled - release.targets),
         has_shared: targets_of(SHARED).is_some(),
-        is_newest: release.modules.iter().filter(|it| it.library != SHARED).any(|module| {
-            later.iter().flat_map(|it| &it.modules).all(|it| it.library != module.library)
+        is_newest: release.modules.iter().filter(|module| module.library != SHARED).any(|module| {
+            later
+                .iter()
+                .flat_map(|release| &release.modules)
+                .all(|other| other.library != module.library)
         }),
         libraries: libraries.iter().map(library).collect(),
     }

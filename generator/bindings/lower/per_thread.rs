@@ -4,7 +4,7 @@ use super::DefaultFlag;
 use super::view::View;
 use crate::model::{Constant, Function, Item, Value};
 
-/// `None` also where the release lacks something that the entry names.
+/// `None` if the function has no entry, or the release lacks something that the entry names.
 pub fn flag<'a>(view: View<'a>, name: &str, function: &'a Function) -> Option<DefaultFlag> {
     let entry = view.annotations.per_thread_flags.get(name)?;
     let params = &function.signature.params;

@@ -1,4 +1,4 @@
-//! Spells a set of targets as a `cfg` predicate.
+//! Writes a set of targets as a `cfg` predicate.
 //!
 //! Any platform that is neither Windows nor Arm Linux counts as x86-64 Linux, so that a program
 //! still builds where CUDA does not exist.
@@ -8,7 +8,8 @@ use crate::model::{Target, TargetSet};
 const LINUX_ARM: &str = r#"all(target_os = "linux", target_arch = "aarch64")"#;
 const WINDOWS_ARM: &str = r#"all(windows, target_arch = "aarch64")"#;
 
-/// The shortest predicate that picks `wanted` out of `among`, or `None` if that is all of them.
+/// The shortest predicate that selects `wanted` from `among`, or `None` if all of `among` is
+/// wanted.
 pub fn predicate(wanted: TargetSet, among: TargetSet) -> Option<String> {
     if (among - wanted).is_empty() {
         return None;
@@ -40,9 +41,10 @@ fn single(target: Target) -> String {
     }
 }
 
-/// Which of a release's targets stands in for one that only later releases have.
+/// Chooses the target whose declarations a release uses on `missing`, a target that only later
+/// releases support.
 ///
-/// Those releases re-export from this one, so it has to compile there too.
-pub fn stand_in(missing: Target, present: TargetSet) -> Option<Target> {
+/// The later releases re-export from this one, so it has to compile on that target too.
+pub fn substitute_target(missing: Target, present: TargetSet) -> Option<Target> {
     (present & missing.os().into()).first()
 }

@@ -1,4 +1,4 @@
-//! Spells a function's declaration in C, for its documentation.
+//! Writes a function's C prototype, for its documentation.
 
 use crate::model::{Access, Scalar, Signature, Type};
 
@@ -16,7 +16,8 @@ fn parameters(signature: &Signature) -> String {
     format!("({})", if params.is_empty() { "void".to_owned() } else { params.join(", ") })
 }
 
-/// C declares from the name outward, so each layer of the type wraps what there is so far.
+/// A C declarator is built from the name outward, so each layer of the type wraps `inner`, the text
+/// so far.
 fn declaration(ty: &Type, inner: String, is_const: bool) -> String {
     let qualifier = if is_const { "const " } else { "" };
     match ty {

@@ -1,4 +1,5 @@
-//! Structs and unions: their Rust fields, and the conveniences that each gets.
+//! Chooses the Rust fields of each struct and union, and its helpers: bit-field accessors, `Deref`,
+//! `versioned()` and status methods.
 
 use anyhow::{Context, Result};
 
@@ -9,22 +10,26 @@ use crate::rust::layout::{Layout, Repr, Slot};
 use crate::rust::names;
 use crate::rust::names::NameAllocator;
 
-/// The most that `Debug` copies to the stack, and lists within rustc's limit on recursion.
+/// Limits for the crate's `Debug` macro, which copies the fields to the stack and must stay within
+/// rustc's recursion limit.
 const SMALL_BYTES: u64 = 4096;
 const SMALL_FIELDS: usize = 256;
 
 pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<RustRecord> {
-    let layout = Layout::of(record, *view)
-        .context("its offsets do not fit its fields; regenerate the snapshot")?;
+    let layout = Layout::of(record, *view).context(
+        "the recorded offsets do not match the types of its fields; regenerate the snapshot",
+    )?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
     let (version, status) = (version(view, name, record), status_wrapper(view, name, record));
     let mut members = members(record);
-    let reserved = [
-        (version.is_some(), names::VERSIONED_MEMBERS),
-        (status.is_some(), names::STATUS_WRAPPER_MEMBERS),
-    ];
-    let reserved = Vec::from_iter(reserved.iter().filter(|it| it.0).flat_map(|it| it.1).copied());
+    let mut reserved = Vec::new();
+    if version.is_some() {
+        reserved.extend(names::VERSIONED_MEMBERS);
+    }
+    if status.is_some() {
+        reserved.extend(names::STATUS_WRAPPER_MEMBERS);
+    }
     let getters = record.fields.iter().filter(|field| field.bits.is_some());
     let mut methods = NameAllocator::with(getters.map(|field| field.name.as_str()), &reserved);
     let bytes = |name: String, size: u64| RustField {
@@ -36,7 +41,8 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
     for slot in &layout.slots {
         let field = match slot {
             Slot::Field(field) => {
-                // A reference into a union, or into a packed struct, would not be sound.
+                // `Deref` returns a reference, which would be unsound into a union or a packed
+                // struct.
                 if field.anonymous
                     && record.kind == RecordKind::Struct
                     && !matches!(layout.repr, Repr::Packed(_))
@@ -57,8 +63,9 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                 let storage = members.fresh(&format!("_bits{}", fields.len()), |_| false);
                 for field in run {
                     bit_fields.push(
-                        bit_field(view, field, &mut methods, &storage, *offset)
-                            .context("a bit-field of it is not an integer")?,
+                        bit_field(view, field, &mut methods, &storage, *offset).context(
+                            "one of its bit-fields is not an integer; regenerate the snapshot",
+                        )?,
                     );
                 }
                 bytes(storage, *size)
@@ -88,7 +95,9 @@ fn bit_field<'a>(
         (_, resolved) => {
             let resolved = resolved?;
             let scalar = match (resolved.item, resolved.view.handle_inner(resolved.name)) {
-                (Item::Enum(it), _) => enums::repr(resolved.view, resolved.name, it),
+                (Item::Enum(enumeration), _) => {
+                    enums::repr(resolved.view, resolved.name, enumeration)
+                }
                 (_, Some(Type::Scalar(scalar))) | (Item::Typedef(Type::Scalar(scalar)), _) => {
                     *scalar
                 }

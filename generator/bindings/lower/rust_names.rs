@@ -1,7 +1,8 @@
 //! Chooses the Rust name of each item, enumerator and parameter, once the modules are known.
 //!
-//! An item whose name only our own code would trip over, such as `u32` or `value`, is defined with
-//! an underscore. The crate's root gives users the C name as well, where our code does not see it.
+//! An item whose name would clash only inside the generated code, such as `u32` or `value`, is
+//! defined with a trailing underscore. The crate's root also exports it under the C name, in a
+//! module that the generated code does not import.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 use super::{Definition, EnumKind, Module, Namespace, ReleaseModule, Shape};
 use crate::rust::names::{self, NameAllocator, RustNames};
 
-/// `releases` are those of one major, oldest first.
+/// `releases` share one major version, and come oldest first.
 pub fn fill(releases: &mut [ReleaseModule]) {
     let mut by_library: HashMap<String, Vec<&mut Module>> = HashMap::new();
     for module in releases.iter_mut().flat_map(|release| &mut release.modules) {
@@ -68,9 +69,12 @@ fn values(modules: &mut [&mut Module]) {
             };
             let allocator = allocators.entry(name.clone()).or_default();
             for is_added_later in [false, true] {
-                let values =
-                    enumeration.values.iter().filter(|it| it.added.is_some() == is_added_later);
-                allocator.add(values.map(|it| it.name.as_str()), |name| reserved.contains(&name));
+                let values = enumeration
+                    .values
+                    .iter()
+                    .filter(|value| value.added.is_some() == is_added_later);
+                allocator
+                    .add(values.map(|value| value.name.as_str()), |name| reserved.contains(&name));
             }
             enumeration.rust_names = allocator.rust_names.clone();
         }
@@ -84,7 +88,9 @@ fn reexports_and_parameters(module: &mut Module, library_names: &HashMap<String,
     let is_taken = |name: &str| {
         ["CODES", "LIBRARY", "None", "Some", "Ok", "Err"].contains(&name) || taken.contains(name)
     };
-    for shape in module.definitions.values_mut().flat_map(|it| it.shapes.values_mut()) {
+    for shape in
+        module.definitions.values_mut().flat_map(|definition| definition.shapes.values_mut())
+    {
         match shape {
             Shape::Reexport { module: from, name, .. } => {
                 *name = library_names[from.as_ref().unwrap_or(&module.library)].of(name).to_owned();
@@ -93,10 +99,14 @@ fn reexports_and_parameters(module: &mut Module, library_names: &HashMap<String,
                 let params = &mut function.signature.0.params;
                 for index in 0..params.len() {
                     let is_another = |name: &str| {
-                        params.iter().enumerate().any(|(at, it)| at != index && it.name == name)
+                        params
+                            .iter()
+                            .enumerate()
+                            .any(|(at, param)| at != index && param.name == name)
                     };
-                    params[index].name =
-                        names::unique(&params[index].name, |it| is_taken(it) || is_another(it));
+                    params[index].name = names::unique(&params[index].name, |name| {
+                        is_taken(name) || is_another(name)
+                    });
                 }
             }
             _ => {}

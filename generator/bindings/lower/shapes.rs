@@ -14,14 +14,14 @@ use super::{
 use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
-/// What decides which libraries the functions of one module may call.
-struct Limits<'a> {
+/// The data that decides which library versions the functions of one module may call.
+struct CallRules<'a> {
     guards: &'a Guards,
     rules: SymbolRules<'a>,
     ids: Vec<IdSet<'a>>,
 }
 
-/// `later` holds the targets of this release and of the later ones of its major.
+/// `later` holds the targets of this release and of all later releases with the same major version.
 pub fn release(
     input: &Input,
     toolkit: &Toolkit,
@@ -29,13 +29,13 @@ pub fn release(
     guards: &Guards,
 ) -> Result<ReleaseModule> {
     let targets = toolkit.targets();
-    // In the manifest a library comes after those that it needs.
+    // The manifest lists a library after its dependencies, and the modules keep that order.
     let apis: Vec<_> = input.libraries().filter_map(|name| toolkit.api(name)).collect();
     let modules = apis.into_par_iter().map(|api| {
-        let stand_ins = (later - targets)
-            .into_iter()
-            .filter_map(|missing| Some((missing, platform::stand_in(missing, api.targets)?)));
-        let views = api.targets.into_iter().map(|target| (target, target)).chain(stand_ins);
+        let substitutes = (later - targets).into_iter().filter_map(|missing| {
+            Some((missing, platform::substitute_target(missing, api.targets)?))
+        });
+        let views = api.targets.into_iter().map(|target| (target, target)).chain(substitutes);
         let views: Vec<_> = views
             .map(|(compiled, target)| (compiled, View::new(input, toolkit.scope(api, target))))
             .collect();
@@ -52,7 +52,7 @@ pub fn release(
             has_includes: input.manifest.libraries[library].load.includes.is_some(),
             definitions: definitions(
                 &views,
-                &Limits { guards, rules: SymbolRules::new(caller), ids: IdSet::all(caller) },
+                &CallRules { guards, rules: SymbolRules::new(caller), ids: IdSet::all(caller) },
             )
             .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()
@@ -62,8 +62,11 @@ pub fn release(
     Ok(ReleaseModule { version: toolkit.release.minor_release(), targets, modules })
 }
 
-/// `views` has each target to compile for, with the declarations that it gets.
-fn definitions(views: &[(Target, View)], limits: &Limits) -> Result<BTreeMap<String, Definition>> {
+/// `views` pairs each target to compile for with the declarations to use on it.
+fn definitions(
+    views: &[(Target, View)],
+    call_rules: &CallRules,
+) -> Result<BTreeMap<String, Definition>> {
     let mut definitions = BTreeMap::new();
     let Some((_, first)) = views.first() else { return Ok(definitions) };
     let define = |name: &str, tag: Option<&str>, shapes| Definition {
@@ -80,8 +83,8 @@ fn definitions(views: &[(Target, View)], limits: &Limits) -> Result<BTreeMap<Str
         let mut shapes = PerTarget::default();
         for &(compiled, view) in views {
             let Some(item) = variants.get(view.target) else { continue };
-            let shape =
-                shape(view, name, item, limits).with_context(|| format!("cannot bind `{name}`"))?;
+            let shape = shape(view, name, item, call_rules)
+                .with_context(|| format!("cannot bind `{name}`"))?;
             shape.into_iter().for_each(|shape| shapes.insert(compiled.into(), shape));
         }
         let (counters, values): (Vec<_>, Vec<_>) = enums::values(views, name, &shapes)
@@ -104,18 +107,20 @@ fn shape<'a>(
     view: View<'a>,
     name: &'a str,
     item: &'a Item,
-    limits: &Limits,
+    call_rules: &CallRules,
 ) -> Result<Option<Shape>> {
     if let Some(missing) =
         item.references().into_iter().find(|used| !view.item(used).is_some_and(Item::is_type))
     {
-        bail!("it names `{missing}`, which is not a type of this library; regenerate the snapshot");
+        bail!(
+            "it refers to `{missing}`, which is not a type of this library; regenerate the snapshot"
+        );
     }
     Ok(Some(match item {
         Item::Skipped { .. } => return Ok(None),
         Item::Constant(constant) => constants::shape(view, name, constant)?,
         Item::Enum(enumeration) => enums::shape(view, name, enumeration)?,
-        Item::Function(declared) => Shape::Function(function(view, name, declared, limits)),
+        Item::Function(declared) => Shape::Function(function(view, name, declared, call_rules)),
         Item::Record(record) => Shape::Record(records::shape(view, name, record)?),
         Item::Handle { .. } => Shape::Handle {
             inner: RustEq(Type::Pointer(Access::Mut, Box::new(Type::Void))),
@@ -126,8 +131,9 @@ fn shape<'a>(
         Item::Import { library } => {
             let imported = Type::named(name);
             let resolved = view.resolve(&imported);
-            let resolved = resolved
-                .with_context(|| format!("it comes from {library}; generate that library too"))?;
+            let resolved = resolved.with_context(|| {
+                format!("the type is imported from {library}; generate that library too")
+            })?;
             Shape::Reexport {
                 module: Some(library.clone()),
                 name: name.to_owned(),
@@ -142,7 +148,8 @@ fn typedef<'a>(view: View<'a>, name: &'a str, ty: &'a Type) -> Result<Shape> {
         (view.handle_inner(name), view.annotations.addresses.contains_key(name));
     if is_address && inner.is_none_or(|inner| view.integer(inner).is_none()) {
         bail!(
-            "it is under [addresses] of annotations/{}.toml, so it must be an integer, and under [handles] too",
+            "it is listed under [addresses] in annotations/{}.toml, so it must be an integer \
+             type that is also listed under [handles]",
             view.api.library
         );
     }
@@ -166,14 +173,14 @@ fn function<'a>(
     view: View<'a>,
     name: &str,
     function: &'a model::Function,
-    limits: &Limits,
+    call_rules: &CallRules,
 ) -> RustFunction {
-    let guard = limits.guards.of(view.api, name);
+    let guard = call_rules.guards.of(view.api, name);
     let symbol = |symbol: &String| Symbol {
         name: symbol.clone(),
         since: view.input.catalog.symbol_since(view.api, name, symbol),
-        rules: limits.rules.of(view.target, name, symbol, guard),
-        ids: ids::passed(view, name, function, &limits.ids),
+        rules: call_rules.rules.of(view.target, name, symbol, guard),
+        ids: ids::passed(view, name, function, &call_rules.ids),
         flag: None,
     };
     let per_thread_symbol = function.per_thread_symbol.as_ref().map(symbol).or_else(|| {

@@ -1,5 +1,5 @@
-//! Moves each type that several libraries declare into a module of its own, from which each of
-//! them re-exports it. No library's feature then depends on another's.
+//! Moves each type that several libraries declare into the module `shared`, from which each of them
+//! re-exports it. One library's Cargo feature then does not need another's.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
@@ -7,7 +7,8 @@ use std::mem::{Discriminant, discriminant};
 use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape, features};
 use crate::project::manifest::Manifest;
 
-/// What makes two libraries' types one: the kind, and the tag or else the name.
+/// Two libraries declare the same type if the kind of type and the tag match. The name is used
+/// where there is no tag.
 type TypeKey = (Discriminant<Shape>, String);
 
 fn type_key(name: &str, definition: &Definition) -> Option<TypeKey> {
@@ -20,8 +21,8 @@ fn type_key(name: &str, definition: &Definition) -> Option<TypeKey> {
     }
 }
 
-/// `releases` are those of one major. A type that any of them shares is moved in all of them, and
-/// keeps its first name, so that it stays one type from release to release.
+/// `releases` share one major version. A type that is shared in any of them is moved in all of
+/// them, and keeps its first name, so that it stays the same Rust type from release to release.
 pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     let mut users: HashMap<TypeKey, (&str, HashSet<&str>)> = HashMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
@@ -49,11 +50,12 @@ pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     }
 }
 
-/// A type is compiled for the libraries that re-export it in any release, as later ones inherit it.
+/// Compiles each shared type only for the libraries that re-export it. All releases count, since
+/// later ones inherit the type.
 fn set_feature_cfgs(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     let mut users: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
-        for shape in module.definitions.values().flat_map(|it| it.shapes.values()) {
+        for shape in module.definitions.values().flat_map(|definition| definition.shapes.values()) {
             if let Shape::Reexport { module: Some(from), name, .. } = shape
                 && from == SHARED
             {
@@ -77,7 +79,7 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<TypeKey, String>) {
                 Some((name.clone(), names.get(&type_key(name, definition)?)?))
             })
             .collect();
-        // A type moves only once all that it names has moved, under the same name.
+        // A type can move only after every type that it refers to has moved and kept its name.
         let mut moved: HashSet<String> = HashSet::new();
         let mut progress = true;
         while std::mem::take(&mut progress) {
@@ -109,14 +111,18 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<TypeKey, String>) {
     release.modules.insert(0, module);
 }
 
-/// Leaves a re-export in `definition`, unless the libraries disagree on what the type is.
+/// Adds the type to `shared` and turns `definition` into a re-export. Returns `false` and leaves it
+/// in place if the libraries define the type differently.
 fn join(
     shared: &mut BTreeMap<String, Definition>,
     name: &str,
     definition: &mut Definition,
 ) -> bool {
-    // A status type's table belongs to its library.
-    if definition.enumeration().is_some_and(|it| matches!(it.kind, EnumKind::Status(_))) {
+    // A status type cannot be shared, because its table of explanations refers to one library.
+    if definition
+        .enumeration()
+        .is_some_and(|enumeration| matches!(enumeration.kind, EnumKind::Status(_)))
+    {
         return false;
     }
     let known = shared.entry(name.to_owned()).or_insert_with(|| definition.clone());

@@ -1,4 +1,5 @@
-//! Builds the explanation table of each status enum, in the words that `--text` asks for.
+//! Builds the table of explanations for each status enum, from the annotations or, with `--text
+//! header`, from the headers' comments.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +9,8 @@ use crate::doxygen;
 use crate::model::{History, Release, Toolkit};
 use crate::project::manifest::DocSource;
 
-/// The newest comment is used, as it describes the newest driver.
+/// The table row of one code. The newest release's comment is used, as it describes the newest
+/// driver.
 fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i128) -> CodeRow {
     let own = input.annotations_of(library).codes.get(name);
     let comments = toolkits
@@ -25,10 +27,11 @@ fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i1
     }
 }
 
-/// Gives the module's status enum its table, sorted by value. Of two names for one value, the
-/// first comes first.
+/// Fills in the table of the module's status enum, sorted by value. Two names for one value keep
+/// their order.
 pub fn fill(input: &Input, major: &[Toolkit], module: &mut Module) {
-    let own = module.definitions.values_mut().filter(|it| it.origin == module.release);
+    let own =
+        module.definitions.values_mut().filter(|definition| definition.origin == module.release);
     for RustEnum { kind, values, .. } in own.flat_map(Definition::enums_mut) {
         if let EnumKind::Status(table) = kind {
             table.extend(values.iter().filter_map(|code| {
@@ -71,7 +74,8 @@ fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> 
     })
 }
 
-/// A code's entry may do without a hint, but one that is left empty is still to be written.
+/// Warns of codes with no explanation. A hint is optional, but an empty hint is a placeholder and
+/// gets a warning too.
 pub fn warnings(input: &Input, pages: &[StatusPage]) -> Vec<String> {
     let could_quote = input.flavor == Flavor::Standalone && input.doc_source == DocSource::Own;
     let mut warnings = Vec::new();
@@ -81,9 +85,9 @@ pub fn warnings(input: &Input, pages: &[StatusPage]) -> Vec<String> {
         let names = BTreeSet::from_iter(rows().filter(is_unexplained).map(|row| &row.name));
         if !names.is_empty() && could_quote {
             warnings.push(format!(
-                "we have no explanation for these status codes of {library}, so `explanation()` \
-                 gives `None` for them: {}. `--text header` takes it from the headers' comments, \
-                 which you may not republish",
+                "codegen has no explanation for these status codes of {library}, so \
+                 `explanation()` gives `None` for them: {}. `--text header` takes explanations \
+                 from the headers' comments, which you may not republish",
                 progress::list(&names),
             ));
         } else if !names.is_empty() {

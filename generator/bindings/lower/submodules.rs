@@ -1,15 +1,15 @@
 //! Decides what goes into the submodules that have one item for each function: `symbols`,
 //! `per_thread` and `checked`.
 //!
-//! Each re-exports its namesake of the earlier release, and holds only what differs. It imports
-//! types by name, since a second glob would make the functions' names ambiguous.
+//! Each re-exports the same submodule of the previous release, and defines only what differs. It
+//! imports types by name, since a second glob import would make the functions' names ambiguous.
 
 use super::{
     CheckedFunction, DefaultStream, Module, Namespace, RawFunction, RustFunction, SHARED,
     Submodule, SubmoduleItems, TargetsByName, merge_targets,
 };
 
-/// Adds nothing if the earlier release's submodules serve as they are.
+/// Adds `symbols` and `per_thread`, unless the previous release's can be inherited unchanged.
 pub fn add_raw(module: &mut Module) {
     let mut entries = Vec::new();
     for (name, definition) in module.own() {
@@ -20,9 +20,11 @@ pub fn add_raw(module: &mut Module) {
             docs: String::new(),
         }));
     }
-    let dropped =
-        module.dropped.iter().filter(|it| it.was_function && it.namespace == Namespace::Value);
-    let dropped = merge_targets(dropped.map(|it| (it.name.as_str(), it.targets)));
+    let dropped = module
+        .dropped
+        .iter()
+        .filter(|gone| gone.was_function && gone.namespace == Namespace::Value);
+    let dropped = merge_targets(dropped.map(|gone| (gone.name.as_str(), gone.targets)));
     if module.library == SHARED
         || (module.base.is_some() && entries.is_empty() && dropped.is_empty())
     {
@@ -30,9 +32,9 @@ pub fn add_raw(module: &mut Module) {
     }
     if module.has_per_thread {
         let differing: Vec<RawFunction> =
-            entries.iter().filter_map(|it| per_thread(it, module)).collect();
-        let unchanged = entries.iter().filter(|it| it.function.per_thread_symbol.is_none());
-        let unchanged = merge_targets(unchanged.map(|it| (it.name.as_str(), it.targets)));
+            entries.iter().filter_map(|entry| per_thread(entry, module)).collect();
+        let unchanged = entries.iter().filter(|entry| entry.function.per_thread_symbol.is_none());
+        let unchanged = merge_targets(unchanged.map(|entry| (entry.name.as_str(), entry.targets)));
         for contents in [SubmoduleItems::Symbols(differing.clone()), SubmoduleItems::Raw(differing)]
         {
             module.submodules.push(submodule(
@@ -52,17 +54,20 @@ pub fn add_raw(module: &mut Module) {
     ));
 }
 
-/// Adds nothing if the earlier release's `checked` serves as it is.
+/// Adds `checked`, unless the previous release's can be inherited unchanged.
 pub fn add_checked(module: &mut Module, own: Vec<CheckedFunction>, dropped: &TargetsByName) {
     if module.base.is_some() && own.is_empty() && dropped.is_empty() {
         return;
     }
     if module.has_per_thread {
-        // The functions are the same: only what `raw` and `symbols` stand for differs.
-        let differing =
-            SubmoduleItems::Checked(own.iter().filter(|it| it.has_per_thread).cloned().collect());
-        let unchanged = own.iter().filter(|it| !it.has_per_thread);
-        let unchanged = merge_targets(unchanged.map(|it| (it.name.as_str(), it.targets)));
+        // The per-thread functions have the same source. Their module imports other `raw` and
+        // `symbols` modules.
+        let differing = SubmoduleItems::Checked(
+            own.iter().filter(|checked| checked.has_per_thread).cloned().collect(),
+        );
+        let unchanged = own.iter().filter(|checked| !checked.has_per_thread);
+        let unchanged =
+            merge_targets(unchanged.map(|checked| (checked.name.as_str(), checked.targets)));
         module.submodules.push(submodule(DefaultStream::PerThread, differing, &unchanged, dropped));
     }
     let all = SubmoduleItems::Checked(own);

@@ -1,4 +1,5 @@
-//! Sees a library as Rust will: like the model, except that an annotated handle is a type of its own.
+//! Resolves types as Rust will see them. This differs from the model in that an annotated handle is
+//! a distinct type, and not an alias.
 
 use std::ops::Deref;
 
@@ -15,11 +16,11 @@ pub struct View<'a> {
     scope: Scope<'a>,
 }
 
-/// What a named type is in Rust.
+/// The item that a type name resolves to.
 pub struct Resolved<'a> {
-    /// The library that declares it.
+    /// The library that declares the item.
     pub view: View<'a>,
-    /// A name for it in the library that asked.
+    /// The type's name in the library where the lookup began.
     pub local_name: &'a str,
     pub name: &'a str,
     pub item: &'a Item,
@@ -37,7 +38,8 @@ impl<'a> View<'a> {
         Self { input, annotations: input.annotations_of(&scope.api.library), scope }
     }
 
-    /// Stops at a type that Rust tells apart from all others, or at a typedef of no name.
+    /// Follows typedefs and imports until it reaches a distinct Rust type, or a typedef of an
+    /// unnamed type such as a pointer.
     pub fn resolve(&self, ty: &'a Type) -> Option<Resolved<'a>> {
         let mut local_name = ty.name()?;
         for step in self.of(ty).chain() {
@@ -54,13 +56,14 @@ impl<'a> View<'a> {
         None
     }
 
-    /// The integer that `ty` is in Rust. A handle is none.
+    /// The integer type that `ty` is in Rust. `None` for a handle, which is a newtype.
     pub fn integer(&self, ty: &'a Type) -> Option<Scalar> {
-        let resolved = self.resolve(ty).filter(|it| !it.is_newtype());
-        match (ty, resolved.map(|it| it.item)) {
+        let resolved = self.resolve(ty).filter(|resolved| !resolved.is_newtype());
+        match (ty, resolved.map(|resolved| resolved.item)) {
             (Type::Scalar(scalar), _) | (_, Some(Item::Typedef(Type::Scalar(scalar)))) => {
-                Some(*scalar)
-                    .filter(|it| !matches!(it, Scalar::Bool | Scalar::Float | Scalar::Double))
+                Some(*scalar).filter(|scalar| {
+                    !matches!(scalar, Scalar::Bool | Scalar::Float | Scalar::Double)
+                })
             }
             _ => None,
         }
@@ -76,7 +79,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What an annotated handle wraps. `typedef H_v2 H` wraps what `H_v2` is.
+    /// The type inside an annotated handle. For `typedef H_v2 H`, that is the type behind `H_v2`.
     pub fn handle_inner(&self, name: &str) -> Option<&'a Type> {
         self.annotations.handles.get(name)?;
         let Item::Typedef(ty) = self.item(name)? else { return None };
@@ -89,7 +92,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The annotated handle `H`, if `name` is that or its other name `H_v2`.
+    /// The annotated handle `H`, if `name` is `H` or the versioned name `H_v2` that it is a typedef
+    /// of.
     fn handle(&self, name: &str) -> Option<&'a str> {
         let names_it = |handle: &&str| {
             let is_versioned =
@@ -108,10 +112,14 @@ impl Resolved<'_> {
             || self.view.handle_inner(self.name).is_some()
     }
 
-    /// How Rust spells a value of this status enum.
+    /// The Rust name of a value of this status enum.
     pub fn code(&self, name: &str) -> String {
-        let values = if let Item::Enum(it) = self.item { &it.enumerators[..] } else { &[] };
-        NameAllocator::with(values.iter().map(|it| it.name.as_str()), STATUS_MEMBERS)
+        let values = if let Item::Enum(enumeration) = self.item {
+            &enumeration.enumerators[..]
+        } else {
+            &[]
+        };
+        NameAllocator::with(values.iter().map(|value| value.name.as_str()), STATUS_MEMBERS)
             .rust_names
             .of(name)
             .to_owned()

@@ -1,8 +1,10 @@
-//! Tells whether Rust passes a value in the same registers and stack slots as C does.
+//! Checks that Rust passes a struct or union by value in the same registers and stack slots as C
+//! does.
 //!
-//! Equal layouts are not enough. A small record travels by what it is made of, and Rust sees our
-//! padding bytes, which C does not, and misses the unnamed bit-fields, which C sees. Where C
-//! compilers disagree with one another, no binding is right for every library.
+//! Equal layouts are not enough, because the types of a small record's members decide its
+//! registers. Rust counts the padding fields that codegen adds, which C does not have, and knows
+//! nothing of unnamed bit-fields, which C may count. Where C compilers disagree with one another,
+//! no binding is right for every library.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,13 +12,13 @@ use std::ops::Range;
 use crate::model::{Item, Record, Scalar, Scope, ScopedType, Target, Type};
 use crate::rust::layout::{Layout, Slot};
 
-/// Four `double`s, on Arm. Anything larger is passed in memory on every target.
+/// The largest record that any target passes in registers: four `double`s, on Arm.
 const REGISTER_BYTES: u64 = 32;
 
-/// What bears on how a record is passed, and is in neither its fields nor its layout.
+/// Properties that affect how a record is passed, but that its fields and layout do not show.
 #[derive(Debug, Default, PartialEq)]
 pub struct PassingDetails {
-    /// In bits from the record's start.
+    /// The unnamed bit-fields, in bits from the record's start.
     pub unnamed_bits: Vec<Range<u64>>,
     /// Whether a member has an alignment attribute, as opposed to the record.
     pub aligns_a_member: bool,
@@ -30,23 +32,26 @@ pub struct ByValueCheck<'a> {
     verdicts: HashMap<&'a str, bool>,
 }
 
-/// In the order in which they override one another in a register of x86-64.
+/// The register classes of the x86-64 ABI. Where both occur in one register, the later variant
+/// wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum RegisterClass {
     Float,
     Integer,
 }
 
-/// The bytes of a record, with all that is nested in it.
+/// The byte ranges of a record's members, with nested records and arrays flattened.
 #[derive(Default)]
 struct FlatRecord {
     named: Vec<(Range<u64>, RegisterClass)>,
     unnamed_bits: Vec<Range<u64>>,
     padding: Vec<Range<u64>>,
     has_empty_array: bool,
-    /// A number that every compiler finds misaligned, and so passes the whole in memory.
+    /// Whether it has a scalar that every compiler treats as misaligned, so that all pass the
+    /// record in memory.
     has_misaligned: bool,
-    /// A record, or a later element of an array, that only some find so.
+    /// Whether it has a misaligned nested record or later array element, which only some compilers
+    /// take into account.
     may_be_misaligned: bool,
 }
 
@@ -55,9 +60,11 @@ impl<'a> ByValueCheck<'a> {
         Self { scope, passing_details, verdicts: HashMap::new() }
     }
 
-    /// Why the item cannot be bound, if it or a callback written in it passes such a value.
+    /// The reason to skip the item, if it or a callback in it passes a value that Rust cannot pass
+    /// as C does.
     pub fn reason_to_skip(&mut self, item: &'a Item) -> Option<String> {
-        let own = if let Item::Function(it) = item { Some(&it.signature) } else { None };
+        let own =
+            if let Item::Function(function) = item { Some(&function.signature) } else { None };
         let (mut signatures, mut types) = (Vec::from_iter(own), item.types());
         while let Some(ty) = types.pop() {
             match ty {
@@ -69,7 +76,9 @@ impl<'a> ByValueCheck<'a> {
                 _ => {}
             }
         }
-        let mut passed = signatures.iter().flat_map(|it| it.types().map(|ty| (ty, it.variadic)));
+        let mut passed = signatures
+            .iter()
+            .flat_map(|signature| signature.types().map(|ty| (ty, signature.variadic)));
         passed.find_map(|(ty, variadic)| {
             let resolved = self.scope.of(ty).resolve();
             let reason_to_skip = match resolved.item()? {
@@ -92,8 +101,10 @@ impl<'a> ByValueCheck<'a> {
         self.flatten(ty, 0, true, &mut flat);
         // gcc leaves out an argument that is nothing but padding.
         let is_only_padding = record.size > 0 && flat.named.is_empty();
-        let first =
-            record.fields.first().filter(|_| passing_details.is_some_and(|it| it.is_transparent));
+        let first = record
+            .fields
+            .first()
+            .filter(|_| passing_details.is_some_and(|details| details.is_transparent));
         let is_word = |ty: ScopedType| {
             !matches!(ty.item(), Some(Item::Record(_)))
                 && !matches!(ty.ty, Type::Array(..))
@@ -103,11 +114,13 @@ impl<'a> ByValueCheck<'a> {
             && first.is_none_or(|first| is_word(ty.beside(&first.ty).resolve()))
             && match self.scope.target {
                 _ if record.size == 0 => true,
-                // Only gcc passes a record with a flexible array as it would without.
+                // gcc ignores a flexible array member when it passes a record, and other compilers
+                // do not.
                 _ if flat.has_empty_array && record.size <= REGISTER_BYTES => false,
                 Target::LinuxX64 => record.size > 16 || flat.agree_on_x86_64(),
                 Target::LinuxArm64 => self.agrees_on_arm(record, passing_details, &flat),
-                // There a variadic function takes nothing in floating-point registers.
+                // On Windows on Arm, a variadic function takes no argument in floating-point
+                // registers.
                 Target::WindowsArm64 => {
                     !flat.are_floats() || flat.unnamed_bits.is_empty() && !variadic
                 }
@@ -117,7 +130,8 @@ impl<'a> ByValueCheck<'a> {
         agrees
     }
 
-    /// Arm aligns an argument to 16 bytes if a member is, whatever the record itself asks for.
+    /// Arm aligns an argument to 16 bytes if one of its members is so aligned, whatever the
+    /// record's own alignment is.
     fn agrees_on_arm(
         &self,
         record: &'a Record,
@@ -125,10 +139,12 @@ impl<'a> ByValueCheck<'a> {
         flat: &FlatRecord,
     ) -> bool {
         let by_attribute =
-            record.align >= 16 && passing_details.is_some_and(|it| it.aligns_a_member);
-        let mut extents = record.fields.iter().filter_map(|it| self.scope.of(&it.ty).extent());
-        let by_type = record.align >= 16 && extents.any(|it| it.align >= 16);
-        // Rust never aligns a record of floats so, and knows nothing of the attribute.
+            record.align >= 16 && passing_details.is_some_and(|details| details.aligns_a_member);
+        let mut extents =
+            record.fields.iter().filter_map(|field| self.scope.of(&field.ty).extent());
+        let by_type = record.align >= 16 && extents.any(|extent| extent.align >= 16);
+        // Rust never gives a record of floats that alignment, and does not see a member's alignment
+        // attribute.
         if flat.are_floats() && (by_type || by_attribute || !flat.unnamed_bits.is_empty()) {
             return false;
         }
@@ -145,7 +161,7 @@ impl<'a> ByValueCheck<'a> {
         let (element, count) = ty.element()?;
         let extent = element.extent()?;
         flat.has_empty_array |= count == 0;
-        // Beyond the registers, it only matters whether there is anything at all.
+        // Past `REGISTER_BYTES`, one element is enough to show that the record is not empty.
         let fitting = REGISTER_BYTES.saturating_sub(offset).checked_div(extent.size).unwrap_or(0);
         for index in 0..count.min(fitting.max(1)) {
             let (at, is_first) = (offset + index * extent.size, is_first && index == 0);
@@ -173,7 +189,11 @@ impl<'a> ByValueCheck<'a> {
         is_first: bool,
         flat: &mut FlatRecord,
     ) -> Option<()> {
-        for bits in self.passing_details.get(ty.name()?).into_iter().flat_map(|it| &it.unnamed_bits)
+        for bits in self
+            .passing_details
+            .get(ty.name()?)
+            .into_iter()
+            .flat_map(|details| &details.unnamed_bits)
         {
             flat.unnamed_bits.push(
                 at + bits.start / 8
@@ -198,24 +218,26 @@ impl<'a> ByValueCheck<'a> {
 }
 
 impl FlatRecord {
-    /// Each eight bytes take a register of the class of what is in them.
+    /// On x86-64, each group of eight bytes goes in a register of the class of its contents.
     fn agree_on_x86_64(&self) -> bool {
         let classes = |integers: &[Range<u64>]| {
             [0, 8].map(|start| {
                 let integers = integers.iter().map(|bytes| (bytes.clone(), RegisterClass::Integer));
                 let all = self.named.iter().cloned().chain(integers);
                 all.filter(|(bytes, _)| bytes.start < start + 8 && start < bytes.end)
-                    .map(|it| it.1)
+                    .map(|(_, class)| class)
                     .max()
             })
         };
         // gcc counts unnamed bit-fields, and clang does not.
-        let agree =
-            [&self.padding, &self.unnamed_bits].iter().all(|it| classes(it) == classes(&[]));
+        let agree = [&self.padding, &self.unnamed_bits]
+            .iter()
+            .all(|ranges| classes(ranges) == classes(&[]));
         self.has_misaligned || agree && !self.may_be_misaligned
     }
 
-    /// Whether it may be what Arm calls a homogeneous aggregate: up to four floats of one size.
+    /// Whether the record may be what Arm calls a homogeneous floating-point aggregate: up to four
+    /// floats of one size.
     fn are_floats(&self) -> bool {
         let size = self.named.first().map_or(0, |(bytes, _)| bytes.end - bytes.start);
         self.named.iter().all(|(bytes, class)| {

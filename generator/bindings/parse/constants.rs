@@ -28,7 +28,8 @@ pub fn written_expression(declaration: Entity) -> Option<Entity> {
 }
 
 impl<'tu> HeaderReader<'_, 'tu> {
-    /// Defines an item for each macro, except those that name functions, which it returns.
+    /// Defines an item for each macro. Macros that expand to a function's name are returned
+    /// instead, with that function's symbol.
     pub fn macros(
         &mut self,
         results: &ProbeResults<'_, 'tu>,
@@ -42,7 +43,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 aliases.insert(name.clone(), symbol);
                 continue;
             }
-            // `#define X X` only announces a declaration.
+            // `#define X X` only signals that `X` is declared, so the declaration is kept.
             if self.enumerators.contains_key(name)
                 || self.parsed.items.contains_key(name)
                 || self.functions.contains_key(name)
@@ -113,7 +114,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             EntityKind::CStyleCastExpr => Some(self.convert(ty, site)?),
             EntityKind::UnaryExpr => Some(Type::Scalar(Scalar::Usize)),
             _ if ty.get_canonical_type().get_kind() == TypeKind::Int => None,
-            // Versions of clang differ in which typedefs survive arithmetic.
+            // The canonical type is used, because versions of clang differ in which typedefs
+            // survive arithmetic.
             _ => Some(self.convert(ty.get_canonical_type(), site)?),
         };
         Ok(Constant { ty, value })
@@ -141,7 +143,8 @@ fn named_function(expression: Entity) -> Option<String> {
     target.get_name().filter(|_| target.get_kind() == EntityKind::FunctionDecl)
 }
 
-/// A lone qualifier or attribute also compiles in a typedef, where it means `int`.
+/// Whether the macro really expands to a type. A lone qualifier or attribute also compiles in a
+/// typedef, where it means `int`.
 fn names_a_type(definition: &MacroDefinition, alias: Entity) -> bool {
     let is_int =
         alias.get_typedef_underlying_type().is_some_and(|ty| ty.get_kind() == TypeKind::Int);

@@ -1,6 +1,7 @@
-//! Makes copies of the headers that keep some prototypes from C, in which C sees them.
+//! Patches headers in memory, so that the C parser sees prototypes that they hide behind `#ifdef
+//! __cplusplus`.
 //!
-//! Such a prototype has C linkage and is plain C, but for a class that it names. The manifest's
+//! Such a prototype has C linkage and is plain C, except that it names a C++ class. The manifest's
 //! `cpp_types` gives each of those classes a C type of the same layout.
 
 use std::fs;
@@ -10,13 +11,13 @@ use super::Job;
 
 const GUARDS: [&str; 3] = ["#ifdef__cplusplus", "#ifdefined(__cplusplus)", "#if__cplusplus"];
 
-/// The lines of C that declare the classes.
+/// The C typedefs that replace the C++ classes.
 pub fn typedefs(job: &Job) -> String {
     let types = job.library.headers.cpp_types.iter();
     types.map(|(class, plain)| format!("typedef {plain} {class};\n")).collect()
 }
 
-/// Each of the library's listed headers, and the text that clang is to see in its place.
+/// The path and the patched text of each header that the manifest lists for the library.
 pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
     let headers = &job.library.headers;
     let classes: Vec<&str> = headers.cpp_types.keys().map(String::as_str).collect();
@@ -29,7 +30,8 @@ pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
     listed.filter_map(patch).collect()
 }
 
-/// Every byte keeps its offset, since comments are read from the file itself.
+/// Replaces the guards with `#if 1`. Every byte keeps its offset, since comments are read from the
+/// file on disk.
 fn patched(text: &str, classes: &[&str]) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let patch = |(at, line): (usize, &&str)| {
@@ -43,7 +45,8 @@ fn patched(text: &str, classes: &[&str]) -> String {
     lines.iter().enumerate().map(patch).collect()
 }
 
-/// Whether the lines up to the `#endif` name a class, and have no body, linkage or other directive.
+/// Whether the lines up to the `#endif` mention one of the classes, and contain no braces and no
+/// other directive.
 fn has_only_prototypes(lines: &[&str], classes: &[&str]) -> bool {
     let Some(end) = lines.iter().position(|line| line.trim_start().starts_with('#')) else {
         return false;

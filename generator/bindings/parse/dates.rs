@@ -1,8 +1,9 @@
-//! Reads since when a library has had each function, from headers that name every revision of it.
+//! Finds the release that added each function, from headers that have a typedef for every revision
+//! of it.
 //!
-//! A name there is `<prefix><function>_v<1000 * major + 10 * minor>`, with a further word if it is
-//! about the per-thread default stream. The text is searched, since the oldest revisions are hidden
-//! from a compiler.
+//! Those typedefs are named `<prefix><function>_v<1000 * major + 10 * minor>`, with a further
+//! suffix for the per-thread default stream. The headers are searched as text, because the
+//! preprocessor hides the oldest revisions.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -12,7 +13,7 @@ use anyhow::{Context, Result};
 use super::Job;
 use crate::model::{Dates, Function, Item, MinorRelease};
 
-/// The releases in which one function was revised, with its first.
+/// The releases in which one function was added or revised.
 #[derive(Default)]
 struct Revisions {
     plain: BTreeSet<MinorRelease>,
@@ -58,7 +59,10 @@ fn dates(all: &HashMap<String, Revisions>, name: &str, function: &Function) -> O
     let symbol = *revisions.plain.iter().nth(number.checked_sub(1)?)?;
     let per_thread = revisions.per_thread.range(symbol..).next().copied();
     Some(Dates {
-        name: all.get(name).and_then(|it| it.plain.first().copied()).unwrap_or(symbol),
+        name: all
+            .get(name)
+            .and_then(|revisions| revisions.plain.first().copied())
+            .unwrap_or(symbol),
         symbol,
         per_thread_symbol: per_thread.filter(|_| function.per_thread_symbol.is_some()),
     })

@@ -1,4 +1,4 @@
-//! Enums, their values, and the comments of status codes.
+//! Reads enums, their values, and the comments of status codes.
 
 use clang::{Entity, EntityKind, EvaluationResult};
 
@@ -38,7 +38,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
         Ok(Item::Enum(Enum { tag: names::tag(entity), size, enumerators }))
     }
 
-    /// An enum with no name is only a way to write constants.
+    /// Defines each value of an unnamed enum as a plain constant.
     pub fn nameless_enum(&mut self, entity: Entity<'tu>) {
         for (child, name, value) in self.values(entity, None) {
             self.document(&name, child);
@@ -61,7 +61,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 continue;
             };
             let mut value = if signed { i128::from(as_signed) } else { i128::from(as_unsigned) };
-            // MSVC squeezes every enumerator into an `int`. The model keeps the value as written.
+            // MSVC truncates every enumerator to an `int`. The model keeps the value as written.
             if value < 0 && self.job.target.os() == Os::Windows {
                 let written =
                     self.initializer(child).or(values.last().map(|(.., previous)| previous + 1));
@@ -93,7 +93,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
     }
 }
 
-/// The `text` of the row `ENTRY(value, name, text)`.
+/// Finds the row `ENTRY(value, name, text)` in a macro's table of status codes, and returns its
+/// `text`.
 pub fn row_text(table: &str, name: &str) -> Option<String> {
     let after_name = table.match_indices(name).find_map(|(at, _)| {
         let is_whole = table[..at].trim_end().ends_with(',');
@@ -107,7 +108,8 @@ pub fn row_text(table: &str, name: &str) -> Option<String> {
     Some(after_name[..end].trim().to_owned())
 }
 
-/// FNV-1a of the letters and digits, so that rewrapping a comment does not change it.
+/// The FNV-1a hash of a comment's letters and digits, which does not change when the comment is
+/// rewrapped.
 pub fn fingerprint(comment: &str) -> u32 {
     let letters = comment.bytes().filter(u8::is_ascii_alphanumeric);
     letters.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))

@@ -1,7 +1,7 @@
-//! Finds the status comment that has a given fingerprint in a folder of headers.
+//! Searches a folder of headers for the comment of a status code that has a given fingerprint.
 //!
-//! This needs no libclang, so it is quick enough for `diff`. It may guess where the comment is,
-//! because only the right one has the fingerprint.
+//! This needs no libclang, so it is quick enough for `diff`. Guessing the comment's position is
+//! safe, because a wrong guess has another fingerprint.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,7 @@ use memchr::memmem;
 use super::enums::{fingerprint, row_text};
 use crate::clang::comments::SourceText;
 
-/// No row of a macro's table of codes is longer.
+/// An upper limit on the length of a row in a macro's table of status codes.
 const ROW_BYTES: usize = 1024;
 
 pub fn find_comment(include: &Path, code: &str, wanted: u32) -> Option<String> {

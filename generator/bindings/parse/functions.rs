@@ -1,4 +1,5 @@
-//! Functions, under the names that a C programmer writes.
+//! Reads functions, and names each as a C programmer would call it, which may differ from its
+//! symbol.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -36,7 +37,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             (is_symbol_written, comment) = (declared.is_symbol_written, declared.comment.take());
             deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
         }
-        // An exported inline wraps the internal function before it, which has the comment.
+        // An inline function that the library also exports wraps the internal function declared
+        // just before it, and the comment is on that one.
         let wrapped = previous.filter(|previous| {
             self.job.annotations.is_exported_inline(&symbol)
                 && previous.get_name().is_some_and(|name| names::is_internal(&name))
@@ -83,9 +85,11 @@ impl<'tu> HeaderReader<'_, 'tu> {
         }
     }
 
-    /// Turns the declared functions into items. `aliases` maps a macro to the symbol it becomes.
+    /// Turns the declared functions into items. `aliases` maps each macro to the symbol that it
+    /// expands to.
     pub fn name_functions(&mut self, aliases: &BTreeMap<String, String>) {
-        // A symbol such as `f_v2` that only the macro `f` ever spells is not a name of its own.
+        // A symbol such as `f_v2` gets no item of its own if the header only ever writes it through
+        // the macro `f`.
         let versioned: HashSet<&String> = aliases
             .iter()
             .filter(|(name, symbol)| {
@@ -110,7 +114,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             let item = declared.function.clone().map_err(SkipReason).map(|mut function| {
                 let mentions = doxygen::mentions(declared.comment.as_deref().unwrap_or_default());
                 let is_related = |other: &&str| {
-                    other != name && by_name.get(other).is_some_and(|it| it.function.is_ok())
+                    other != name
+                        && by_name.get(other).is_some_and(|declared| declared.function.is_ok())
                 };
                 function.notes.related =
                     mentions.related.into_iter().filter(is_related).map(str::to_owned).collect();
@@ -137,14 +142,16 @@ impl<'tu> HeaderReader<'_, 'tu> {
     }
 }
 
-/// The kind and size of a function's result and parameters. A wrapper may add `const` to those.
+/// The kind and size of a function's result and parameters. The types themselves are not compared,
+/// since a wrapper may add `const`.
 fn signature_layout(function: Entity) -> Option<Vec<(TypeKind, Option<usize>)>> {
     let ty = function.get_type()?.get_canonical_type();
     let types = ty.get_result_type().into_iter().chain(ty.get_argument_types()?);
-    Some(types.map(|it| (it.get_kind(), it.get_sizeof().ok())).collect())
+    Some(types.map(|ty| (ty.get_kind(), ty.get_sizeof().ok())).collect())
 }
 
-/// Any declaration may rename it: by a label, by `#pragma redefine_extname`, or by `overloadable`.
+/// Any declaration may rename the symbol, by an assembler label, `#pragma redefine_extname` or
+/// `overloadable`.
 fn check_not_renamed(symbol: &str, entity: Entity) -> OrSkip<()> {
     match entity.has_attributes().then(|| entity.get_mangled_name()).flatten() {
         Some(linked) if linked != symbol => {

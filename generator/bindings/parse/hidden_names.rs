@@ -1,7 +1,8 @@
-//! Recognises a fault of libclang 14 and 19, which libclang 22 does not have.
+//! Detects a bug of libclang 14 and 19, which libclang 22 does not have.
 //!
-//! They let a member of an anonymous struct or union hide a typedef or an enumerator of the same name
-//! for the rest of the enclosing record, as C++ does. In C, members have a namespace of their own.
+//! Those versions let a member of an anonymous struct or union hide a typedef or an enumerator of
+//! the same name for the rest of the enclosing record, as C++ does. In C, members have a namespace
+//! of their own.
 
 use clang::source::{SourceLocation, SourceRange};
 use clang::{Entity, EntityKind, TranslationUnit};
@@ -9,14 +10,15 @@ use clang::{Entity, EntityKind, TranslationUnit};
 pub const ADVICE: &str = "this libclang mistakes that name for the member of an anonymous struct or \
     union, though the header is valid C; install libclang 22 or later, or rename the member";
 
-/// Whether the name at this place is also that of an anonymous member of a record around it.
+/// Whether the identifier at `at` is also the name of a member of an anonymous struct or union in
+/// the enclosing record.
 pub fn is_hidden(unit: &TranslationUnit, at: SourceLocation) -> bool {
     let Some(token) = SourceRange::new(at, at).tokenize().into_iter().next() else { return false };
     let (name, at) = (token.get_spelling(), at.get_expansion_location());
     let surrounds = |entity: &Entity| {
         entity.get_range().is_some_and(|range| {
             let [start, end] =
-                [range.get_start(), range.get_end()].map(|it| it.get_expansion_location());
+                [range.get_start(), range.get_end()].map(|at| at.get_expansion_location());
             start.file == at.file && (start.offset..end.offset).contains(&at.offset)
         })
     };
@@ -34,8 +36,8 @@ fn has_anonymous_member(record: Entity, name: &str) -> bool {
     })
 }
 
-/// A hidden typedef draws no error in `void (*f)(int, T)`. It becomes the name of an `int` parameter
-/// whose type was left out, which is not valid C11.
+/// Detects the same bug in `void (*f)(int, T)`, where a hidden typedef `T` causes no error. clang
+/// reads it as the name of a parameter with an implicit `int` type, which is not valid C11.
 pub fn lacks_a_type(parameter: Entity) -> bool {
     let is_int = parameter.get_type().is_some_and(|ty| ty.get_kind() == clang::TypeKind::Int);
     is_int

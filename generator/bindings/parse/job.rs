@@ -25,28 +25,31 @@ impl Job<'_> {
     }
 }
 
-/// Raise this with any change that makes the same headers give another model. Snapshots record it,
-/// and are parsed again when it changes.
+/// Raise this with any change that makes the same headers give a different model. Snapshots record
+/// it, and the headers are parsed again when it changes.
 const VERSION: u32 = 1;
 
-/// All that decides a library's model apart from its headers, as text to take a digest of.
+/// Describes everything besides the headers that affects a library's model. Snapshots store a
+/// digest of this text, so it must not change for the same settings.
 pub fn settings(library: &Library, annotations: &Annotations) -> String {
-    let status = annotations.status.as_ref().map(|it| (&it.ty, &it.text_macro));
+    let status = annotations.status.as_ref().map(|status| (&status.ty, &status.text_macro));
     let inlines = Vec::from_iter(annotations.exported_inlines.keys());
     let mut text = format!(
         "{:?}",
         (VERSION, &library.headers, &library.needs, status, inlines, &annotations.skipped)
     );
-    // Only an entry that can name a struct tells the parser anything, or one that overrides it.
+    // `constant_types` affects parsing only if some entry may name a struct. Then every entry
+    // counts, since one can override another.
     let types = &annotations.constant_types;
-    if types.values().any(|it| Scalar::from_rust_name(&it.ty).is_none()) {
-        text.extend(types.iter().map(|(pattern, it)| format!("{:?}", (pattern, &it.ty))));
+    if types.values().any(|entry| Scalar::from_rust_name(&entry.ty).is_none()) {
+        text.extend(types.iter().map(|(pattern, entry)| format!("{:?}", (pattern, &entry.ty))));
     }
     text
 }
 
-/// Like [`settings`], for what does not bear on the libraries that take types from this one.
+/// Like [`settings`], for the settings that do not affect the libraries which import types from
+/// this one.
 pub fn own_settings(library: &Library, annotations: &Annotations) -> String {
     let dates = library.dates.iter().map(|dates| format!("{dates:?}"));
-    dates.chain(annotations.exported_inlines.keys().map(|it| format!("{it} wraps"))).collect()
+    dates.chain(annotations.exported_inlines.keys().map(|name| format!("{name} wraps"))).collect()
 }

@@ -10,14 +10,15 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
     all.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
-/// The macros that hold a brace, or name one that does.
+/// The macros whose expansion contains a brace, directly or through another macro.
 pub fn with_braces(macros: &BTreeMap<String, MacroDefinition>) -> HashSet<&str> {
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     for (name, definition) in macros {
         words(&definition.body).for_each(|word| users.entry(word).or_default().push(name));
     }
-    let direct = macros.iter().filter(|(_, it)| it.body.contains('{'));
-    let (mut queue, mut found) = (Vec::from_iter(direct.map(|it| it.0.as_str())), HashSet::new());
+    let direct = macros.iter().filter(|(_, definition)| definition.body.contains('{'));
+    let (mut queue, mut found) =
+        (Vec::from_iter(direct.map(|(name, _)| name.as_str())), HashSet::new());
     while let Some(name) = queue.pop() {
         if found.insert(name) {
             queue.extend(users.get(name).into_iter().flatten());
@@ -26,7 +27,8 @@ pub fn with_braces(macros: &BTreeMap<String, MacroDefinition>) -> HashSet<&str> 
     found
 }
 
-/// Whether the code closes its brackets and quotes, and has no pragma and none of `banned`.
+/// Whether the code's brackets and quotes are balanced, and it contains no pragma and none of the
+/// `banned` characters.
 pub fn is_closed(body: &str, banned: &[char]) -> bool {
     outside_quotes(body).is_some_and(|code| {
         let balanced =
@@ -37,7 +39,7 @@ pub fn is_closed(body: &str, banned: &[char]) -> bool {
     })
 }
 
-/// The code without its strings and characters. `None` if one of them never ends.
+/// The code without its string and character literals. `None` if a literal is not terminated.
 pub fn outside_quotes(body: &str) -> Option<String> {
     let (mut code, mut rest) = (String::new(), body.chars());
     while let Some(next) = rest.next() {

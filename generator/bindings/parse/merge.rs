@@ -1,4 +1,4 @@
-//! Joins what each library declares on each target into the model of one release.
+//! Merges the declarations of every library and target into the model of one release.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -10,15 +10,16 @@ use crate::rust::layout::Layout;
 
 /// What one library's headers declare for one target.
 pub struct TargetDeclarations {
-    /// Its items have that target alone.
+    /// The items, each of which has a variant for `target` only.
     pub api: Api,
     pub target: Target,
-    /// The libraries that it takes types from, best first.
+    /// The libraries that this one imports types from, in order of preference.
     pub needs: Vec<String>,
-    /// The items that other libraries' headers declare, kept because this one's refer to them.
+    /// The items that other libraries' headers declare, and that are kept because this library
+    /// refers to them.
     pub foreign: BTreeSet<String>,
     pub comments: Comments,
-    /// Of the records that have any.
+    /// The passing details of each record that has any, by its name.
     pub passing_details: HashMap<String, PassingDetails>,
 }
 
@@ -36,7 +37,7 @@ pub fn merge(release: Release, mut all_declarations: Vec<TargetDeclarations>) ->
 
     let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
     for TargetDeclarations { api, target, comments, .. } in all_declarations {
-        // Where targets word a comment differently, the first has its way.
+        // If a comment differs between targets, the first target's is kept.
         let known = toolkit.comments.entry(api.library.clone()).or_default();
         for (key, comment) in comments {
             known.entry(key).or_insert(comment);
@@ -82,7 +83,8 @@ impl TargetDeclarations {
             }
         }
         let (mut next, mut abi_problems) = (0, abi_problems.into_iter());
-        // A struct that is skipped is the better reason, so those are followed to the end first.
+        // A skipped struct is a clearer reason than a calling convention, so the users of skipped
+        // items are all marked before the next ABI problem is taken.
         loop {
             while let Some(&skipped) = queue.get(next) {
                 for &user in users.get(skipped).into_iter().flatten() {
@@ -103,7 +105,7 @@ impl TargetDeclarations {
         reasons.into_iter().for_each(|(name, reason)| self.replace(name, Item::Skipped { reason }));
     }
 
-    /// Each borrowed type that a needed library has too, with that library.
+    /// Pairs each foreign type with the first of this library's dependencies that declares it.
     fn imports(&self, all: &[Self]) -> Vec<(String, String)> {
         let needed = self.needs.iter().filter_map(|library| {
             all.iter().find(|declarations| {
@@ -119,7 +121,8 @@ impl TargetDeclarations {
         self.foreign.iter().filter_map(provider).collect()
     }
 
-    /// Also drops the borrowed items that nothing refers to any more.
+    /// Replaces foreign types with imports, and removes the foreign items that nothing refers to
+    /// any more.
     fn import(&mut self, imports: Vec<(String, String)>) {
         imports
             .into_iter()
@@ -131,7 +134,7 @@ impl TargetDeclarations {
             let used = item.references().into_iter().filter(|name| unused.remove(*name));
             queue.extend(used.filter_map(|name| self.api.get(name, self.target)));
         }
-        // A skipped one stays, as the reason for what was skipped with it.
+        // A skipped item stays, because the reasons of other skipped items mention it.
         self.api.items.retain(|name, item| {
             !unused.contains(name) || matches!(item.first(), Some(Item::Skipped { .. }))
         });

@@ -1,8 +1,9 @@
-//! Reads a library's headers for one target. This is the only stage that knows libclang.
+//! Reads a library's headers for one target with libclang, and gives their declarations as a model.
 //!
-//! Each job is parsed twice. The survey lists the macros and the per-thread symbols. The second
-//! parse adds a probe for each macro, since libclang evaluates variables but not macros. A library
-//! with constants that are structs takes a third.
+//! Each job is parsed twice. The first parse, called the survey, lists the macros and the
+//! per-thread symbols. libclang can evaluate variables but not macros, so the second parse adds a
+//! probe for each macro: a variable that is initialized with it. A library with struct constants
+//! needs a third parse, which probes their members.
 
 mod by_value;
 mod constants;
@@ -43,7 +44,7 @@ pub use not_found::HeaderNotFound;
 pub use outline::{Outline, outline, weights};
 use reader::{HeaderReader, Parsed};
 
-/// Parses the jobs in parallel. Of several errors, the first job's is reported.
+/// Parses the jobs in parallel. If several fail, the first job's error is returned.
 pub fn all(jobs: &[Job]) -> Result<Vec<TargetDeclarations>> {
     let libclang = library::load()?;
     let parsed = stack::map(jobs, |job| {

@@ -10,16 +10,18 @@ pub const INTERNAL: &str = "internal name";
 
 #[derive(Default)]
 pub struct TypeNames<'tu> {
-    /// The typedef that names a type, by the type's canonical declaration.
+    /// The typedef that gives each type its name, keyed by the type's canonical declaration.
     typedefs: FxHashMap<Entity<'tu>, Entity<'tu>>,
     /// The typedef that names the pointer to an undefined struct.
     handles: FxHashMap<Entity<'tu>, Entity<'tu>>,
-    /// C keeps tags apart from all other names, and the model does not.
+    /// The identifiers that are not tags. C gives tags a separate namespace and the model does not,
+    /// so a tag can clash with these.
     ordinary: FxHashSet<String>,
-    /// The type that each tag names at file scope. A parameter list can declare another.
+    /// The type that each tag names at file scope. A parameter list can declare a different type
+    /// with the same tag.
     tags: FxHashMap<String, Entity<'tu>>,
     macros: FxHashSet<String>,
-    /// The names that no header wrote.
+    /// The names that codegen made up for unnamed or clashing types.
     invented: FxHashSet<String>,
 }
 
@@ -27,10 +29,12 @@ pub fn is_internal(name: &str) -> bool {
     name.starts_with("__")
 }
 
-/// The tag as written. For a nameless type, newer libclangs make one up.
+/// The tag as the header writes it. For an unnamed type newer versions of libclang make one up,
+/// which is ignored.
 pub fn tag(declaration: Entity) -> Option<String> {
     let name = declaration.get_name().filter(|name| !name.contains([' ', '(']))?;
-    // One named only by a typedef reports that name, but its type is then spelled without keyword.
+    // A type that only a typedef names reports that name as its tag, but clang then prints it
+    // without `struct`, `union` or `enum`.
     let printed = declaration.get_type()?.get_canonical_type().get_display_name();
     printed.contains(' ').then_some(name)
 }
@@ -75,8 +79,8 @@ impl<'tu> TypeNames<'tu> {
         names
     }
 
-    /// Gives the type `wanted`. If no header wrote that name for it, it takes underscores until
-    /// nothing else has the name.
+    /// Assigns the type a name. Unless a header gave it the name `wanted`, underscores are appended
+    /// until the name is unique.
     pub fn assign(&mut self, declaration: Entity<'tu>, mut wanted: String) -> String {
         let declaration = declaration.get_canonical_entity();
         let is_written = declaration.get_kind() == EntityKind::TypedefDecl
@@ -85,10 +89,13 @@ impl<'tu> TypeNames<'tu> {
         if is_written {
             return wanted;
         }
-        // The tag of a type that goes by a typedef is free.
-        let is_tag =
-            |name: &String| self.tags.get(name).is_some_and(|it| self.typedef_of(*it).is_none());
-        while [&self.ordinary, &self.macros, &self.invented].iter().any(|it| it.contains(&wanted))
+        // The tag of a type that is named after its typedef may be reused.
+        let is_tag = |name: &String| {
+            self.tags.get(name).is_some_and(|declaration| self.typedef_of(*declaration).is_none())
+        };
+        while [&self.ordinary, &self.macros, &self.invented]
+            .iter()
+            .any(|names| names.contains(&wanted))
             || is_tag(&wanted)
         {
             wanted.push('_');
@@ -130,7 +137,8 @@ impl<'tu> TypeNames<'tu> {
     }
 }
 
-/// An internal name, or one for a pointer to `const`, yields to a later typedef.
+/// Ranks the typedefs of one type, lowest first. An internal name, or a pointer to `const`, loses
+/// to a later typedef.
 fn drawbacks(typedef: Entity) -> (bool, bool) {
     let pointee = typedef.get_typedef_underlying_type().and_then(|ty| ty.get_pointee_type());
     (

@@ -1,5 +1,5 @@
-//! The error for an `#include` of a file that is not there, whose remedy depends on where the headers
-//! came from.
+//! The error for an `#include` of a missing file. It has its own type so that the caller, which
+//! knows where the headers came from, can add the remedy.
 
 use std::fmt;
 

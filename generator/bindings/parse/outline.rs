@@ -1,4 +1,4 @@
-//! Quick questions to headers whose manifest entry is still being worked out.
+//! Inspects headers without building a model, for `add-library` to work out a manifest entry.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,13 +11,15 @@ use crate::clang::{library, stack};
 
 #[derive(Default)]
 pub struct Outline {
-    /// The files that the job's headers include, at any remove.
+    /// The files that the job's headers include, directly or indirectly.
     pub included: BTreeSet<PathBuf>,
-    /// The symbol of each function that a library has to supply, with the file that declares it.
+    /// The symbol of each function that is neither inline nor static, with the file that declares
+    /// it.
     pub functions: BTreeMap<String, PathBuf>,
 }
 
-/// Fails as a full parse would.
+/// Lists the headers' includes and functions. An error in the headers is reported as in a full
+/// parse.
 pub fn outline(job: &Job) -> Result<Outline> {
     inspect(job, "", |unit| {
         let mut outline = Outline::default();
@@ -27,7 +29,7 @@ pub fn outline(job: &Job) -> Result<Outline> {
                 EntityKind::InclusionDirective
                     if file().as_deref() != Some(Path::new(unit::MAIN_FILE)) =>
                 {
-                    outline.included.extend(entity.get_file().map(|it| it.get_path()));
+                    outline.included.extend(entity.get_file().map(|file| file.get_path()));
                 }
                 EntityKind::FunctionDecl
                     if !entity.is_inline_function()
@@ -42,7 +44,8 @@ pub fn outline(job: &Job) -> Result<Outline> {
     })
 }
 
-/// What the macro `sum` comes to when each of `parts` in turn is 1, and the others are 0.
+/// Finds the weight of each of the macros `parts` in the macro `sum`, such as 1000 for the major
+/// version. It evaluates `sum` with each part in turn defined as 1 and the others as 0.
 pub fn weights(job: &Job, sum: &str, parts: &[String]) -> Result<Vec<i64>> {
     const PREFIX: &str = "__ctk_weight_";
     let mut source = String::new();
@@ -54,10 +57,11 @@ pub fn weights(job: &Job, sum: &str, parts: &[String]) -> Result<Vec<i64>> {
     }
     inspect(job, &source, |unit| {
         let top = unit.get_entity().get_children().into_iter();
-        let enums = top.filter(|it| it.get_kind() == EntityKind::EnumDecl);
-        let values = enums.flat_map(|it| it.get_children());
-        let probes = values.filter(|it| it.get_name().is_some_and(|name| name.starts_with(PREFIX)));
-        probes.filter_map(|it| Some(it.get_enum_constant_value()?.0)).collect()
+        let enums = top.filter(|entity| entity.get_kind() == EntityKind::EnumDecl);
+        let values = enums.flat_map(|entity| entity.get_children());
+        let probes =
+            values.filter(|value| value.get_name().is_some_and(|name| name.starts_with(PREFIX)));
+        probes.filter_map(|probe| Some(probe.get_enum_constant_value()?.0)).collect()
     })
 }
 

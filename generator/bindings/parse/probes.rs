@@ -1,8 +1,8 @@
-//! Writes the declarations through which clang tells what each macro is.
+//! Writes the probes: C declarations that use each macro, so that clang reveals what the macro is.
 //!
-//! Each macro is written into up to three declarations, one to a line, and the lines that compile
-//! tell what it is: a value, an address, a type, or another name for a function. A macro with
-//! braces is also turned into text.
+//! Each macro is used in up to three declarations, one on each line. Which of the lines compile
+//! shows whether it is a value, an address, a type, or another name for a function. A macro with
+//! braces is also stringified, to get its expansion.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
@@ -18,7 +18,7 @@ use super::unit::FailedLines;
 const PREFIX: &str = "__ctk_probe_";
 pub const NO_VALUE: &str = "macro with no value";
 
-/// What a compiler defines to tell when, where and by what it is being run.
+/// The predefined names whose values depend on the time, the source position or the compiler.
 #[rustfmt::skip]
 const BUILD_MACROS: &[&str] = &[
     "__DATE__", "__TIME__", "__TIMESTAMP__",
@@ -31,18 +31,19 @@ const BUILD_MACROS: &[&str] = &[
     "_MSC_FULL_VER",
 ];
 
-/// In the probes, each of those is an error with this text. `#` turns it into text that holds it.
+/// The probes redefine each of `BUILD_MACROS` as an error with this message. A macro that
+/// stringifies one of them gets this text in its value instead.
 pub const BUILD_DEPENDENT: &str = "its value depends on when, where or by what it is compiled";
 
 pub struct MacroProbes {
-    /// The whole main file.
+    /// The text of the main file: the `#include` lines, and then the probes.
     pub source: String,
     pub first_line: u32,
-    /// The line of each macro's value.
+    /// The line number of each macro's value probe.
     lines: HashMap<String, u32>,
 }
 
-/// What became of the probes.
+/// Which probes compiled, and the errors of those that did not.
 pub struct ProbeResults<'a, 'tu> {
     probes: &'a MacroProbes,
     failed: &'a FailedLines,
@@ -60,8 +61,9 @@ impl MacroProbes {
         let _ = writeln!(source, "#define {PREFIX}expand(...) {PREFIX}quote(__VA_ARGS__)");
         let first_line = source.lines().count() as u32 + 1;
         let (mut line, mut lines) = (first_line, HashMap::new());
-        for (name, definition) in
-            macros.iter().filter(|(name, it)| reason_not_to_probe(name, it).is_none())
+        for (name, definition) in macros
+            .iter()
+            .filter(|(name, definition)| reason_not_to_probe(name, definition).is_none())
         {
             let probes = probes_of(name, definition);
             lines.insert(name.clone(), line + 1);
@@ -69,16 +71,17 @@ impl MacroProbes {
             source += &probes;
         }
         let braced = with_braces(macros);
-        for (name, _) in macros.iter().filter(|(name, it)| {
+        for (name, _) in macros.iter().filter(|(name, definition)| {
             braced.contains(name.as_str())
                 && !names::is_internal(name)
-                && !it.function_like
-                && is_closed(&it.body, &[';'])
+                && !definition.function_like
+                && is_closed(&definition.body, &[';'])
         }) {
             let probe = format!("static __auto_type {PREFIX}text_{name} = {PREFIX}expand({name});");
             let _ = writeln!(source, "#ifdef {name}\n{probe}\n#endif");
         }
-        // These come last, since one that fails may declare a type: `typedef (undeclared) probe;`.
+        // The type probes come last, because one that fails can still declare a type, as in
+        // `typedef (undeclared) probe;`.
         for name in macros.keys().filter(|name| lines.contains_key(*name)) {
             if !is_number(&macros[name]) && !macros[name].body.starts_with('(') {
                 let _ =
@@ -111,7 +114,8 @@ impl MacroProbes {
 }
 
 impl<'tu> ProbeResults<'_, 'tu> {
-    /// The macro's `value`, `address`, `type`, `text` or `undefined`, if that compiled.
+    /// The macro's probe of this kind, if it compiled. The kinds are `value`, `address`, `type`,
+    /// `text` and `undefined`.
     pub fn get(&self, kind: &str, name: &str) -> Option<Entity<'tu>> {
         self.compiled.get(&format!("{kind}_{name}")).copied()
     }
@@ -137,7 +141,8 @@ fn probes_of(name: &str, definition: &MacroDefinition) -> String {
     text + &format!("#else\ntypedef int {PREFIX}undefined_{name};\n#endif\n")
 }
 
-/// Why a macro is not worth probing, or would derail the probes after it.
+/// The reason to skip a macro without a probe, either because it cannot be a constant or because it
+/// would break the probes after it.
 pub fn reason_not_to_probe(name: &str, definition: &MacroDefinition) -> Option<&'static str> {
     if names::is_internal(name) {
         Some(INTERNAL)

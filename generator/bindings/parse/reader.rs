@@ -17,7 +17,7 @@ use crate::clang::skip::{OrSkip, SkipReason};
 use crate::model::{Comments, Function, Item};
 use crate::project::manifest::DocSource;
 
-/// What [`TargetDeclarations`] are made from.
+/// The result of the second parse, from which `TargetDeclarations` is made.
 #[derive(Default)]
 pub struct Parsed {
     pub items: BTreeMap<String, Item>,
@@ -27,13 +27,13 @@ pub struct Parsed {
     pub initializers: BTreeMap<String, Initializer>,
 }
 
-/// A function as the compiler sees it, after macros have rewritten its name.
+/// A function as the compiler sees it, after macros have replaced its name with its symbol.
 pub struct DeclaredFunction {
     pub function: Result<Function, String>,
     pub comment: Option<String>,
-    /// Whether a declaration spells out the symbol.
+    /// Whether some declaration writes the symbol itself, rather than a macro that expands to it.
     pub is_symbol_written: bool,
-    /// `int f();` leaves the parameters to a later declaration.
+    /// False for `int f();`, whose parameters a later declaration may supply.
     pub has_prototype: bool,
 }
 
@@ -44,13 +44,14 @@ pub struct HeaderReader<'a, 'tu> {
     pub names: TypeNames<'tu>,
     pub size_limits: SizeLimits<'tu>,
     pub parsed: Parsed,
-    /// The name of every type met so far, by canonical declaration.
+    /// The name of every type seen so far, keyed by its canonical declaration.
     pub seen_types: FxHashMap<Entity<'tu>, String>,
-    /// Those not yet read. A queue keeps a long chain of types from exhausting the stack.
+    /// The types that were seen but not yet read. Recursion would overflow the stack on a long
+    /// chain of types.
     pub pending: Vec<(String, Entity<'tu>)>,
     /// Each enumerator's value, and the name of its enum if that has one.
     pub enumerators: FxHashMap<String, (i128, Option<String>)>,
-    /// By symbol.
+    /// The functions declared so far, keyed by symbol.
     pub functions: FxHashMap<String, DeclaredFunction>,
 }
 
@@ -70,7 +71,7 @@ impl<'a, 'tu> HeaderReader<'a, 'tu> {
         }
     }
 
-    /// Notes that a type is needed, and returns the name that it goes by.
+    /// Queues a type to be read if it is new, and returns its name in the model.
     pub fn require_type(&mut self, declaration: Entity<'tu>, name: String) -> String {
         let known =
             self.seen_types.entry(declaration.get_canonical_entity()).or_insert_with(|| {
@@ -86,7 +87,7 @@ impl<'a, 'tu> HeaderReader<'a, 'tu> {
         self.parsed.items.insert(name, item);
     }
 
-    /// Lists a name as skipped, unless something else has it.
+    /// Records a name as skipped, unless there is already an item of that name.
     pub fn list_as_skipped(&mut self, name: String, reason: &str) {
         self.parsed
             .items

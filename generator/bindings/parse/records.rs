@@ -1,4 +1,4 @@
-//! Structs and unions, with the layout that clang gives them.
+//! Reads structs and unions, with the layout that clang gives them.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use super::unit::BYTE_ORDER;
 use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
 
-/// libclang's time grows with the square of their number.
+/// libclang's time to lay out a record is quadratic in the number of fields.
 const MAX_FIELDS: usize = 10_000;
 
 impl<'tu> HeaderReader<'_, 'tu> {
@@ -65,8 +65,9 @@ impl<'tu> HeaderReader<'_, 'tu> {
             let bit = or_skip(field.get_offset_of_field().ok())? as u64;
             let (width, written) = (field.get_bit_field_width(), written_name(&field));
             if let Some(width) = width.filter(|_| is_aligned(&field)) {
-                // Under `#pragma pack` clang drops the alignment, and gcc lowers it. And only gcc
-                // moves the field on when aligning it has left it across a boundary.
+                // Under `#pragma pack`, clang ignores a bit-field's alignment and gcc only lowers
+                // it. Also, only gcc moves the field on if aligning it makes it cross a storage
+                // unit.
                 let unit = 8 * or_skip(or_skip(field.get_type())?.get_sizeof().ok())? as u64;
                 if entity.has_attributes() || bit % unit + width as u64 > unit {
                     return skip("C compilers disagree on where its aligned bit-field is");
@@ -95,7 +96,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
         Ok(Record { kind, tag: names::tag(entity), size, align: align as u64, fields })
     }
 
-    /// In C, a type declared inside a struct belongs to the file, whether or not a field uses it.
+    /// In C, a type declared inside a struct has file scope, so it is bound even if no field uses
+    /// it.
     fn nested_declarations(&mut self, record: Entity<'tu>) {
         use EntityKind::{EnumDecl, StructDecl, UnionDecl};
         for child in record.get_children() {
@@ -114,15 +116,17 @@ impl<'tu> HeaderReader<'_, 'tu> {
 
 fn is_aligned(field: &Entity) -> bool {
     field.has_attributes()
-        && field.get_children().iter().any(|it| it.get_kind() == EntityKind::AlignedAttr)
+        && field.get_children().iter().any(|child| child.get_kind() == EntityKind::AlignedAttr)
 }
 
-/// Newer libclangs describe an anonymous member in place of giving it no name.
+/// The field's name, or `None` for an anonymous member, which newer versions of libclang give a
+/// description as its name.
 fn written_name(field: &Entity) -> Option<String> {
     field.get_name().filter(|name| !name.contains([' ', '(']))
 }
 
-/// The record's head as clang prints it, since libclang has no other word for most attributes.
+/// The start of the record's declaration as clang prints it. libclang exposes most attributes in no
+/// other way.
 fn attributes(record: Entity) -> String {
     if !record.has_attributes() {
         return String::new();

@@ -1,4 +1,4 @@
-//! The files that declarations come from: who owns each, and its text.
+//! Decides which header files belong to the library, and holds their text.
 
 use std::fs;
 
@@ -10,7 +10,8 @@ use wildmatch::WildMatch;
 use super::{Job, system_headers};
 use crate::clang::comments::SourceText;
 
-/// A byte of a file that the library owns. It means the same in both parses.
+/// A byte offset in one of the library's own headers. Positions from different parses can be
+/// compared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FilePosition {
     file: usize,
@@ -60,7 +61,8 @@ impl OwnedHeaders {
             Some(known) => *known,
             None => {
                 let index = self.open(file);
-                // Files in memory, and some file systems, have no identity to remember.
+                // In-memory files, and files on some file systems, have no unique id to cache them
+                // by.
                 if id.1 != 0 {
                     self.ids.insert(id, index);
                 }

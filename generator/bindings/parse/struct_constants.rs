@@ -1,4 +1,4 @@
-//! Finds the macros and variables that are structs, and the type of each.
+//! Finds the macros and variables whose values are structs, and the type of each.
 //!
 //! libclang evaluates only numbers, so `struct_values` reads their values afterwards.
 
@@ -70,33 +70,35 @@ impl<'tu> HeaderReader<'_, 'tu> {
         Item::Constant(Constant { ty, value: Value::Parts(Vec::new()) })
     }
 
-    /// That of the variable for which the macro is another name.
+    /// The initializer of the struct variable that the macro expands to, if it does.
     fn named_initializer(&self, name: &str) -> Option<Initializer> {
         let macros = &self.survey.macros;
         let next = |name: &&str| {
-            let definition = macros.get(*name).filter(|it| !it.function_like)?;
+            let definition = macros.get(*name).filter(|definition| !definition.function_like)?;
             Some(definition.body.trim_matches(['(', ')', ' ']))
         };
         let last = std::iter::successors(next(&name), next).take(macros.len()).last()?;
         self.parsed.initializers.get(last).filter(|_| !macros.contains_key(last)).cloned()
     }
 
-    /// The struct or union that C, or the model, spells so.
+    /// Finds a struct or union by its C type name, or by its name in the model.
     fn find_record(&self, type_name: &str, declarations: &[Entity<'tu>]) -> Option<Entity<'tu>> {
         let words = Vec::from_iter(type_name.split_whitespace().filter(|word| *word != "const"));
-        let is_written_so = |it: &&Entity<'tu>| match (it.get_kind(), &words[..]) {
+        let is_written_so = |entity: &&Entity<'tu>| match (entity.get_kind(), &words[..]) {
             (EntityKind::TypedefDecl, [name])
             | (EntityKind::StructDecl, ["struct", name])
-            | (EntityKind::UnionDecl, ["union", name]) => it.get_name().as_deref() == Some(name),
+            | (EntityKind::UnionDecl, ["union", name]) => {
+                entity.get_name().as_deref() == Some(name)
+            }
             _ => false,
         };
-        let has_name = |it: &&Entity<'tu>| {
-            matches!(it.get_kind(), EntityKind::StructDecl | EntityKind::UnionDecl)
-                && self.names.of(**it).as_deref() == Some(type_name)
+        let has_name = |entity: &&Entity<'tu>| {
+            matches!(entity.get_kind(), EntityKind::StructDecl | EntityKind::UnionDecl)
+                && self.names.of(**entity).as_deref() == Some(type_name)
         };
         let found =
             declarations.iter().find(is_written_so).or_else(|| declarations.iter().find(has_name));
-        found.copied().filter(|it| it.get_type().is_some_and(is_record))
+        found.copied().filter(|entity| entity.get_type().is_some_and(is_record))
     }
 }
 
@@ -104,8 +106,9 @@ pub fn is_record(ty: clang::Type) -> bool {
     ty.get_canonical_type().get_kind() == TypeKind::Record
 }
 
-/// The one struct whose `sizeof` the list would put in that struct's own size or version field.
-/// A `sizeof` elsewhere proves nothing: `{ sizeof(Point), 4 }` describes a point, and is none.
+/// Infers an initializer list's type. The list must put `sizeof(T)` in the size or version field of
+/// `T` itself, for exactly one `T`. A `sizeof` elsewhere proves nothing: `{ sizeof(Point), 4 }`
+/// need not be a `Point`.
 fn infer_from_sizeof<'tu>(
     list: &str,
     find: impl Fn(&str) -> Option<Entity<'tu>>,
@@ -117,13 +120,14 @@ fn infer_from_sizeof<'tu>(
     });
     let (mut found, mut is_in_order) = (HashSet::new(), true);
     for (position, element) in elements.map(str::trim).enumerate() {
-        let designated = element.strip_prefix('.').and_then(|it| it.split_once('='));
+        let designated = element.strip_prefix('.').and_then(|rest| rest.split_once('='));
         is_in_order &= designated.is_none();
         for operand in element.split("sizeof").skip(1).filter(|_| !element.contains('{')) {
-            let operand = operand.trim_start().strip_prefix('(').and_then(|it| it.split_once(')'));
+            let operand =
+                operand.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(')'));
             let Some(record) = operand.and_then(|(type_name, _)| find(type_name)) else { continue };
             let fields = record.get_type()?.get_canonical_type().get_fields()?;
-            let mut fields = fields.iter().filter(|it| !it.is_bit_field() || has_name(it));
+            let mut fields = fields.iter().filter(|field| !field.is_bit_field() || has_name(field));
             let field = match designated {
                 Some((field, _)) => Some(field.to_owned()),
                 None => fields.nth(position).filter(|_| is_in_order).and_then(Entity::get_name),

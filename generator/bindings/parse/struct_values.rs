@@ -1,7 +1,9 @@
-//! Reads the value of each struct constant, in a parse with a probe for every number in it.
+//! Reads the value of each struct constant, in a third parse that has a probe for every scalar in
+//! it.
 //!
-//! A probe is a member of a compound literal, which every libclang folds, whereas only newer ones
-//! look into a variable. So clang applies C's rules of initialization, and none is repeated here.
+//! A probe reads one member of a compound literal, which every libclang can evaluate, whereas only
+//! newer versions evaluate a variable's members. This way clang applies C's rules of
+//! initialization, and codegen need not.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
@@ -17,34 +19,38 @@ use crate::model::{
     Api, Constant, Item, Part, RecordKind, Scalar, Scope, ScopedType, Step, Type, Value,
 };
 
-/// Each probe repeats the initializer, so its length counts as well as their number.
+/// Limits on one constant's probes. Each probe repeats the whole initializer, so their total text
+/// is limited as well as their number.
 const MAX_NUMBERS: usize = 16_384;
 const MAX_TEXT: usize = 8 << 20;
 
-/// The warnings that show a list to be meant for another type.
+/// The clang warnings that show an initializer list to be meant for another type.
 const WRONG_TYPE_WARNINGS: &[&str] = &["excess-initializers", "int-conversion"];
+/// Further warnings that reject a list whose type was only inferred.
 const INEXACT_TYPE_WARNINGS: &[&str] =
     &["missing-braces", "braced-scalar-init", "constant-conversion", "literal-conversion"];
 
 const PREFIX: &str = "__ctk_part_";
 
-/// A struct constant whose value is still to be read.
+/// A struct constant whose value has not been read yet.
 #[derive(Clone)]
 pub struct Initializer {
     pub ty: Type,
-    /// The type as C spells it.
+    /// The type's name in C.
     pub c_type: String,
-    /// C, with every macro expanded.
+    /// The initializer's source, with every macro expanded.
     pub text: String,
-    /// Whether only a `sizeof` in it tells the type, which it must then fit closely.
+    /// Whether the type was inferred from a `sizeof` in the list. The list must then match the type
+    /// more strictly.
     pub is_inferred: bool,
 }
 
+/// The members of a type, with a probe at each scalar.
 enum ProbeTree {
-    /// With the position of its probe.
+    /// A scalar, with the index of its probe.
     Number(usize, Number),
     All(Vec<(Step, ProbeTree)>),
-    /// A union, of which clang folds only the member that was initialized.
+    /// A union. clang can evaluate only the member that was initialized.
     OneOf(Vec<(Step, ProbeTree)>),
 }
 
@@ -52,12 +58,12 @@ enum ProbeTree {
 enum Number {
     Float,
     Signed,
-    /// With its size in bytes.
+    /// An unsigned integer or a pointer, with its size in bytes.
     Unsigned(u64),
     Callback,
 }
 
-/// Gives each of these constants its value, or skips it.
+/// Stores the value of each of the `initializers` in `api`, or marks the constant as skipped.
 pub fn fill(
     index: &Index,
     job: &Job,
@@ -79,16 +85,17 @@ pub fn fill(
 
     let unit = unit::parse(index, job, &source, unit::ParsePurpose::StructValues)?;
     let errors = unit.get_diagnostics().into_iter();
-    let errors = errors.filter(|it| it.get_severity() >= Severity::Error);
-    let failed: BTreeSet<u32> = (errors.map(|it| it.get_location().get_expansion_location()))
+    let errors = errors.filter(|diagnostic| diagnostic.get_severity() >= Severity::Error);
+    let failed: BTreeSet<u32> = (errors.map(|error| error.get_location().get_expansion_location()))
         .filter(|at| at.file.is_some_and(|file| file.get_path().ends_with(unit::MAIN_FILE)))
         .map(|at| at.line)
         .collect();
-    let compiled = unit.get_entity().get_children().into_iter().filter(|it| {
-        let line = it.get_location().map(|at| at.get_expansion_location().line);
-        unit::is_probe(*it) && line.is_some_and(|line| !failed.contains(&line))
+    let compiled = unit.get_entity().get_children().into_iter().filter(|probe| {
+        let line = probe.get_location().map(|at| at.get_expansion_location().line);
+        unit::is_probe(*probe) && line.is_some_and(|line| !failed.contains(&line))
     });
-    let compiled: HashMap<_, _> = compiled.filter_map(|it| Some((it.get_name()?, it))).collect();
+    let compiled: HashMap<_, _> =
+        compiled.filter_map(|probe| Some((probe.get_name()?, probe))).collect();
 
     for (at, ((name, initializer), plan)) in initializers.iter().zip(plans).enumerate() {
         let item = plan.and_then(|tree| {
@@ -110,7 +117,7 @@ pub fn fill(
     Ok(())
 }
 
-/// Adds each number of the type to `numbers`, with the C that reaches it.
+/// Adds each scalar in the type to `numbers`, with its C member path, such as `.a[2].b`.
 fn tree(
     ty: ScopedType,
     path: &str,
@@ -135,7 +142,7 @@ fn tree(
             return Ok(if is_union { ProbeTree::OneOf(members) } else { ProbeTree::All(members) });
         }
         (Type::Array(_, length), _) if *length > limit as u64 => return too_large(),
-        (Type::Array(..), _) if ty.extent().is_some_and(|it| it.size == 0) => {
+        (Type::Array(..), _) if ty.extent().is_some_and(|extent| extent.size == 0) => {
             return Ok(ProbeTree::All(Vec::new()));
         }
         (Type::Array(element, length), _) => {
@@ -146,8 +153,14 @@ fn tree(
             return each.collect::<OrSkip<_>>().map(ProbeTree::All);
         }
         (Type::Scalar(Scalar::Float | Scalar::Double), _) => Number::Float,
-        (Type::Scalar(it), _) if it.is_signed_integer() || *it == Scalar::Char => Number::Signed,
-        (_, Some(Item::Enum(it))) if it.enumerators.iter().any(|it| it.value < 0) => Number::Signed,
+        (Type::Scalar(scalar), _) if scalar.is_signed_integer() || *scalar == Scalar::Char => {
+            Number::Signed
+        }
+        (_, Some(Item::Enum(enumeration)))
+            if enumeration.enumerators.iter().any(|value| value.value < 0) =>
+        {
+            Number::Signed
+        }
         (Type::Callback(_), _) => Number::Callback,
         _ => match ty.extent() {
             Some(extent) => Number::Unsigned(extent.size),
@@ -163,7 +176,8 @@ fn tree(
 
 fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) -> String {
     let Initializer { c_type, text, is_inferred, .. } = initializer;
-    // The text is expanded already, and a later macro may have the name of a field.
+    // The text is already expanded, and a macro that is defined later may have the name of a field,
+    // so all its words are undefined first.
     let all = [c_type, text].into_iter().chain(numbers.iter().map(|(path, _)| path));
     let used: BTreeSet<&str> = all.flat_map(|code| words(code)).collect();
     let mut source: String = used.iter().map(|word| format!("#undef {word}\n")).collect();
@@ -185,7 +199,7 @@ fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) ->
     source
 }
 
-/// The numbers that are not zero. `None` if one cannot be had exactly.
+/// The nonzero members. `None` if the value of some member cannot be represented exactly.
 fn read(
     tree: &ProbeTree,
     evaluate: &impl Fn(usize) -> Option<EvaluationResult>,
@@ -208,7 +222,7 @@ fn read(
                 Value::Int(i128::from(value) & ((1 << (8 * size.min(8))) - 1))
             }
             (EvaluationResult::Float(value), _) if value.to_bits() == 0 => return Some(Vec::new()),
-            // The model knows one NaN.
+            // The model can store only the standard NaN, and none with another payload.
             (EvaluationResult::Float(value), _)
                 if !value.is_nan() || value.to_bits() == f64::NAN.to_bits() =>
             {

@@ -1,4 +1,5 @@
-//! The first parse: the library's macros, and what each function is called in per-thread mode.
+//! The first parse. It lists the library's macros, and each function's symbol when the per-thread
+//! default stream is enabled.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,9 +11,9 @@ use super::{Job, unit};
 
 #[derive(Default)]
 pub struct Survey {
-    /// The last definition of each.
+    /// The last definition of each macro, by name.
     pub macros: BTreeMap<String, MacroDefinition>,
-    /// By the place of the declaration, whose name a macro rewrites according to the mode.
+    /// Keyed by the position of the declaration, because its name differs between the two parses.
     pub per_thread_symbols: HashMap<FilePosition, String>,
 }
 
@@ -36,7 +37,8 @@ pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut OwnedHeaders)
                 {
                     let text = sources.source(start).code(start.offset..end.offset);
                     let rest = text.strip_prefix(&name).unwrap_or_default();
-                    // libclang cannot tell for a macro that has since been undefined.
+                    // This is read from the text, because libclang cannot answer for a macro that
+                    // was later undefined.
                     let function_like = rest.starts_with('(');
                     survey.macros.insert(
                         name,

@@ -1,4 +1,5 @@
-//! Gives clang our stand-ins in place of the system's headers, so that any host parses alike.
+//! Gives clang the stub headers from `sysroot/` in place of the system's, so that every host gets
+//! the same model.
 
 use std::path::{Path, PathBuf};
 
@@ -7,24 +8,29 @@ use clang::Unsaved;
 use super::Job;
 use crate::common::embedded;
 
-/// These paths exist only in clang's memory. This one is searched before the library's folders.
+/// The folder of stubs that is searched before the library's folders. It exists only in clang's
+/// memory.
 pub const FOLDER: &str = "/ctk-codegen/system";
-/// This one is searched after them, since a library may have a `time.h` or a `float.h` of its own.
+/// The folder of stubs that is searched last, since a library may have its own `time.h` or
+/// `float.h`.
 pub const FALLBACK_FOLDER: &str = "/ctk-codegen/system/fallback";
 
-/// A distribution puts the toolkit in /usr/include, where `#include "stdint.h"` finds the C
-/// library's file before any search. In such a folder, each namesake only leads to ours.
+/// Linux distributions install the toolkit in /usr/include, where `#include "stdint.h"` finds the C
+/// library's file before any search path. In such a folder, each file that has a stub is replaced
+/// by an `#include` of the stub.
 pub fn files(job: &Job) -> Vec<Unsaved> {
-    let has_libc =
-        |folder: &&PathBuf| ["stdio.h", "features.h"].iter().all(|it| folder.join(it).is_file());
+    let has_libc = |folder: &&PathBuf| {
+        ["stdio.h", "features.h"].iter().all(|header| folder.join(header).is_file())
+    };
     let system = Vec::from_iter(job.include_dirs.iter().filter(has_libc));
     let mut files = Vec::new();
-    let for_c =
-        embedded::texts(&embedded::SYSROOT).filter(|it| !Path::new(it.0).starts_with("kernels"));
+    let for_c = embedded::texts(&embedded::SYSROOT)
+        .filter(|(path, _)| !Path::new(path).starts_with("kernels"));
     for (path, text) in for_c {
         let stub = format!("{FOLDER}/{path}");
         let name = Path::new(path).strip_prefix("fallback").unwrap_or(Path::new(path));
-        let same_named = system.iter().map(|folder| folder.join(name)).filter(|it| it.is_file());
+        let same_named =
+            system.iter().map(|folder| folder.join(name)).filter(|file| file.is_file());
         files.extend(same_named.map(|file| Unsaved::new(file, format!("#include \"{stub}\"\n"))));
         files.push(Unsaved::new(stub, text));
     }

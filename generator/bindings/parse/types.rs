@@ -1,4 +1,4 @@
-//! Converts clang's types to the model's.
+//! Converts clang's types, including function signatures, to the model's types.
 
 use clang::{CallingConvention, Entity, EntityKind, TypeKind};
 
@@ -11,12 +11,12 @@ use crate::model::{Access, Param, Scalar, Signature, Type};
 /// How many pointers, arrays and callbacks may wrap one another.
 const MAX_NESTING: usize = 32;
 
-/// Where a type is written.
+/// The place in the headers where a type is written.
 #[derive(Clone, Copy)]
 pub struct TypeSite<'s, 'tu> {
     /// The declaration, whose children name a callback's parameters.
     pub declaration: Entity<'tu>,
-    /// What to call a nameless struct, union or enum found here.
+    /// The name for an unnamed struct, union or enum that is declared here.
     pub fallback_name: &'s str,
     pub depth: usize,
 }
@@ -78,7 +78,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 let element = self.convert(or_skip(ty.get_element_type())?, inner)?;
                 Ok(Type::Array(Box::new(element), ty.get_size().unwrap_or(0) as u64))
             }
-            // A function is only ever held by a pointer, so the model does not tell them apart.
+            // A function type can only be used through a pointer, so the model has one type for
+            // both.
             _ if is_function(ty) => Ok(Type::Callback(Box::new(self.signature(ty, inner)?))),
             TypeKind::Unexposed if ty != ty.get_canonical_type() => {
                 self.convert(ty.get_canonical_type(), inner)
@@ -86,7 +87,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             kind => match arithmetic(kind) {
                 Some(scalar) => Ok(Type::Scalar(scalar)),
                 None => {
-                    // clang names a nameless type by its path, which must stay out of snapshots.
+                    // clang describes an unnamed type by its file path, which must stay out of
+                    // snapshots.
                     let name = ty.get_canonical_type().get_display_name();
                     match name.contains(" at ") {
                         true => skip("Rust has no such type"),
@@ -130,7 +132,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
         Type::Named(self.require_type(named.filter(is_its_name).unwrap_or(typedef), name))
     }
 
-    /// A header may give a standard name to another type, as in `typedef int ssize_t`.
+    /// Whether the type really is `scalar`. A header may give a standard name to another type, as
+    /// in `typedef int ssize_t`.
     fn is_integer(&self, ty: clang::Type, scalar: Scalar) -> bool {
         let (size, canonical) =
             (scalar.size(self.job.target.os()) as usize, ty.get_canonical_type());
@@ -148,7 +151,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
         let types = function.get_argument_types().unwrap_or_default();
         let mut declarations = site.declaration.get_children();
         declarations.retain(|child| child.get_kind() == EntityKind::ParmDecl);
-        // The parameters of a returned callback come first.
+        // If the function returns a callback, libclang lists the callback's parameters first.
         let declarations = declarations
             .len()
             .checked_sub(types.len())
@@ -175,10 +178,11 @@ impl<'tu> HeaderReader<'_, 'tu> {
             )?;
             params.push(Param { name, ty });
         }
-        // libclang calls `f()` variadic too.
+        // libclang also reports `f()`, which has no prototype, as variadic.
         let variadic = function.get_canonical_type().get_kind() == TypeKind::FunctionPrototype
             && function.is_variadic();
-        // Rust's alias of `void` is a value of one byte, which the function does not return.
+        // A typedef of `void` must become plain `void`, because in Rust it would be `c_void`, a
+        // value of one byte.
         let result = or_skip(function.get_result_type())?;
         let is_void = result.get_canonical_type().get_kind() == TypeKind::Void;
         let returns = if is_void { Type::Void } else { self.convert(result, site)? };
@@ -201,7 +205,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
     }
 }
 
-/// clang reports the target's own convention as C's, under whatever name the header asks for it.
+/// clang reports the target's default calling convention as `Cdecl`, whichever attribute the header
+/// uses for it.
 fn check_calling_convention(function: clang::Type) -> OrSkip<()> {
     match function.get_canonical_type().get_calling_convention() {
         Some(CallingConvention::Cdecl) => Ok(()),
@@ -216,7 +221,7 @@ fn has_hidden_size(parameter: Entity) -> bool {
 fn is_va_list(ty: clang::Type) -> bool {
     let typedef = |ty| unwrap_elaborated(ty).get_declaration();
     let mut chain =
-        std::iter::successors(typedef(ty), |it| typedef(it.get_typedef_underlying_type()?));
+        std::iter::successors(typedef(ty), |alias| typedef(alias.get_typedef_underlying_type()?));
     ty.get_display_name().ends_with("va_list")
-        && chain.any(|it| it.get_name().is_some_and(|name| name.starts_with("__builtin_")))
+        && chain.any(|alias| alias.get_name().is_some_and(|name| name.starts_with("__builtin_")))
 }

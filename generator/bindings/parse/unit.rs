@@ -1,4 +1,4 @@
-//! Runs clang over a job's headers, with our stand-ins for the system's.
+//! Runs clang on a job's headers, and checks its diagnostics.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,24 +13,26 @@ use crate::model::Os;
 /// This path exists only in clang's memory.
 pub const MAIN_FILE: &str = "/ctk-codegen/main.c";
 
-/// The largest real one, cuda.h, is a little over 1 MiB.
+/// The largest real header, cuda.h, is a little over 1 MiB.
 const MAX_HEADER_MIB: u64 = 64;
 
-/// Versions of clang differ in their default.
+/// The limit on nested brackets is set explicitly, because versions of clang differ in their
+/// default.
 const MAX_BRACKETS: u32 = 256;
 
-/// The annotation of a record that chooses its own byte order.
+/// The text that marks a record with gcc's `scalar_storage_order` attribute.
 pub const BYTE_ORDER: &str = "ctk-codegen byte order";
 
-/// The errors on each line of the probes that has any.
+/// The error messages of the probes that did not compile, by line number.
 pub type FailedLines = HashMap<u32, String>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ParsePurpose {
-    /// Records macros, in per-thread mode if the library has one.
+    /// Records the macro definitions, and enables the per-thread default stream if the library has
+    /// one.
     Survey,
     MacroProbes,
-    /// Lets a pragma make an error of a warning.
+    /// Silences warnings in a way that still lets a pragma turn one into an error.
     StructValues,
 }
 
@@ -76,7 +78,7 @@ pub fn parse<'i>(
             .map(String::from)
             .to_vec();
     arguments.push(format!("-fbracket-depth={MAX_BRACKETS}"));
-    // clang would pass over this attribute of gcc's, which changes what the bytes mean.
+    // clang would ignore this gcc attribute, which changes the byte order of a record's fields.
     arguments.push(format!("-Dscalar_storage_order(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("-D__scalar_storage_order__(order)=annotate({BYTE_ORDER:?})"));
     arguments.push(format!("--target={}", job.target));
@@ -84,7 +86,7 @@ pub fn parse<'i>(
     for folder in job.include_dirs {
         let text = folder.to_str().with_context(|| {
             format!(
-                "libclang cannot be given {}, which is not Unicode; rename it",
+                "libclang cannot use the folder {}, because its path is not valid Unicode; rename it",
                 folder.display()
             )
         })?;
@@ -95,7 +97,7 @@ pub fn parse<'i>(
     let per_thread = headers.per_thread_macro.iter().filter(|_| pass == ParsePurpose::Survey);
     arguments.extend(headers.defines.iter().chain(per_thread).map(|define| format!("-D{define}")));
     if source.contains('\0') || arguments.iter().any(|argument| argument.contains('\0')) {
-        bail!("the manifest's `headers` of {} hold a NUL character; remove it", job.name);
+        bail!("the manifest's `headers` of {} contain a NUL character; remove it", job.name);
     }
 
     let patched =
@@ -114,7 +116,7 @@ pub fn parse<'i>(
         .parse()
         .with_context(|| {
             format!(
-                "libclang gave up on the headers of {}; check that a C compiler accepts them",
+                "libclang could not parse the headers of {}; check that a C compiler accepts them",
                 job.name
             )
         })
@@ -142,7 +144,7 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
         };
         let text = diagnostic.get_text();
         if let Some(header) =
-            text.strip_prefix('\'').and_then(|it| it.strip_suffix("' file not found"))
+            text.strip_prefix('\'').and_then(|rest| rest.strip_suffix("' file not found"))
         {
             bail!(HeaderNotFound {
                 library: job.name.to_owned(),
@@ -165,7 +167,8 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
 
 /// Whether the entity was declared by a probe, which means in the main file.
 pub fn is_probe(entity: Entity) -> bool {
-    // A macro that is no expression can declare anything at all.
+    // This goes by file and not by name, because a macro that is not an expression can declare any
+    // name.
     let file = entity.get_location().and_then(|location| location.get_expansion_location().file);
     file.is_some_and(|file| file.get_id().1 == 0 && file.get_path().ends_with(MAIN_FILE))
 }

@@ -53,7 +53,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 self.document(&name, entity);
                 self.define(name, item);
             }
-            // The handle stands for a struct that is only ever pointed to.
+            // A struct that is only used through a handle gets no item of its own.
             (StructDecl | UnionDecl, _) if self.names.handle_of(entity).is_some() => {}
             (StructDecl | UnionDecl | EnumDecl, Some(name)) => {
                 drop(self.require_type(entity, name))

@@ -1,4 +1,5 @@
-//! Prints what a raw function does to its arguments before the call, and the tables that it reads.
+//! Prints the statements with which a raw function adjusts its arguments before the call, and the
+//! tables of ids that they use.
 
 use std::fmt::Write;
 
@@ -8,7 +9,7 @@ use crate::compat::{IdTable, RenumberedId};
 use crate::model::Access;
 use crate::rust::names::identifier;
 
-/// The statements that open the body of the function that Rust calls `name`.
+/// The first statements of the function's body. `name` is its Rust name.
 pub fn statements(name: &str, function: &RustFunction) -> String {
     let param = |at: usize| identifier(&function.signature.params[at].name);
     let mut text = String::new();
@@ -40,7 +41,7 @@ pub fn statements(name: &str, function: &RustFunction) -> String {
     text
 }
 
-/// The last argument of a `renumbered` rule.
+/// The `numbering!` table, which is the last argument of a symbol's `renumbered` rule.
 pub fn numbering(pattern: &str, table: &IdTable) -> String {
     let version_function = table.version_function.as_deref().unwrap_or_default();
     let mut text = format!("numbering!({pattern:?}, {version_function:?}");

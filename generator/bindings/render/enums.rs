@@ -1,4 +1,4 @@
-//! Enums, as newtypes that any value fits.
+//! Prints each enum as a newtype that can hold any value.
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -10,7 +10,8 @@ use crate::bindings::lower::{EnumKind, RustEnum};
 use crate::model::TargetSet;
 use crate::rust::names::RustNames;
 
-/// rustc matches a list of values in time that grows with the square of its length.
+/// The most values to pass to a macro as a list. The time that rustc takes to match a macro's
+/// arguments is quadratic in their number.
 const MAX_MATCHED: usize = 2000;
 
 pub fn newtype(
@@ -30,7 +31,8 @@ pub fn newtype(
     }
 }
 
-/// The macro call that defines the values: one for each set of targets that agree on them all.
+/// Prints the macro call that defines the values. Targets on which the values differ get separate
+/// calls.
 pub fn values(
     names: &RustNames,
     name: &str,
@@ -72,7 +74,8 @@ pub fn values(
     printed.collect()
 }
 
-/// Plain constants, and a call in which the macro finds only two arguments to match.
+/// Prints a very large enum as plain constants, and passes the macro all names as one string and
+/// all values as one array.
 fn plain_constants(
     name: &Ident,
     call: &str,
@@ -84,8 +87,9 @@ fn plain_constants(
             (rust::doc_attributes(docs), rust::ident(name), rust::integer(number));
         quote!(#docs pub const #name: Self = Self(#number);)
     });
-    let names = values.iter().fold(name.to_string(), |names, it| names + " " + it.1);
-    let (call, numbers) = (rust::ident(call), values.iter().map(|it| rust::integer(it.2)));
+    let names = values.iter().fold(name.to_string(), |names, (_, name, _)| names + " " + name);
+    let (call, numbers) =
+        (rust::ident(call), values.iter().map(|&(.., number)| rust::integer(number)));
     rust::print(
         "",
         quote!(#cfg impl #name { #(#constants)* } #cfg #call!(#name { #names [#(#numbers),*] });),

@@ -7,12 +7,15 @@ use super::rust;
 use crate::bindings::lower::{ReleaseModule, SHARED};
 use crate::model::TargetSet;
 
-/// The release's own module, or one around it that adds the C names of respelled items. They cannot
-/// be inside, where our code would take a `u32` or a `value` for its own.
+/// Re-exports the release's module. If it has items such as `u32_`, this prints a wrapper module
+/// that adds their C names. Inside the module itself, a `u32` or a `value` would shadow the names
+/// that the generated code uses.
 pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
     let version = rust::ident(&release.version.module());
-    let libraries =
-        release.modules.iter().filter(|it| it.library != SHARED && !it.aliases.is_empty());
+    let libraries = release
+        .modules
+        .iter()
+        .filter(|module| module.library != SHARED && !module.aliases.is_empty());
     let libraries = Vec::from_iter(libraries.map(|module| {
         let (feature, library) = (&module.library, rust::ident(&module.library));
         let aliases = module.aliases.iter().map(|name| {

@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use crate::common::Files;
 use crate::rust::names;
 
-/// A module with more functions of its own is split as the header groups them.
+/// A module that defines more functions than this gets one file for each Doxygen group.
 pub const FUNCTIONS_PER_FILE: usize = 100;
 
-/// File systems take 255 bytes, and Windows little more for a whole path.
+/// File systems allow 255 bytes in a name, and Windows allows little more in a whole path.
 const MAX_FILE_NAME: usize = 100;
 
-/// Groups that come out with one name share the file.
+/// The file for a Doxygen group's functions. Groups whose names give the same file name share the
+/// file.
 pub fn group_file(group: Option<&str>) -> String {
     let mut name = group.map_or("other".into(), names::identifier).to_ascii_lowercase();
     name.truncate(MAX_FILE_NAME);
-    // Windows keeps these names for devices, with any extension.
+    // Windows reserves these names for devices, whatever the extension.
     let numbered = name.strip_suffix(|c: char| c.is_ascii_digit());
     if matches!(&*name, "aux" | "con" | "nul" | "prn") || matches!(numbered, Some("com" | "lpt")) {
         name.push('_');
@@ -23,7 +24,8 @@ pub fn group_file(group: Option<&str>) -> String {
     format!("functions/{name}.rs")
 }
 
-/// Puts a blank line around each item that takes more than a line, or two with its comment.
+/// Joins items, with a blank line around each one that is longer than a line of code and a line of
+/// comment.
 pub fn join(items: &[String]) -> String {
     let is_tall =
         |item: &String| item.lines().nth(1 + usize::from(item.starts_with("///"))).is_some();
@@ -37,7 +39,7 @@ pub fn join(items: &[String]) -> String {
     text
 }
 
-/// Joins the items that have the same path.
+/// Takes pairs of a path and an item, and joins the items of each path into a file.
 pub fn by_file(items: impl Iterator<Item = (String, String)>) -> Files {
     let mut files: BTreeMap<String, Vec<String>> = BTreeMap::new();
     items.for_each(|(path, item)| files.entry(path).or_default().push(item));

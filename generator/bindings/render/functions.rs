@@ -1,6 +1,7 @@
-//! The raw functions, and the statics that hold their addresses.
+//! Prints the raw functions, and the statics that cache their addresses.
 //!
-//! They are most of a crate and all have one form, so they are written as text, without `syn`.
+//! These make up most of the crate and all have the same form, so for speed they are written as
+//! text, without `syn`.
 
 use anyhow::Result;
 use proc_macro2::TokenStream;
@@ -12,7 +13,8 @@ use crate::compat::{Effect, LibraryVersion, SymbolRule, VersionBound};
 use crate::model::Type;
 use crate::rust::names::{RustNames, identifier};
 
-/// The body's macro names `symbols`, which each module binds to the statics of its own mode.
+/// The macro in the body refers to `symbols`, which a `per_thread` module imports as its own set of
+/// statics.
 pub fn raw(
     names: &RustNames,
     name: &str,
@@ -42,12 +44,12 @@ pub fn raw(
     let params = rust::parameters(names, signature) + comma;
     layout::list(&mut text, &format!("pub unsafe fn {name}("), &params, &returns);
     text += &adjustments::statements(name, function);
-    let arguments = Vec::from_iter(signature.params.iter().map(|it| identifier(&it.name)));
+    let arguments = Vec::from_iter(signature.params.iter().map(|param| identifier(&param.name)));
     layout::list(&mut text, forward, &format!("{name}({})", arguments.join(", ")), "    )");
     Ok(text + "}\n")
 }
 
-/// Lets a search for the symbol find the function.
+/// A `doc(alias)`, so that searching the documentation for the symbol finds the function.
 pub fn alias(symbol: Option<&str>) -> TokenStream {
     symbol.map(|symbol| quote!(#[doc(alias = #symbol)])).unwrap_or_default()
 }
@@ -88,14 +90,15 @@ pub fn symbol(
     Ok(text)
 }
 
-fn numbers(place: VersionBound) -> Vec<u16> {
-    match place {
+/// One end of a range of versions, as the list of numbers that the `symbol!` macro takes.
+fn numbers(bound: VersionBound) -> Vec<u16> {
+    match bound {
         VersionBound::Oldest | VersionBound::Newest => vec![],
         VersionBound::At(major, None) => vec![major],
-        VersionBound::At(major, Some(LibraryVersion::Cuda(it))) => vec![major, it.minor],
-        VersionBound::At(major, Some(LibraryVersion::Own(it))) => {
-            vec![major, it.major, it.minor, it.patch]
+        VersionBound::At(major, Some(LibraryVersion::Cuda(cuda))) => vec![major, cuda.minor],
+        VersionBound::At(major, Some(LibraryVersion::Own(own))) => {
+            vec![major, own.major, own.minor, own.patch]
         }
-        VersionBound::Build(it) => vec![it.major, it.minor, it.patch],
+        VersionBound::Build(build) => vec![build.major, build.minor, build.patch],
     }
 }

@@ -1,4 +1,5 @@
-//! Prints what a module takes from the release before: a glob, and for rustdoc each name.
+//! Prints the imports from the previous release: a glob for rustc, each name for rustdoc, and items
+//! that hide removed names.
 
 use anyhow::Result;
 use quote::quote;
@@ -8,7 +9,7 @@ use crate::bindings::lower::{Module, NameList, Namespace};
 use crate::common::Files;
 use crate::model::TargetSet;
 
-/// For the library's module, whose `path` is empty, or for one below it.
+/// The re-exports of the submodule at `path`, or of the library's module if `path` is empty.
 pub fn uses(module: &Module, path: &str) -> Result<String> {
     let Some(base) = module.base else { return Ok(String::new()) };
     let parts = path.split_terminator('/').map(rust::ident);
@@ -21,19 +22,20 @@ pub fn uses(module: &Module, path: &str) -> Result<String> {
     items.extend(quote!(#[cfg(doc)] use #base as __earlier;));
     for (list, releases) in &page.lists {
         let file = file(module, *list);
-        let releases = releases.iter().map(|it| rust::ident(&it.module()));
+        let releases = releases.iter().map(|release| rust::ident(&release.module()));
         items.extend(quote!(#[cfg(doc)] inherited!(#file #(#releases)*);));
     }
     let export = quote!(#[cfg(doc)] #[doc(inline)] pub use __earlier::);
     items.extend(rust::uses(&page.names, &export, &module.rust_names, module.targets));
-    let non_header_names = page.non_header_names.iter().map(|it| rust::ident(it));
+    let non_header_names = page.non_header_names.iter().map(|name| rust::ident(name));
     items.extend(
         (!page.non_header_names.is_empty()).then(|| quote!(#export {#(#non_header_names),*};)),
     );
     rust::print("", items)
 }
 
-/// The lists that later releases include. They lie apart, since a new release may shorten them.
+/// The lists of names that later releases include for rustdoc. They have their own files, because
+/// adding a release may shorten them.
 pub fn files(module: &Module) -> Result<Files> {
     let each = module.inherited.stable.iter().map(|(&list, names)| {
         let export = quote!(#[doc(inline)] pub use __earlier::);
@@ -48,10 +50,11 @@ fn file(module: &Module, list: NameList) -> String {
     format!("{}.{list}.rs", module.library)
 }
 
-/// Private items, each of which hides a name that the glob from the earlier release would offer.
+/// Prints private items that shadow the names which the glob from the previous release would
+/// otherwise export.
 ///
-/// They must not come from a macro: rustc would hand the name to the next release's glob before it
-/// expands the macro, and never take it back.
+/// They must not come from a macro: rustc would export the old name through the next release's glob
+/// before it expands the macro, and would not undo that.
 pub fn hide<'a>(
     names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
     module: &Module,

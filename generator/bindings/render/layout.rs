@@ -1,11 +1,11 @@
-//! Fits printed items into fewer lines.
+//! Reflows the output of `prettyplease` into fewer lines.
 //!
 //! `prettyplease` gives each parameter a line, and breaks a macro's arguments between any two tokens.
 
 const WIDTH: usize = 100;
 const INDENT: usize = 4;
 
-/// Adds the items to `text`.
+/// Appends `items` to `text`, with each parameter list and macro call reflowed.
 pub fn compact(text: &mut String, items: &str) {
     let mut lines = items.lines();
     while let Some(line) = lines.next() {
@@ -31,10 +31,11 @@ pub fn compact(text: &mut String, items: &str) {
     }
 }
 
-/// Adds `inner` to `text` between `open` and `close`, on their line if all of it fits.
+/// Appends `open`, `inner` and `close` to `text`: on one line if they fit, and otherwise with
+/// `inner` wrapped between the other two.
 pub fn list(text: &mut String, open: &str, inner: &str, close: &str) {
     let joined = [open, inner.trim_end_matches(','), close.trim_start(), "\n"];
-    match joined.iter().map(|it| it.len()).sum::<usize>() <= WIDTH + 1 {
+    match joined.iter().map(|piece| piece.len()).sum::<usize>() <= WIDTH + 1 {
         true => text.extend(joined),
         false => text.extend([open, &fill(inner, indent(open) + INDENT), "\n", close, "\n"]),
     }
@@ -47,14 +48,14 @@ fn indent(line: &str) -> usize {
 fn close_gaps(code: &str) -> String {
     let gaps = [("& mut", "&mut"), (" : ", ": "), ("( ", "("), (", )", ")"), ("! (", "!(")];
     let (margin, code) = code.split_at(indent(code));
-    // Most lines have no gap, and looking is far cheaper than replacing.
+    // Most lines have no extra space, and `contains` is far cheaper than `replace`.
     let close = |code: String, (gap, closed): (&str, &str)| {
         if code.contains(gap) { code.replace(gap, closed) } else { code }
     };
     margin.to_owned() + &gaps.into_iter().chain([(" .", ".")]).fold(code.to_owned(), close)
 }
 
-/// Breaks after a comma or a semicolon, or before `=>`. Each line starts with a line feed.
+/// Wraps the list after a comma or a semicolon, or before `=>`. The result starts with a line feed.
 fn fill(list: &str, depth: usize) -> String {
     let breakable = list.replace(", ", ",\n").replace("; ", ";\n").replace(" => ", "\n=> ");
     let (mut text, mut column) = (String::new(), WIDTH);

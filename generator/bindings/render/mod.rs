@@ -28,11 +28,11 @@ use crate::rust::templates::Templates;
 use crate::rust::templates::with_line_feeds;
 
 pub struct Rendered {
-    /// The crate, relative to its own root.
+    /// The crate's files, by their paths from the crate's root.
     pub bindings: Files,
-    /// The status tables for reading, as `<library>.md`.
+    /// The Markdown tables of status codes, as `<library>.md`.
     pub explanations: Files,
-    /// What the first line of each file says.
+    /// The "generated, do not edit" notice on the first line of each file.
     pub notice: String,
 }
 
@@ -62,13 +62,15 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
         };
         text.insert_str(0, &line);
     });
-    // NVIDIA's text is under neither licence.
+    // A crate that quotes NVIDIA's headers gets no licence files, since they do not cover that
+    // text.
     let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
     Ok(Rendered { bindings, explanations, notice })
 }
 
-/// Everything around the libraries' modules.
+/// Every file outside the libraries' modules: the support code, the manifest, the README and the
+/// module tree.
 fn root_files(lowered: &Crate, templates: &Templates) -> Result<Files> {
     let name = lowered.package.identity.name.to_string();
     let support = embedded::texts(&embedded::SUPPORT)

@@ -15,14 +15,16 @@ use crate::model::TargetSet;
 use crate::rust::templates::Templates;
 
 pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
-    let submodules = module.submodules.par_iter().map(|it| submodules::files(it, module));
+    let submodules =
+        module.submodules.par_iter().map(|submodule| submodules::files(submodule, module));
     let (parts, submodules) =
         rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
     let mut submodules = Files::from_iter(submodules?.into_iter().flatten());
     submodules.extend(prelude::file(module)?);
     let mut files = parts?;
     let children = submodules.keys().filter(|path| !path.contains('/'));
-    let dropped_names = module.dropped.iter().map(|it| (&*it.name, it.namespace, it.targets));
+    let dropped_names =
+        module.dropped.iter().map(|gone| (&*gone.name, gone.namespace, gone.targets));
     let root = context! {
         title => module.title.as_str(),
         manual => module.manual.as_deref(),
@@ -43,7 +45,7 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     Ok(all.chain(inherited::files(module)?).collect())
 }
 
-/// The files that `mod.rs` includes, by kind.
+/// The files that the module's `mod.rs` includes, one for each kind of item.
 fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     let own: Vec<_> = module.own().collect();
     let functions = own.iter().filter(|(_, definition)| definition.functions().next().is_some());
@@ -55,7 +57,9 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     });
     let mut files = by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
     for (type_name, definition) in own {
-        if let Some(EnumKind::Status(table)) = definition.enumeration().map(|it| &it.kind) {
+        if let Some(EnumKind::Status(table)) =
+            definition.enumeration().map(|enumeration| &enumeration.kind)
+        {
             let mut codes = table.clone();
             codes.dedup_by_key(|code| code.value);
             let cfg = platform::predicate(definition.shapes.targets(), module.targets);

@@ -6,7 +6,7 @@ use quote::quote;
 use super::{inherited, rust};
 use crate::bindings::lower::Module;
 
-/// Its path in the library's folder, and its text.
+/// The prelude's path in the library's folder, and its text. `None` if the prelude is inherited.
 pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let Some(prelude) = &module.prelude else { return Ok(None) };
     let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);
@@ -15,7 +15,7 @@ pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let rest = match module.base {
         Some(base) => {
             let [base, library, name] =
-                [&base.module(), &module.library, &prelude.name].map(|it| rust::ident(it));
+                [&base.module(), &module.library, &prelude.name].map(|name| rust::ident(name));
             let functions = uses(&prelude.functions, quote!(#export super::checked::));
             quote!(#functions #[allow(unused_imports)] #export crate::releases::#base::#library::#name::*;)
         }

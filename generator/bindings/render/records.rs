@@ -1,4 +1,4 @@
-//! Structs and unions.
+//! Prints structs and unions, with their trait impls and bit-field accessors.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -56,7 +56,7 @@ pub fn record(
         let (code_type, detail_type) = (rust::item(names, code_type), rust::item(names, detail_type));
         quote!(#cfg impl_status_wrapper!(#ident, #code: #code_type, #detail: #detail_type, #when);)
     });
-    let accessors = record.bit_fields.iter().map(|it| accessors(names, it));
+    let accessors = record.bit_fields.iter().map(|field| accessors(names, field));
     let accessors =
         (!record.bit_fields.is_empty()).then(|| quote!(#cfg impl #ident { #(#accessors)* }));
     quote! {
@@ -82,7 +82,7 @@ fn accessors(names: &RustNames, field: &BitField) -> TokenStream {
         _ => quote!(false),
     };
     let bits = quote!(crate::bits::get(&self.#storage, #start, #width, #signed));
-    let (read, written) = match field.newtype.as_deref().map(|it| rust::item(names, it)) {
+    let (read, written) = match field.newtype.as_deref().map(|newtype| rust::item(names, newtype)) {
         Some(newtype) => (quote!(#newtype(#bits as _)), quote!(value.0)),
         None if field.scalar == Scalar::Bool => (quote!(#bits != 0), quote!(value)),
         None => (quote!(#bits as _), quote!(value)),

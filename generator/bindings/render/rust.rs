@@ -1,4 +1,4 @@
-//! The pieces that every renderer of Rust uses: names, types, attributes, and printing.
+//! Helpers for printing Rust: identifiers, types, attributes and doc comments.
 
 use std::collections::BTreeMap;
 
@@ -46,8 +46,9 @@ pub fn type_text(names: &RustNames, of: &Type) -> String {
 /// `name: Type` for each parameter, with commas between.
 pub fn parameters(names: &RustNames, signature: &Signature) -> String {
     let each = signature.params.iter();
-    let each =
-        each.map(|it| [&names::identifier(&it.name), ": ", &type_text(names, &it.ty)].concat());
+    let each = each.map(|param| {
+        [&names::identifier(&param.name), ": ", &type_text(names, &param.ty)].concat()
+    });
     Vec::from_iter(each.chain(signature.variadic.then(|| "...".to_owned()))).join(", ")
 }
 
@@ -68,7 +69,7 @@ pub fn integer(value: i128) -> TokenStream {
     tokens(&digits(value))
 }
 
-/// The attribute that keeps an item to `wanted`, in a module that is compiled for `among`.
+/// The `cfg` attribute that limits an item to `wanted`, in a module that is compiled for `among`.
 pub fn cfg(wanted: TargetSet, among: TargetSet) -> TokenStream {
     cfg_of(platform::predicate(wanted, among).as_ref())
 }
@@ -78,12 +79,12 @@ pub fn cfg_of(predicate: Option<&String>) -> TokenStream {
     quote!(#(#[cfg(#predicate)])*)
 }
 
-/// Keeps a re-export out of rustdoc's pages, but not from an editor.
+/// The attribute that hides a re-export from rustdoc, while editors still suggest it.
 pub fn doc_hidden() -> TokenStream {
     quote!(#[cfg_attr(doc, doc(hidden, no_inline))])
 }
 
-/// One `use` for each set of targets, in a module that is compiled for `among`.
+/// Prints one `use` for each distinct set of targets, in a module that is compiled for `among`.
 pub fn uses(
     all: &TargetsByName,
     prefix: &TokenStream,
@@ -101,7 +102,7 @@ pub fn uses(
     each.collect()
 }
 
-/// For a status, or a struct that holds one.
+/// The `must_use` attribute of a status, or of a struct that contains one.
 pub fn must_use() -> TokenStream {
     quote!(#[must_use = "this status may be an error; `.result()` makes it a `Result`"])
 }
@@ -114,7 +115,8 @@ pub fn doc_attributes(markdown: &str) -> TokenStream {
     quote!(#(#[doc = #lines])*)
 }
 
-/// Prints items. The first one's documentation goes around `syn`, since it is most of the text.
+/// Prints items, with `markdown` as the first one's documentation. That is most of the text, so for
+/// speed it bypasses `syn`.
 pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     let file = syn::parse2::<syn::File>(items)
         .context("the generated Rust does not parse, which is a bug in codegen")?;
@@ -123,7 +125,7 @@ pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     Ok(text)
 }
 
-/// An item's documentation, with room for its code.
+/// An item's doc comment, in a string with spare capacity for its code.
 pub fn start_item(markdown: &str) -> String {
     let mut text = String::with_capacity(markdown.len() * 9 / 8 + 512);
     push_docs(&mut text, "", markdown);

@@ -18,8 +18,9 @@ pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
         (&submodule.contents, submodule.stream)
         && functions.len() > FUNCTIONS_PER_FILE
     {
-        let paths =
-            functions.iter().map(|it| format!("{path}/{}", group_file(it.group.as_deref())));
+        let paths = functions
+            .iter()
+            .map(|function| format!("{path}/{}", group_file(function.group.as_deref())));
         files = by_file(paths.zip(items));
         items = files.keys().map(|path| format!("include!({path:?});\n")).collect();
     }
@@ -43,7 +44,7 @@ pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
     Ok(files)
 }
 
-/// Its documentation, and what its macros expect in scope.
+/// The submodule's documentation, and the imports that its macros need.
 fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream) {
     let new_symbol = rust::ident(&module.loader.to_ascii_lowercase());
     let symbols = quote!(use crate::{Symbol, libraries::#new_symbol as new_symbol};);
@@ -51,16 +52,17 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream
     let checked = |raw: TokenStream, symbols: TokenStream| quote!(use {crate::{Error, checked, releases::#release::#library #raw as raw}, crate::ffi::*, #symbols};);
     match (&submodule.contents, submodule.stream) {
         (SubmoduleItems::Symbols(_), DefaultStream::Legacy) => (
-            "A [`Symbol`] for each function, which tells whether the installed library has it.\n\n\
-             Each is a static with its function's name. They are not listed.",
+            "A [`Symbol`] for each function, which reports whether the installed library exports it.\n\n\
+             Each is a static with its function's name. This page does not list them.",
             symbols,
         ),
-        (SubmoduleItems::Symbols(_), DefaultStream::PerThread) => {
-            ("The symbols that the per-thread functions call. They are not listed.", symbols)
-        }
+        (SubmoduleItems::Symbols(_), DefaultStream::PerThread) => (
+            "The symbols that the per-thread functions call. This page does not list them.",
+            symbols,
+        ),
         (SubmoduleItems::Raw(_), _) => (
             "Every function, with the null stream meaning the calling thread's own default stream.\n\n\
-             Only those that the stream makes a difference to are listed.",
+             This page lists only the functions that depend on the default stream.",
             quote!(
                 use {super::symbols::per_thread as symbols, crate::Error, crate::ffi::*};
             ),
@@ -73,7 +75,7 @@ fn opening(submodule: &Submodule, module: &Module) -> (&'static str, TokenStream
         ),
         (SubmoduleItems::Checked(_), DefaultStream::PerThread) => (
             "Every checked function, with the null stream meaning the calling thread's own default stream.\n\n\
-             Only those that the stream makes a difference to are listed.",
+             This page lists only the functions that depend on the default stream.",
             checked(quote!(::per_thread), quote!(super::symbols::per_thread as symbols)),
         ),
     }
@@ -89,19 +91,24 @@ fn items(submodule: &Submodule, module: &Module) -> Result<Vec<String>> {
     match &submodule.contents {
         SubmoduleItems::Symbols(entries) => entries
             .par_iter()
-            .map(|it| functions::symbol(names, &it.name, &it.function, &cfg(it.targets)))
+            .map(|entry| {
+                functions::symbol(names, &entry.name, &entry.function, &cfg(entry.targets))
+            })
             .collect(),
         SubmoduleItems::Raw(entries) => entries
             .par_iter()
-            .map(|it| {
-                let attributes = attributes(&it.name, it.targets);
-                functions::raw(names, &it.name, &it.function, &it.docs, &attributes)
+            .map(|entry| {
+                let attributes = attributes(&entry.name, entry.targets);
+                functions::raw(names, &entry.name, &entry.function, &entry.docs, &attributes)
             })
             .collect(),
         SubmoduleItems::Checked(functions) => functions
             .par_iter()
-            .map(|it| {
-                rust::print(&it.docs, checked::tokens(names, it, &attributes(&it.name, it.targets)))
+            .map(|function| {
+                rust::print(
+                    &function.docs,
+                    checked::tokens(names, function, &attributes(&function.name, function.targets)),
+                )
             })
             .collect(),
     }

@@ -1,4 +1,4 @@
-//! Constants, handles, opaque types, aliases and re-exports.
+//! Prints constants, handles, opaque types, aliases and re-exports.
 
 use std::ffi::CString;
 
@@ -43,7 +43,8 @@ fn assignment(names: &RustNames, Assignment { place, bits, value }: &Assignment)
     });
     let value = literal(names, value);
     let Some((start, width)) = *bits else { return quote!(#place = #value) };
-    // The setter would borrow the struct, which may lie unaligned in a packed one.
+    // The bit-field's setter is not used, because it borrows the struct, which may be unaligned
+    // inside a packed struct.
     let (start, width) = (rust::integer(start as i128), rust::integer(width.into()));
     quote!(crate::bits::set(&mut #place, #start, #width, #value))
 }
@@ -63,7 +64,8 @@ fn literal(names: &RustNames, value: &ConstValue) -> TokenStream {
         ConstValue::Bool(value) => quote!(#value),
         ConstValue::Char(byte) => quote!(#byte as _),
         ConstValue::Address(access, address) => {
-            // An address such as -1 must stay one on a 32-bit host.
+            // A large address is written as a signed number, so that -1 is still all ones on a
+            // 32-bit target.
             let address = match u32::try_from(*address) {
                 Ok(small) => rust::integer(small.into()),
                 Err(_) => {

@@ -1,15 +1,15 @@
-//! Tells which Doxygen group each place of a header is in.
+//! Finds the Doxygen group that each position in a header belongs to.
 
 use memchr::{memchr, memchr2_iter};
 
 use super::scan::{Comment, first_word};
 
-/// Where each group opens or resumes, and its identifier.
+/// The offsets at which a group starts or resumes, each with the group's identifier.
 pub struct DoxygenGroups(Vec<(usize, String)>);
 
 impl DoxygenGroups {
-    /// An inner group gives way to its parent when it closes. An outermost one lasts until the
-    /// next opens, since headers leave functions just behind the end of their group.
+    /// When a nested group closes, its parent resumes. A top-level group lasts until the next one
+    /// opens, because headers often declare functions just after the end of their group.
     pub fn new(bytes: &[u8], comments: &[Comment]) -> Self {
         let mut starts: Vec<(usize, String)> = Vec::new();
         let mut open: Vec<Option<String>> = Vec::new();

@@ -1,8 +1,8 @@
 //! Finds a declaration's comment and Doxygen group in the header's text.
 //!
-//! libclang's own matching gives some enumerators a neighbour's comment, and loses those that a
-//! preprocessor line separates from their function. Where a layout is ambiguous, no comment is
-//! better than a wrong one.
+//! libclang's own matching gives some enumerators a neighbour's comment, and loses a comment that a
+//! preprocessor line separates from its function. Where the layout is ambiguous, no comment is
+//! returned, since that is better than a wrong one.
 
 mod groups;
 mod plain;
@@ -23,7 +23,8 @@ pub struct SourceText {
 
 impl SourceText {
     pub fn new(mut bytes: Vec<u8>) -> Self {
-        // Offsets must stay clang's, so a byte order mark is blanked and not removed.
+        // Offsets must match clang's, so a byte order mark is replaced with spaces instead of
+        // removed.
         if bytes.starts_with("\u{feff}".as_bytes()) {
             bytes[..3].fill(b' ');
         }
@@ -36,13 +37,13 @@ impl SourceText {
         self.bytes.get(offset..).and_then(first_word).is_some_and(|found| found == word)
     }
 
-    /// Whether the function at `offset` has a body, whose first statement names `word`.
+    /// Whether the function at `offset` has a body whose first statement mentions `word`.
     pub fn body_mentions(&self, offset: usize, word: &str) -> bool {
         let end = self.bytes.get(offset..).and_then(|rest| memchr(b'}', rest)).unwrap_or(0);
         let code = self.code(offset..offset + end);
         let statement = code.split(';').next().and_then(|head| head.split_once('{'));
         statement.is_some_and(|(_, body)| {
-            body.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word)
+            body.split(|c: char| !c.is_alphanumeric() && c != '_').any(|found| found == word)
         })
     }
 
@@ -77,20 +78,23 @@ impl SourceText {
         let length = |comments: &[Comment]| {
             comments
                 .iter()
-                .flat_map(|it| self.raw(it))
+                .flat_map(|comment| self.raw(comment))
                 .filter(|byte| byte.is_ascii_alphanumeric())
                 .count()
         };
-        // Where there are both, the shorter is a caption for the longer.
+        // If there is a comment on each side, the longer one is the description and the shorter
+        // only a caption.
         let is_marked = after.first().is_some_and(|comment| is_doc(self.raw(comment)));
         let prefer_after = before.is_empty() || (is_marked && length(after) > length(before));
         let chosen = if prefer_after { after } else { before };
-        let texts: Vec<String> = chosen.iter().map(|it| self.text(it.range.clone())).collect();
+        let texts: Vec<String> =
+            chosen.iter().map(|comment| self.text(comment.range.clone())).collect();
         (!texts.is_empty()).then(|| texts.join("\n"))
     }
 
     fn trailing(&self, end: usize) -> &[Comment] {
-        let rest = &self.comments[self.comments.partition_point(|it| it.range.start < end)..];
+        let rest =
+            &self.comments[self.comments.partition_point(|comment| comment.range.start < end)..];
         let mut from = end;
         let attached = rest.iter().take_while(|comment| {
             let gap =
@@ -101,8 +105,8 @@ impl SourceText {
         &rest[..attached.count()]
     }
 
-    /// Whether this macro is the first of several that are written alike, so that a comment above
-    /// it is the heading of them all.
+    /// Whether this macro is the first of several consecutive `#define`s. A comment above it is
+    /// then a heading for all of them.
     fn starts_macro_group(&self, extent: &Range<usize>, after: &[Comment]) -> bool {
         let is_define = |text: &[u8]| text.trim_ascii_start().starts_with(b"#define");
         if !is_define(&self.bytes[line_start(&self.bytes, extent.start)..]) {
@@ -129,7 +133,7 @@ impl SourceText {
         &self.comments[first..=last]
     }
 
-    /// The index of the comment that leads the declaration at `start`.
+    /// The index of the doc comment above the declaration at `start`.
     fn nearest_above(&self, start: usize) -> Option<usize> {
         let mut at = line_start(&self.bytes, start);
         let before = self.bytes[at..start].trim_ascii();
@@ -142,7 +146,9 @@ impl SourceText {
         loop {
             let end = self.bytes[..at].trim_ascii_end().len();
             let index = self.comments.partition_point(|comment| comment.range.end < end);
-            let Some(comment) = self.comments.get(index).filter(|it| it.range.start < end) else {
+            let Some(comment) =
+                self.comments.get(index).filter(|comment| comment.range.start < end)
+            else {
                 at = self.skip_conditional(end)?;
                 continue;
             };
@@ -167,7 +173,8 @@ impl SourceText {
         !comment.is_trailing && (is_doc(text) || has_command(text, "param")) && !is_grouping(text)
     }
 
-    /// If the line that ends at `end` opens a branch, the start of the `#if` that it belongs to.
+    /// If the line that ends at `end` is an `#if`, `#elif` or `#else`, returns the start of the
+    /// line with the matching `#if`.
     fn skip_conditional(&self, mut end: usize) -> Option<usize> {
         let mut depth = 0;
         loop {

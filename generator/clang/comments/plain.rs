@@ -1,4 +1,4 @@
-//! Finds comments in a user's source, where an ordinary one documents as well as a Doxygen one.
+//! Finds comments in a user's kernel source, where ordinary comments count as documentation too.
 
 use std::ops::Range;
 
@@ -16,7 +16,8 @@ impl SourceText {
         let line = line_start(&self.bytes, extent.start.min(self.bytes.len()));
         let is_macro = self.bytes[line..].trim_ascii_start().starts_with(b"#");
         let mut below = if is_macro { line } else { extent.start };
-        let above = &self.comments[..self.comments.partition_point(|it| it.range.end <= below)];
+        let above =
+            &self.comments[..self.comments.partition_point(|comment| comment.range.end <= below)];
         let leading = above.iter().rev().take_while(|comment| {
             let end = std::mem::replace(&mut below, comment.range.start);
             let is_near = newlines(&self.bytes[comment.range.end..end]).is_some_and(|n| n < 2);
@@ -26,7 +27,7 @@ impl SourceText {
             0 => self.trailing(extent.end),
             count => &above[above.len() - count..],
         };
-        let texts = Vec::from_iter(chosen.iter().map(|it| self.text(it.range.clone())));
+        let texts = Vec::from_iter(chosen.iter().map(|comment| self.text(comment.range.clone())));
         (!texts.is_empty()).then(|| texts.join("\n"))
     }
 }

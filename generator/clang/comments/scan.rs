@@ -1,4 +1,4 @@
-//! Finds a header's comments, and whether each speaks of what precedes or follows it.
+//! Finds a header's comments, and decides whether each describes the code before it or after it.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use memchr::{memchr, memchr3, memmem, memrchr};
 
 pub struct Comment {
     pub range: Range<usize>,
-    /// Whether it is about the code before it.
+    /// Whether the comment describes the code before it.
     pub is_trailing: bool,
 }
 
@@ -30,18 +30,20 @@ pub fn comments(bytes: &[u8]) -> Vec<Comment> {
             let next = bytes[range.end..].iter().find(|byte| !b" \t".contains(byte));
             points_back(&bytes[range.clone()]) || !next.is_some_and(u8::is_ascii_alphabetic)
         } else if points_back(&bytes[range.clone()]) {
-            // `/**<` is sometimes put above its declaration. The first of such a run follows a
-            // blank line or a brace, and the run lasts until the next of those.
-            let in_run = previous
-                .is_some_and(|it| !it.is_trailing && points_back(&bytes[it.range.clone()]))
-                && !code.contains(&b'}')
+            // `/**<` marks a trailing comment, but some headers put a series of them above their
+            // declarations. Such a series starts after a blank line or a brace, and lasts until the
+            // next one.
+            let in_run = previous.is_some_and(|above| {
+                !above.is_trailing && points_back(&bytes[above.range.clone()])
+            }) && !code.contains(&b'}')
                 && code
                     .split(|&byte| byte == b'\n')
                     .skip(1)
                     .all(|line| !line.trim_ascii().is_empty());
             lines_down == 1 && !in_run && !code.ends_with(b"{")
         } else {
-            // A trailing `//` goes on below itself, far to the right of the code.
+            // A trailing `//` comment may continue on the next line, indented well to the right of
+            // the code.
             let column = gap.len() - line_start(gap, gap.len());
             let is_line = bytes[range.start + 1] == b'/';
             after_trailing
@@ -59,7 +61,7 @@ fn points_back(comment: &[u8]) -> bool {
     matches!(comment, [_, _, b'*' | b'!' | b'/', b'<', ..])
 }
 
-/// How many lines `gap` goes down, if it is all blank.
+/// The number of line feeds in `gap`, or `None` if it contains anything but white space.
 pub fn newlines(gap: &[u8]) -> Option<usize> {
     gap.trim_ascii().is_empty().then(|| gap.iter().filter(|&&byte| byte == b'\n').count())
 }

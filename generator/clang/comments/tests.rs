@@ -1,4 +1,4 @@
-//! Which comment each declaration gets, in the layouts that real headers use.
+//! Tests which comment each declaration gets, in the layouts that real headers use.
 
 use super::SourceText;
 use crate::doxygen::prose;

@@ -1,4 +1,5 @@
-//! Decides how a checked function calls C: once, after asking a size, or until its arrays suffice.
+//! Decides how a checked function calls C: once, after querying a size, or repeatedly until its
+//! arrays are long enough.
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -19,19 +20,23 @@ impl CheckedPlanner<'_> {
             let call = self.result()?;
             ensure!(
                 outputs.is_empty() || matches!(call, CallKind::Integer { .. } | CallKind::Void),
-                "outputs are returned only in place of a plain status or of `void`; use `in_out` \
-                 or `raw`"
+                "outputs can be returned only in place of a plain status or of `void`; give the \
+                 pointer the role `in_out` or `raw`"
             );
             ensure!(
                 !outputs.iter().any(|role| matches!(role, Role::Sized { .. } | Role::Vec { .. })),
-                "an array is returned only by a function that returns the status type"
+                "only a function that returns the status type can return an array; give the \
+                 pointer the role `raw`"
             );
             return Ok(call);
         }
         if let Some(Role::Sized { of, function, count }) =
             outputs.iter().find(|role| matches!(role, Role::Sized { .. }))
         {
-            ensure!(outputs.len() == 1, "an array that another call sizes must be the only output");
+            ensure!(
+                outputs.len() == 1,
+                "an array whose size comes from another function must be the only output"
+            );
             return self.sized(*of, function, *count);
         }
         let mut arrays = outputs.into_iter().filter(|role| matches!(role, Role::Vec { .. }));
@@ -39,7 +44,8 @@ impl CheckedPlanner<'_> {
             return Ok(CallKind::Status);
         };
         ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
-        let too_small = self.view.annotations.status.as_ref().and_then(|it| it.too_small.as_ref());
+        let too_small =
+            self.view.annotations.status.as_ref().and_then(|status| status.too_small.as_ref());
         Ok(CallKind::Gather {
             count: function.signature.params[*count].name.clone(),
             first: first.as_ref().map_or(Ok(0), |amount| self.amount(amount))?,
@@ -66,13 +72,18 @@ impl CheckedPlanner<'_> {
         let by_pointer = match takes {
             [only] if only.ty.same_as(pointer) => true,
             [only] if only.ty.same_as(handle) => false,
-            _ => return Err(missing("function that takes only that handle, by the name", cleanup)),
+            _ => {
+                return Err(missing(
+                    "function that takes only the created handle and is named",
+                    cleanup,
+                ));
+            }
         };
         self.sources.push(cleanup.to_owned());
         Ok(CallKind::Create { cleanup: cleanup.to_owned(), by_pointer })
     }
 
-    /// For a function whose result is not just the status type.
+    /// Plans a call whose return value is something other than a plain status.
     fn result(&mut self) -> Result<CallKind> {
         let returns = &self.function.signature.returns;
         Ok(match &self.entry.returns {
@@ -82,26 +93,37 @@ impl CheckedPlanner<'_> {
             Some(ReturnRole::Text) => {
                 let is_text =
                     matches!(returns, Type::Pointer(_, to) if **to == Type::Scalar(Scalar::Char));
-                ensure!(is_text, "`return = \"text\"` is for a pointer to `c_char`");
+                ensure!(
+                    is_text,
+                    "`return = \"text\"` is for a function that returns a pointer to `c_char`"
+                );
                 CallKind::Text
             }
             Some(ReturnRole::Count) => {
                 let is_signed = self.view.integer(returns).is_some_and(Scalar::is_signed_integer);
-                ensure!(is_signed, "`return = \"count\"` is for a signed integer");
+                ensure!(
+                    is_signed,
+                    "`return = \"count\"` is for a function that returns a signed integer"
+                );
                 CallKind::Transfer { status: self.status_type("count")? }
             }
             Some(ReturnRole::Status) => {
                 let fits = self
                     .view
                     .integer(returns)
-                    .is_some_and(|it| it.size(self.view.target.os()) <= 4);
-                ensure!(fits, "`return = \"status\"` is for a plain integer of up to 32 bits");
+                    .is_some_and(|integer| integer.size(self.view.target.os()) <= 4);
+                ensure!(
+                    fits,
+                    "`return = \"status\"` is for a function that returns a plain integer of up \
+                     to 32 bits"
+                );
                 CallKind::Integer { status: self.status_type("status")? }
             }
         })
     }
 
-    /// The library's own, for the return role that needs it.
+    /// The library's status type. `role` names the return role that needs it, for the error
+    /// message.
     fn status_type(&mut self, role: &str) -> Result<String> {
         let status = self.view.annotations.status_type();
         let status =
@@ -111,21 +133,24 @@ impl CheckedPlanner<'_> {
         Ok(status.to_owned())
     }
 
-    /// A value of the enum that the function returns.
+    /// Looks up `name` among the values of the status enum that the function returns.
     fn code(&mut self, name: &str) -> Result<StatusValue> {
         let returns = &self.function.signature.returns;
-        let resolved = self.view.resolve(returns).filter(|it| it.is_status());
-        let Some(Item::Enum(status)) = resolved.as_ref().map(|it| it.item) else {
-            bail!("`{name}` cannot be a value of `{returns}`, which is no status enum");
+        let resolved = self.view.resolve(returns).filter(|resolved| resolved.is_status());
+        let Some(Item::Enum(status)) = resolved.as_ref().map(|resolved| resolved.item) else {
+            bail!("`{name}` cannot be a value of `{returns}`, which is not a status enum");
         };
-        let Type::Named(ty) = self.import(returns) else { bail!("`{returns}` has no name") };
+        let Type::Named(ty) = self.import(returns) else {
+            bail!("the return type `{returns}` is not a named enum")
+        };
         match resolved.filter(|_| status.enumerators.iter().any(|code| code.name == name)) {
             Some(resolved) => Ok(StatusValue { ty, name: resolved.code(name) }),
             None => Err(missing("status", name)),
         }
     }
 
-    /// `name` must take the parameters that have no role, in order, and a pointer to the size.
+    /// Plans a call whose array size comes from the function `name`. That function must take this
+    /// one's parameters that have no role, in order, and a pointer to the size.
     fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<CallKind> {
         let own = &self.function.signature;
         let Some(Item::Function(other)) = self.find(name) else {
@@ -148,7 +173,7 @@ impl CheckedPlanner<'_> {
             if self.view.integer(to).is_some() && wanted.is_none_or(|wanted| wanted.same_as(to)));
         if !has_size || plain.next().is_some() || other.signature.returns != own.returns {
             return Err(missing(
-                "function with the same arguments and one size, by the name",
+                "function that takes the same arguments and a pointer to the size, and is named",
                 name,
             ));
         }

@@ -1,4 +1,5 @@
-//! A checked function's documentation: what the raw function's, which it links to, cannot tell.
+//! Writes a checked function's documentation. It links to the raw function's page, and adds what is
+//! specific to the checked form.
 
 use super::plan::CheckedPlanner;
 use crate::bindings::lower::{CallKind, CheckedParam, docs};
@@ -30,7 +31,8 @@ impl CheckedPlanner<'_> {
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
-    /// The header's first paragraph, if it is a plain one: its links would not resolve from here.
+    /// The first paragraph of the header's comment, unless it has links, which would not resolve
+    /// from the `checked` module.
     fn quoted_summary(&self, name: &str) -> Option<&str> {
         let first = self.module.definitions.get(name)?.docs.split("\n\n").next()?;
         let is_plain = first.starts_with(char::is_alphabetic) && !first.contains('[');

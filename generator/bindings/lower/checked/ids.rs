@@ -1,4 +1,4 @@
-//! Finds the arguments of a checked function that carry the constants of `[ids]`.
+//! Finds the arguments of a checked function that hold ids listed under `[ids]` in the annotations.
 
 use super::plan::CheckedPlanner;
 use crate::bindings::lower::{CheckedParam, Form, IdCheck, ParamKind};

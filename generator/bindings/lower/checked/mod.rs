@@ -1,4 +1,5 @@
-//! Gives each module its `checked` functions, by the `[roles]` of its annotations.
+//! Adds the `checked` functions to each module, following the `[roles]` table of the library's
+//! annotations.
 //!
 //! A role is never guessed: a function without an entry is left out, and named in a warning.
 
@@ -25,7 +26,7 @@ use crate::project::manifest::Manifest;
 use plan::{CheckedPlanner, NotInRelease};
 use problems::RoleProblems;
 
-/// Gives every module of a library with roles its `checked`. Returns the warnings.
+/// Adds `checked` to every module of a library that has roles, and returns the warnings.
 pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>> {
     let mut by_library: HashMap<String, Vec<(&Toolkit, &mut Module)>> = HashMap::new();
     for (release, toolkit) in releases.iter_mut().zip(input.toolkits) {
@@ -60,21 +61,26 @@ fn library(
             before.clear();
         }
         let all = functions(input, toolkit, module, &roles, &mut problems)?;
-        let offered = merge_targets(all.iter().map(|it| (it.name.as_str(), it.targets)));
+        let offered =
+            merge_targets(all.iter().map(|checked| (checked.name.as_str(), checked.targets)));
         let expected = before.iter().map(|(name, &targets)| (&**name, targets & module.targets));
         let dropped = without(&merge_targets(expected), &offered);
-        let own = all.into_iter().filter(|it| !is_inherited(it, module, &before)).collect();
+        let own =
+            all.into_iter().filter(|checked| !is_inherited(checked, module, &before)).collect();
         submodules::add_checked(module, own, &dropped);
         before = offered;
     }
     let is_newer =
-        input.toolkits.last().map(|it| it.release) > Manifest::embedded()?.releases.pop();
+        input.toolkits.last().map(|toolkit| toolkit.release) > Manifest::embedded()?.releases.pop();
     Ok(problems.warnings(library, annotations, is_newer))
 }
 
-/// The raw function may be the earlier release's while an enum that a role names is not.
+/// A checked function is inherited only if its raw function and everything that its roles name,
+/// such as an enum, are inherited too.
 fn is_inherited(function: &CheckedFunction, module: &Module, before: &TargetsByName) -> bool {
-    let is_old = |name| module.definitions.get(name).is_some_and(|it| it.origin != module.release);
+    let is_old = |name| {
+        module.definitions.get(name).is_some_and(|definition| definition.origin != module.release)
+    };
     before.get(&function.name).is_some_and(|&targets| (function.targets - targets).is_empty())
         && [&function.name]
             .into_iter()
@@ -95,10 +101,11 @@ fn functions(
     for (name, definition) in &module.definitions {
         for (targets, function) in definition.functions() {
             let declared_on = (targets & api.targets).first();
-            let target = declared_on.or_else(|| platform::stand_in(targets.first()?, api.targets));
+            let target =
+                declared_on.or_else(|| platform::substitute_target(targets.first()?, api.targets));
             let Some(target) = target.filter(|_| !function.signature.variadic) else { continue };
             let view = View::new(input, toolkit.scope(api, target));
-            // With the header's names, where `function` has Rust's.
+            // `declared` has the header's parameter names, whereas `function` has the Rust ones.
             let Some(Item::Function(declared)) = view.item(name) else { continue };
             let Some(found) = roles.find(name, &function.signature) else {
                 problems.propose(name, &declared.signature);

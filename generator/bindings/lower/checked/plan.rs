@@ -1,4 +1,5 @@
-//! Decides how a checked function passes each parameter, with every name looked up in the release.
+//! Decides how a checked function passes each parameter, and looks up in the release every name
+//! that its roles use.
 
 use std::fmt;
 
@@ -12,13 +13,14 @@ use crate::bindings::lower::{
 use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
 use crate::project::annotations::roles::{Amount, Role, RoleEntry};
 
-/// A role names something that this release lacks. Another release may have it, so this only warns.
+/// The error for a role that names something this release lacks. It becomes a warning, since
+/// another release may have the name.
 #[derive(Debug)]
 pub struct NotInRelease(String);
 
 impl fmt::Display for NotInRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "it has no {}", self.0)
+        write!(f, "that release has no {}", self.0)
     }
 }
 
@@ -135,7 +137,7 @@ impl<'a> CheckedPlanner<'a> {
                 let bytes = self.amount(capacity)?;
                 let bits = integer.size(self.view.target.os()) * 8;
                 let fits = bytes.ilog2() + u32::from(integer.is_signed_integer()) < bits as u32;
-                ensure!(fits, "its type cannot hold {bytes}");
+                ensure!(fits, "the count's type cannot hold {bytes}; use a smaller buffer");
                 ParamKind::Capacity { bytes, by_pointer }
             }
             (Some(Role::Slice { .. }), false) => {
@@ -144,17 +146,20 @@ impl<'a> CheckedPlanner<'a> {
             (Some(Role::Vec { .. }), true) | (Some(Role::Sized { .. }), false) => {
                 ParamKind::Count { by_pointer }
             }
-            (_, true) => bail!("this count must be passed by value; a pointer suits `vec`"),
+            (_, true) => {
+                bail!("this role needs a count that is passed by value; for a pointer, use `vec`")
+            }
             (_, false) => bail!("the count of a `vec` must be a pointer"),
         })
     }
 
     fn enumeration(&mut self, name: &'a str, ty: &'a Type) -> Result<ParamKind> {
-        let integer = self.view.integer(ty).context("`enum` is for an integer")?;
+        let integer =
+            self.view.integer(ty).context("the role `enum` is for an integer parameter")?;
         let named = Type::named(name);
         let resolved = self.find(name).and_then(|_| self.view.resolve(&named));
-        let repr = resolved.and_then(|it| match it.item {
-            Item::Enum(enumeration) => Some(enums::repr(it.view, it.name, enumeration)),
+        let repr = resolved.and_then(|resolved| match resolved.item {
+            Item::Enum(enumeration) => Some(enums::repr(resolved.view, resolved.name, enumeration)),
             _ => None,
         });
         let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.view.target.os());
@@ -164,12 +169,12 @@ impl<'a> CheckedPlanner<'a> {
     }
 
     fn element(&mut self, ty: &'a Type, length: Option<u64>) -> Result<Pointee> {
-        let versioned = match self.view.resolve(ty).map(|it| (it.item, it)) {
-            Some((Item::Record(record), it)) => {
-                records::version(it.view, it.name, record).is_some()
+        let versioned = match self.view.resolve(ty).map(|resolved| (resolved.item, resolved)) {
+            Some((Item::Record(record), resolved)) => {
+                records::version(resolved.view, resolved.name, record).is_some()
             }
             Some((Item::Opaque { .. } | Item::Typedef(Type::Void), _)) => {
-                bail!("`{ty}` has no size, so its pointer must stay `raw`")
+                bail!("`{ty}` has no size, so a pointer to it needs the role `raw`")
             }
             _ => false,
         };
@@ -191,7 +196,7 @@ impl<'a> CheckedPlanner<'a> {
         Ok(value as u64)
     }
 
-    /// An item that is bound on every target that has the function.
+    /// Looks up an item, provided that it is bound on every target that has the function.
     pub fn find(&self, name: &str) -> Option<&'a Item> {
         let bound = self.module.definitions.get(name)?.shapes.targets();
         self.view.item(name).filter(|_| (self.targets - bound).is_empty())
@@ -207,8 +212,10 @@ impl<'a> CheckedPlanner<'a> {
     pub fn is_address(&self, ty: &'a Type) -> bool {
         let is_pointer = |ty: &Type| matches!(ty, Type::Pointer(..) | Type::Callback(_));
         is_pointer(ty)
-            || self.view.resolve(ty).is_some_and(|it| match it.item {
-                Item::Typedef(ty) => is_pointer(it.view.handle_inner(it.name).unwrap_or(ty)),
+            || self.view.resolve(ty).is_some_and(|resolved| match resolved.item {
+                Item::Typedef(ty) => {
+                    is_pointer(resolved.view.handle_inner(resolved.name).unwrap_or(ty))
+                }
                 item => matches!(item, Item::Handle { .. }),
             })
     }

@@ -1,4 +1,4 @@
-//! Collects the functions that get no checked form, and words the warnings about them.
+//! Collects the functions that get no checked form, and writes the warnings about them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,19 +7,20 @@ use anyhow::Error;
 use crate::model::{Release, Signature};
 use crate::project::annotations::{Annotations, roles};
 
-/// What one library's table lacks.
+/// The missing and faulty entries of one library's `[roles]` table.
 #[derive(Default)]
 pub struct RoleProblems {
-    /// Entries to paste, by name and types.
+    /// Suggested entries for the user to paste, keyed by the function's name and parameter types.
     proposed: BTreeMap<String, String>,
-    /// By function.
+    /// Why an entry cannot be used, by function name.
     unusable: BTreeMap<String, String>,
-    /// By family: the first fault, and every member that has one.
+    /// For each family entry, the first error and every function that the entry does not match.
     family_mismatches: BTreeMap<String, (String, BTreeSet<String>)>,
 }
 
 impl RoleProblems {
-    /// Once for each list of types, whatever the releases call the parameters.
+    /// Suggests one entry for each distinct list of types, even if releases name the parameters
+    /// differently.
     pub fn propose(&mut self, name: &str, signature: &Signature) {
         let types: Vec<String> = signature.types().map(ToString::to_string).collect();
         let key = format!("{name}({}", types.join(","));
@@ -30,13 +31,14 @@ impl RoleProblems {
         self.unusable.entry(name.into()).or_insert(format!("`{name}` in {release}: {error}"));
     }
 
-    /// Releases come oldest first, and an entry is right though it names what only later ones have.
+    /// Withdraws a warning from an earlier release. An entry is correct even if it names something
+    /// that only later releases have.
     pub fn usable(&mut self, name: &str) {
         self.unusable.remove(name);
     }
 
-    /// Only a warning: a family knows no types, and a release that is newer than the table may
-    /// have changed a member.
+    /// Records a warning rather than an error, because a family entry states no types, and a
+    /// release newer than the table may have changed one of its functions.
     pub fn family_mismatch(&mut self, family: &str, name: &str, release: Release, error: &Error) {
         let first = || (format!("`{name}` in {release}: {error:#}"), BTreeSet::new());
         self.family_mismatches
@@ -46,8 +48,9 @@ impl RoleProblems {
             .insert(name.to_owned());
     }
 
-    /// A built-in entry is not the user's to correct, unless `is_newer` says that it has never met
-    /// the last release.
+    /// Faults in built-in entries are left out, since the user did not write them. They are
+    /// reported if `is_newer`, which means that the last release is newer than any the built-in
+    /// entries were written for.
     pub fn warnings(
         mut self,
         library: &str,
@@ -57,7 +60,7 @@ impl RoleProblems {
         let keys = annotations.roles.iter().flat_map(|table| table.keys());
         let own = keys.filter(|key| is_newer || annotations.is_own("roles", key));
         let own: BTreeSet<_> =
-            own.map(|key| key.split_once('(').map_or(&**key, |it| it.0.trim())).collect();
+            own.map(|key| key.split_once('(').map_or(&**key, |(name, _)| name.trim())).collect();
         self.unusable.retain(|name, _| own.contains(&**name));
         self.family_mismatches.retain(|family, _| own.contains(&**family));
         let file = format!("annotations/{library}.toml");
@@ -74,10 +77,10 @@ impl RoleProblems {
         let family_mismatches = self.family_mismatches.iter().map(|(family, (reason, members))| {
             let others = match members.len() - 1 {
                 0 => String::new(),
-                more => format!(", which does not fit {more} more of its members either"),
+                more => format!(", which also fails to match {more} more of its functions"),
             };
             format!(
-                "no `checked` form for {reason}. Under [roles] in {file}, give it an entry by its \
+                "no `checked` form for {reason}. Under [roles] in {file}, add an entry for its \
                  prototype, or correct the family `{family}`{others}"
             )
         });

@@ -1,4 +1,4 @@
-//! Writes the `# Safety` section of a checked function, from what its roles leave to the caller.
+//! Writes the `# Safety` section of a checked function, from the types and roles of its parameters.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,17 @@ use crate::bindings::lower::{CheckedParam, Content, ParamKind};
 use crate::doxygen;
 use crate::model::{Access, Item, Type};
 
-/// What the types cannot promise of an argument.
+/// What the caller must ensure about an argument, because its type does not.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obligation {
     Handle,
-    /// An integer that names something in the library.
+    /// An integer handle.
     Id,
     Address,
     Read,
     Write,
     Callback,
-    /// It is valid itself, and holds pointers, handles or addresses.
+    /// A struct, reference or array that contains pointers, handles or addresses.
     Contents,
     Unchecked,
 }
@@ -29,33 +29,37 @@ impl CheckedPlanner<'_> {
         for param in params {
             for obligation in [obligation(self.view, &param.kind), pointee(self.view, &param.kind)]
             {
-                obligation
-                    .into_iter()
-                    .for_each(|it| obligations.entry(it).or_default().push(&param.name));
+                obligation.into_iter().for_each(|obligation| {
+                    obligations.entry(obligation).or_default().push(&param.name)
+                });
             }
         }
         let of = |obligation| obligations.get(&obligation).map(|names| list(names));
         let in_use = [
             of(Obligation::Address)
-                .map(|it| format!("the memory at {it} must be valid and large enough")),
-            of(Obligation::Read).map(|it| format!("{it} must be valid for reads")),
-            of(Obligation::Write).map(|it| format!("{it} must be valid for reads and writes")),
+                .map(|args| format!("the memory at {args} must be valid and large enough")),
+            of(Obligation::Read).map(|args| format!("{args} must be valid for reads")),
+            of(Obligation::Write).map(|args| format!("{args} must be valid for reads and writes")),
         ];
         let in_use = Vec::from_iter(in_use.into_iter().flatten()).join("; ");
         let mut sentences = vec![
-            of(Obligation::Handle).map(|it| format!("{it} must be live.")),
-            of(Obligation::Id).map(|it| format!("{it} must come from the library.")),
+            of(Obligation::Handle).map(|args| format!("{args} must be live.")),
+            of(Obligation::Id).map(|args| format!("{args} must come from the library.")),
             (!in_use.is_empty()).then(|| format!("While in use, {in_use}.")),
             of(Obligation::Callback)
-                .map(|it| format!("{it} must be sound to call later, on any thread.")),
+                .map(|args| format!("{args} must be sound to call later, on any thread.")),
             of(Obligation::Contents)
-                .map(|it| format!("Each pointer or handle read from {it} must be valid.")),
+                .map(|args| format!("Each pointer or handle read from {args} must be valid.")),
         ];
         let mut own = self.view.annotations.safety.of(name).map(doxygen::escape);
-        // With no pointer to blame, it is the library's state that makes the function unsafe.
-        if obligations.keys().all(|it| matches!(it, Obligation::Id | Obligation::Unchecked)) {
+        // If no argument is a pointer, the function is unsafe because of the library's internal
+        // state.
+        if obligations
+            .keys()
+            .all(|obligation| matches!(obligation, Obligation::Id | Obligation::Unchecked))
+        {
             sentences
-                .push(of(Obligation::Unchecked).map(|it| format!("Nothing here checks {it}.")));
+                .push(of(Obligation::Unchecked).map(|args| format!("Nothing here checks {args}.")));
             own.get_or_insert_with(|| "C's rules on threads and the order of calls apply.".into());
         }
         sentences.push(own);
@@ -63,7 +67,7 @@ impl CheckedPlanner<'_> {
     }
 }
 
-/// `None` for what the caller does not pass.
+/// `None` for a parameter that the caller does not pass.
 fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
     let behind_pointer = |ty| match of_value(view, ty) {
         Obligation::Id | Obligation::Unchecked => Obligation::Unchecked,
@@ -80,7 +84,7 @@ fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
     })
 }
 
-/// What a raw pointer points to may hold more of them.
+/// The obligation for the memory behind a raw pointer, which may contain further pointers.
 fn pointee<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
     let ParamKind::Value(Type::Pointer(_, to)) = kind else { return None };
     (!matches!(of_value(view, to), Obligation::Id | Obligation::Unchecked))
@@ -98,17 +102,17 @@ fn of_value<'a>(view: View<'a>, ty: &'a Type) -> Obligation {
         Type::Array(element, _) => of_aggregate(is_plain(view, element)),
         Type::Void | Type::Scalar(_) => Obligation::Unchecked,
         Type::Named(_) => {
-            let Some(it) = view.resolve(ty) else { return Obligation::Unchecked };
-            match (it.view.handle_inner(it.name), it.item) {
+            let Some(resolved) = view.resolve(ty) else { return Obligation::Unchecked };
+            match (resolved.view.handle_inner(resolved.name), resolved.item) {
                 (Some(Type::Pointer(..)), _) | (_, Item::Handle { .. }) => Obligation::Handle,
-                (Some(_), _) if it.view.annotations.addresses.contains_key(it.name) => {
+                (Some(_), _) if resolved.view.annotations.addresses.contains_key(resolved.name) => {
                     Obligation::Address
                 }
                 (Some(_), _) => Obligation::Id,
-                (_, Item::Typedef(inner)) => of_value(it.view, inner),
-                (_, Item::Record(record)) => {
-                    of_aggregate(record.fields.iter().all(|field| is_plain(it.view, &field.ty)))
-                }
+                (_, Item::Typedef(inner)) => of_value(resolved.view, inner),
+                (_, Item::Record(record)) => of_aggregate(
+                    record.fields.iter().all(|field| is_plain(resolved.view, &field.ty)),
+                ),
                 _ => Obligation::Unchecked,
             }
         }

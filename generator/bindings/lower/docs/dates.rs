@@ -1,7 +1,8 @@
-//! Says when an item first appeared, as far as the history tells.
+//! Writes the sentences that say in which release an item first appeared.
 
 use rustc_hash::FxHashMap;
 
+use super::sentences::joined;
 use crate::bindings::lower::{Input, Symbol};
 use crate::compat::{Effect, LibraryVersion, SymbolRule};
 use crate::doxygen;
@@ -13,13 +14,15 @@ pub struct FirstReleases<'a> {
 }
 
 impl<'a> FirstReleases<'a> {
-    pub fn named(&self, mark: LibraryVersion) -> String {
-        doxygen::escape(&mark.named(self.input.title(self.library)))
+    pub fn named(&self, version: LibraryVersion) -> String {
+        doxygen::escape(&version.named(self.input.title(self.library)))
     }
 
-    /// Nothing for what the oldest snapshot has, since that may be older still.
-    pub fn added(&self, mark: Option<LibraryVersion>) -> Option<String> {
-        mark.filter(|&mark| self.is_new(mark)).map(|it| format!("Added in {}.", self.first(it)))
+    /// `None` for an item that is in the oldest snapshot, since it may be older than that.
+    pub fn added(&self, version: Option<LibraryVersion>) -> Option<String> {
+        version
+            .filter(|&version| self.is_new(version))
+            .map(|version| format!("Added in {}.", self.first(version)))
     }
 
     pub fn of_item(&self, name: &str) -> Option<LibraryVersion> {
@@ -29,29 +32,31 @@ impl<'a> FirstReleases<'a> {
         self.input.catalog.first_own_version(self.library, |api| api.items.contains_key(name))
     }
 
-    /// The first release of each name in an enum, whatever number it had there.
+    /// The first release of each enumerator's name, even if the value was different then.
     pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, LibraryVersion> {
         let mut first = FxHashMap::default();
-        for (mark, api) in self.marks() {
-            for item in api.items.get(enumeration).into_iter().flat_map(|it| it.values()) {
-                let Item::Enum(it) = item else { continue };
-                it.enumerators.iter().for_each(|it| _ = first.entry(&*it.name).or_insert(mark));
+        for (version, api) in self.timeline() {
+            for item in api.items.get(enumeration).into_iter().flat_map(|item| item.values()) {
+                let Item::Enum(enumeration) = item else { continue };
+                for value in &enumeration.enumerators {
+                    first.entry(&*value.name).or_insert(version);
+                }
             }
         }
         first
     }
 
-    /// When the name appeared, and which symbol it calls since when.
+    /// Says when the function appeared, which symbol it calls, and when that symbol appeared.
     pub fn function(&self, name: &str, symbol: &Symbol) -> String {
-        let first = self.of_item(name).map_or(symbol.since, |it| it.min(symbol.since));
-        // An extra library's oldest snapshot is its oldest module, which is not worth a line on
-        // thousands of pages.
+        let first = self.of_item(name).map_or(symbol.since, |version| version.min(symbol.since));
+        // An extra library has no snapshots older than its oldest module, so "or earlier" would
+        // appear on thousands of pages and say nothing.
         let shows_oldest = !self.input.manifest.is_extra(self.library);
         let or_earlier =
             shows_oldest.then(|| format!("Added in {} or earlier.", self.named(first)));
         let Symbol { name: called, since, rules, .. } = symbol;
-        let is_other = |it: &SymbolRule| {
-            matches!(it.effect, Effect::Fallback(_) | Effect::FallbackWithoutVersion(_))
+        let is_other = |rule: &SymbolRule| {
+            matches!(rule.effect, Effect::Fallback(_) | Effect::FallbackWithoutVersion(_))
         };
         let instead =
             if rules.iter().any(is_other) { ", or an equivalent where that is absent" } else { "" };
@@ -59,29 +64,31 @@ impl<'a> FirstReleases<'a> {
         let more = date.unwrap_or_default() + instead;
         let calls = (called != name || !more.is_empty())
             .then(|| format!("Calls the symbol `{called}`{more}."));
-        super::joined([self.added(Some(first)).or(or_earlier), calls], " ")
+        joined([self.added(Some(first)).or(or_earlier), calls], " ")
     }
 
-    /// What an item is at least as old as, if it has no date.
+    /// The name of the library's oldest known release, which has every item that shows no date.
     pub fn oldest(&self) -> Option<String> {
-        self.marks().next().map(|(mark, _)| self.named(mark))
+        self.timeline().next().map(|(version, _)| self.named(version))
     }
 
-    /// The snapshots skip most versions of an independent library.
-    fn first(&self, mark: LibraryVersion) -> String {
-        self.named(mark) + if matches!(mark, LibraryVersion::Own(_)) { " or earlier" } else { "" }
+    /// Adds "or earlier" for a library with its own version numbers, since the snapshots skip most
+    /// of its versions.
+    fn first(&self, version: LibraryVersion) -> String {
+        self.named(version)
+            + if matches!(version, LibraryVersion::Own(_)) { " or earlier" } else { "" }
     }
 
-    fn is_new(&self, mark: LibraryVersion) -> bool {
-        match mark {
+    fn is_new(&self, version: LibraryVersion) -> bool {
+        match version {
             LibraryVersion::Cuda(release) => {
                 self.input.history.reaches_before(self.library, release)
             }
-            LibraryVersion::Own(_) => self.marks().any(|(other, _)| other < mark),
+            LibraryVersion::Own(_) => self.timeline().any(|(other, _)| other < version),
         }
     }
 
-    fn marks(&self) -> impl Iterator<Item = (LibraryVersion, &'a Api)> {
+    fn timeline(&self) -> impl Iterator<Item = (LibraryVersion, &'a Api)> {
         self.input.catalog.timeline(self.library).iter().copied()
     }
 }

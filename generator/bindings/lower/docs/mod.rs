@@ -1,6 +1,8 @@
-//! Writes each definition's documentation: the header's comment if `--text` allows it, and facts.
+//! Writes each definition's documentation: the header's comment if `--text` allows it, and facts
+//! such as the C prototype and the first release.
 
 mod dates;
+mod sentences;
 
 use std::collections::BTreeSet;
 use std::slice;
@@ -14,17 +16,21 @@ use super::{
     Shape,
 };
 use crate::doxygen;
-use crate::model::{self, Constant, Item, PerTarget, RecordKind, TargetSet, Toolkit, Type, Value};
-use crate::project::annotations::Annotations;
+use crate::model::{self, Constant, Item, PerTarget, TargetSet, Toolkit, Type, Value};
 use crate::project::manifest::DocSource;
 pub use dates::FirstReleases;
+pub use sentences::summary;
+use sentences::{joined, type_facts};
 
-/// `major` holds the releases of the module's major, and `toolkit` is its own.
+/// `toolkit` is the module's release, and `major` holds all releases with the same major version.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
     module.oldest = FirstReleases { input, library: &module.library }.oldest();
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
-    let own = module.definitions.par_iter_mut().filter(|(_, it)| it.origin == module.release);
+    let own = module
+        .definitions
+        .par_iter_mut()
+        .filter(|(_, definition)| definition.origin == module.release);
     own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
         let targets = shapes.targets();
         let writer = DocWriter { input, major, toolkit, paths, constants, declaration, targets };
@@ -39,15 +45,7 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
     });
 }
 
-/// Our own sentence on a function, or else the name of its group, as Markdown.
-pub fn summary(annotations: &Annotations, name: &str, function: &RustFunction) -> Option<String> {
-    let own = annotations.summaries.get(name).cloned();
-    let own = own.or_else(|| Some(format!("{}.", annotations.groups.of(name)?)));
-    let text = own.or_else(|| Some(format!("In the group {}.", function.group.as_ref()?)))?;
-    Some(doxygen::escape(&text))
-}
-
-/// The constants of each struct, by its library and name.
+/// The names of the constants of each struct type, keyed by the struct's library and name.
 type Constants<'a> = FxHashMap<(&'a str, &'a str), BTreeSet<&'a String>>;
 
 fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
@@ -67,15 +65,15 @@ fn struct_constants<'a>(toolkit: &'a Toolkit, library: &str) -> Constants<'a> {
     constants
 }
 
-/// The path of each C name from the module, and where it exists.
+/// Maps each C name to its Rust path within the module, and the targets on which it exists.
 fn paths(module: &Module) -> FxHashMap<String, (String, TargetSet)> {
     let mut paths = FxHashMap::default();
     for (name, definition) in &module.definitions {
         let (path, targets) = (module.rust_names.of(name), definition.shapes.targets());
         let enumeration = definition.enumeration().into_iter();
-        for (value, rust_names) in
-            enumeration.flat_map(|it| it.values.iter().map(|value| (value, &it.rust_names)))
-        {
+        for (value, rust_names) in enumeration.flat_map(|enumeration| {
+            enumeration.values.iter().map(|value| (value, &enumeration.rust_names))
+        }) {
             paths.insert(
                 value.name.clone(),
                 (format!("{path}::{}", rust_names.of(&value.name)), targets),
@@ -89,7 +87,7 @@ fn paths(module: &Module) -> FxHashMap<String, (String, TargetSet)> {
     paths
 }
 
-/// Writes about one definition.
+/// Writes the documentation of one definition.
 struct DocWriter<'a> {
     input: &'a Input<'a>,
     major: &'a [Toolkit],
@@ -101,7 +99,8 @@ struct DocWriter<'a> {
 }
 
 impl DocWriter<'_> {
-    /// A link must resolve wherever the item that has it is compiled.
+    /// The path for a link to `name`, if that name exists on every target that has the documented
+    /// item.
     fn path(&self, name: &str) -> Option<String> {
         let (path, targets) = self.paths.get(name)?;
         (self.targets - *targets).is_empty().then(|| path.clone())
@@ -116,7 +115,8 @@ impl DocWriter<'_> {
         names.iter().map(link).collect::<Vec<_>>().join(", ")
     }
 
-    /// An enumerator that a later release added has its comment there.
+    /// The header's comment. Later releases are searched too, because an enum includes the values
+    /// that they add.
     fn comment(&self, key: &str) -> Option<String> {
         let mut releases = self.major.iter().filter(|toolkit| {
             self.input.doc_source == DocSource::Header && toolkit.release >= self.toolkit.release
@@ -131,7 +131,7 @@ impl DocWriter<'_> {
             .api(&self.declaration.library)?
             .items
             .get(&self.declaration.name)
-            .map(|it| &**it)
+            .map(|variants| &**variants)
     }
 
     fn item(&self, shape: Option<&Shape>) -> String {
@@ -141,7 +141,8 @@ impl DocWriter<'_> {
             (Some(Item::Function(declared)), Some(Shape::Function(function))) => {
                 return self.function(declared, function, comment);
             }
-            // Rustdoc would put these before the documentation of what is re-exported.
+            // A re-export gets no facts, since rustdoc would put them before the original's
+            // documentation.
             (_, Some(Shape::Reexport { .. })) => return comment.unwrap_or_default(),
             (Some(Item::Typedef(Type::Named(other))), Some(Shape::Alias(_)))
                 if comment.is_none() =>
@@ -151,7 +152,8 @@ impl DocWriter<'_> {
             _ => self.declared().and_then(type_facts),
         };
         let since = match (self.declared(), shape) {
-            // A counter is an enumerator in C.
+            // A counter is a constant in Rust but an enumerator in C, so it is dated through its
+            // enum.
             (None, Some(Shape::Constant { ty: Some(ty), .. })) => {
                 ty.name().and_then(|of| self.dates().of_values(of).get(name.as_str()).copied())
             }
@@ -160,7 +162,7 @@ impl DocWriter<'_> {
         let added = self.dates().added(since);
         let constants = self.constants.get(&(library.as_str(), name.as_str())).map(|names| {
             let links = self.links(&Vec::from_iter(names.iter().copied().cloned()));
-            format!("`default()` is all zeros. The header's own values for it: {links}.")
+            format!("`default()` is all zeros. The header defines these values: {links}.")
         });
         joined([comment, Some(joined([facts, added], " ")), constants], "\n\n")
     }
@@ -189,8 +191,8 @@ impl DocWriter<'_> {
         };
         let dates = self.dates();
         let guard = function.guard.as_ref().map(|guard| {
-            let older = guard.from.map(|mark| format!("older than {}", dates.named(mark)));
-            let newer = guard.before.map(|mark| format!("of {} or later", dates.named(mark)));
+            let older = guard.from.map(|version| format!("older than {}", dates.named(version)));
+            let newer = guard.before.map(|version| format!("of {} or later", dates.named(version)));
             let refused = joined([older, newer], " or ");
             format!(
                 "A library {refused} expects a struct of another size, and gives `LAYOUT_MISMATCH`."
@@ -218,7 +220,7 @@ impl DocWriter<'_> {
             let hint = code.and_then(|code| code.hint.as_deref()).map(doxygen::escape);
             // Rustdoc does not show the value of a newtype's constant.
             let number = code.map(|code| format!("Code {}.", code.value));
-            let since = first.get(value.name.as_str()).filter(|&it| Some(it) > oldest);
+            let since = first.get(value.name.as_str()).filter(|&version| Some(version) > oldest);
             let added = dates.added(since.copied());
             let paragraphs = [
                 self.comment(&value.name).or(explanation),
@@ -230,42 +232,13 @@ impl DocWriter<'_> {
     }
 
     fn fields(&self, record: &mut RustRecord) {
-        let plain =
-            record.fields.iter_mut().filter_map(|it| Some((it.declared.as_ref()?, &mut it.docs)));
-        let bits = record.bit_fields.iter_mut().map(|it| (&it.declared, &mut it.docs));
+        let plain = record
+            .fields
+            .iter_mut()
+            .filter_map(|field| Some((field.declared.as_ref()?, &mut field.docs)));
+        let bits = record.bit_fields.iter_mut().map(|field| (&field.declared, &mut field.docs));
         for (name, docs) in plain.chain(bits) {
             *docs = self.comment(&format!("{}.{name}", self.declaration.name)).unwrap_or_default();
         }
     }
-}
-
-/// What the Rust definition of a type does not show.
-fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
-    let c_type = |keyword: &str, tag: &Option<String>| match tag {
-        Some(tag) => format!("C's `{keyword} {tag}`"),
-        None => format!("A C {keyword}"),
-    };
-    Some(match variants.first()? {
-        Item::Enum(it) => format!("{}.", c_type("enum", &it.tag)),
-        Item::Handle { tag } => format!("A handle: C's `struct {tag} *`."),
-        Item::Opaque { tag } => format!("C's `struct {tag}`, which only the library defines."),
-        Item::Record(record) => {
-            let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
-            let same_size =
-                |item: &Item| matches!(item, Item::Record(it) if it.size == record.size);
-            let size = match record.size {
-                _ if !variants.values().all(same_size) => {
-                    "whose size depends on the platform".into()
-                }
-                1 => "of 1 byte".into(),
-                size => format!("of {size} bytes"),
-            };
-            format!("{}, {size}.", c_type(keyword, &record.tag))
-        }
-        _ => return None,
-    })
-}
-
-fn joined(parts: impl IntoIterator<Item = Option<String>>, between: &str) -> String {
-    Vec::from_iter(parts.into_iter().flatten().filter(|part| !part.is_empty())).join(between)
 }

@@ -1,4 +1,4 @@
-//! A checked function as lowering leaves it: how each C parameter is passed, and what comes back.
+//! Describes a checked function: how each C parameter is passed, and what the function returns.
 
 use crate::model::{Access, TargetSet, Type};
 pub use crate::project::annotations::roles::Content;
@@ -9,29 +9,31 @@ pub struct CheckedFunction {
     pub targets: TargetSet,
     pub safe: bool,
     pub constant: bool,
-    /// Whether `exit` must wait for it. The display driver's libraries see to that themselves.
+    /// Whether process exit must wait for a running call. The libraries of the display driver need
+    /// no such help.
     pub delays_exit: bool,
     pub deprecated: bool,
     pub has_per_thread: bool,
     pub group: Option<String>,
-    /// Markdown.
+    /// The documentation, as Markdown.
     pub docs: String,
-    /// The C function's, in its order.
+    /// Every parameter of the C function, in order.
     pub params: Vec<CheckedParam>,
     pub call: CallKind,
     pub id_checks: Vec<IdCheck>,
-    /// The types that it names.
+    /// The types that its signature and body refer to.
     pub imports: Vec<String>,
-    /// The constants and other functions that it was built from.
+    /// The constants and other functions that it depends on. If one changes, it is not inherited.
     pub sources: Vec<String>,
 }
 
-/// A parameter with a field that holds an id, which the loaded library may lack.
+/// A struct parameter with a field that holds an id, which must be one that the loaded library
+/// knows.
 #[derive(Clone)]
 pub struct IdCheck {
     pub pattern: String,
     pub param: String,
-    /// Whether it is a slice or an array, and not one struct.
+    /// Whether the parameter is a slice or an array of structs, rather than a single struct.
     pub is_slice: bool,
     pub optional: bool,
     pub field: String,
@@ -67,27 +69,27 @@ pub enum ParamKind {
         access: Access,
         optional: bool,
     },
-    /// The common length of these slices.
+    /// A count that is computed from the named slices, which must all have the same length.
     Length(Vec<String>),
     /// The size of a text buffer.
     Capacity {
         bytes: u64,
         by_pointer: bool,
     },
-    /// The count that [`CallKind::Sized`] or [`CallKind::Gather`] finds.
+    /// The element count that [`CallKind::Sized`] or [`CallKind::Gather`] gets from the library.
     Count {
         by_pointer: bool,
     },
     Out(Pointee),
-    /// A buffer of this many bytes.
+    /// A text buffer of this many bytes, which is returned as a `String`.
     Text(u64),
     TextPointer,
-    /// An array of the length that [`CallKind::Sized`] finds.
+    /// A returned array, whose length [`CallKind::Sized`] gets from another function.
     Sized {
         of: Content,
         element: Pointee,
     },
-    /// An array of the length that [`CallKind::Gather`] finds.
+    /// A returned array, whose length [`CallKind::Gather`] gets from the function itself.
     Gathered(Pointee),
 }
 
@@ -95,9 +97,9 @@ pub enum ParamKind {
 #[derive(Clone)]
 pub struct Pointee {
     pub ty: Type,
-    /// Set if it points to the first of so many.
+    /// The array length, if the pointer is to a fixed number of elements.
     pub length: Option<u64>,
-    /// Whether it starts as `versioned()`, not as zeros.
+    /// Whether an output is initialized with `versioned()` instead of zeros.
     pub versioned: bool,
 }
 
@@ -105,32 +107,36 @@ pub struct Pointee {
 #[derive(Clone)]
 pub enum CallKind {
     Status,
-    /// The one output is a handle that even a failed call may create. `cleanup` then frees it.
+    /// The only output is a handle, which even a failed call may create. The function `cleanup`
+    /// then frees it.
     Create {
         cleanup: String,
         by_pointer: bool,
     },
-    /// `pending` means `Ok(false)`.
+    /// The status `pending` becomes `Ok(false)`, and success becomes `Ok(true)`.
     Ready {
         pending: StatusValue,
     },
-    /// First asks `function`, with these arguments and the address of `size` for the `None`.
+    /// Calls `function` first, to get the size. It is passed `arguments`, in which `None` stands
+    /// for the address of the variable `size`.
     Sized {
         function: String,
         arguments: Vec<Option<String>>,
         size: String,
     },
-    /// Repeats the call until the arrays are long enough. It starts by asking if `first` is 0.
+    /// Repeats the call until the arrays are long enough. `first` is their initial length; if it is
+    /// 0, the first call only asks for the count.
     Gather {
         count: String,
         first: u64,
         too_small: Option<StatusValue>,
     },
-    /// A negative result is an `errno`, or a value of this status type.
+    /// The function returns a count. A negative count reports an `errno` or a negated value of
+    /// `status`.
     Transfer {
         status: String,
     },
-    /// The result is a plain integer with a value of this status type.
+    /// The function returns a plain integer, which holds a value of the enum `status`.
     Integer {
         status: String,
     },

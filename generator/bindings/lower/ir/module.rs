@@ -8,14 +8,15 @@ use super::{
 use crate::model::{MinorRelease, PerTarget, TargetSet};
 use crate::rust::names::RustNames;
 
-/// The private module of the types that several libraries declare.
+/// The name of the private module that defines the types that several libraries declare.
 pub const SHARED: &str = "shared";
 
 pub struct ReleaseModule {
     pub version: MinorRelease,
-    /// Where users see it. It is also compiled, privately, where only later releases exist.
+    /// The targets on which the module is public. It is also compiled, privately, on targets that
+    /// only later releases support, because those releases re-export from it.
     pub targets: TargetSet,
-    /// A module comes after those that it imports from.
+    /// A library's module comes after the modules that it imports from.
     pub modules: Vec<Module>,
 }
 
@@ -24,50 +25,51 @@ pub struct ReleaseModule {
 pub struct Module {
     pub library: String,
     pub title: String,
-    /// The address of the library's manual.
+    /// The URL of the library's manual.
     pub manual: Option<String>,
-    /// The oldest release of it that is known, as Markdown.
+    /// The name of the oldest known release of the library, as Markdown.
     pub oldest: Option<String>,
     pub release: MinorRelease,
-    /// Where it is compiled.
+    /// The targets for which the module is compiled.
     pub targets: TargetSet,
-    /// The static that loads the library.
+    /// The name of the static that loads the library.
     pub loader: String,
     pub has_per_thread: bool,
-    /// Whether it offers `include_dirs`.
+    /// Whether the module has the function `include_dirs`.
     pub has_includes: bool,
-    /// The release whose module it re-exports.
+    /// The previous release, if this module re-exports that release's module.
     pub base: Option<MinorRelease>,
-    /// Everything that it offers, inherited or not.
+    /// Every item of the module by its C name, including the inherited items.
     pub definitions: BTreeMap<String, Definition>,
     /// The `cfg` predicate of each definition that only some features need.
     pub feature_cfgs: BTreeMap<String, String>,
-    /// What the base offers and this module must not.
+    /// The names that `base` exports and this release has removed.
     pub dropped: Vec<Dropped>,
     pub submodules: Vec<Submodule>,
-    /// `None` if the earlier release's serves as it is.
+    /// `None` if the previous release's prelude is re-exported unchanged.
     pub prelude: Option<Prelude>,
     pub inherited: Inherited,
-    /// The same in each release of the library's major.
+    /// The Rust name of each item. All releases of one major version use the same names.
     pub rust_names: RustNames,
-    /// The respelled items that users also get under their C names.
+    /// The C names of items that are defined under another Rust name, and that the crate's root
+    /// also exports under the C name.
     pub aliases: Vec<String>,
 }
 
 impl Module {
-    /// What this module writes out itself.
+    /// The definitions that this module does not inherit.
     pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
         let own =
             self.definitions.iter().filter(|(_, definition)| definition.origin == self.release);
         own.map(|(name, definition)| (name.as_str(), definition))
     }
 
-    /// `None` if it has no `checked`, or takes the earlier release's as it is.
+    /// `None` if the module has no `checked` submodule, or inherits it unchanged.
     pub fn checked(&self) -> Option<&Submodule> {
-        self.submodules.iter().find(|it| it.path() == "checked")
+        self.submodules.iter().find(|submodule| submodule.path() == "checked")
     }
 
-    /// The symbol that a search should find the function by, unless that is an item's own name.
+    /// The symbol to give as the function's `doc(alias)`, unless an item already has that name.
     pub fn search_alias(
         &self,
         name: &str,
@@ -81,25 +83,26 @@ impl Module {
         let per_thread =
             function.per_thread_symbol.as_ref().filter(|_| stream == DefaultStream::PerThread);
         let symbol = &per_thread.unwrap_or(&function.symbol).name;
-        // An assembler label may hold what `doc(alias)` refuses.
+        // An assembler label may contain characters that `doc(alias)` rejects.
         let is_word = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let is_other = !self.definitions.contains_key(symbol) && symbol != self.rust_names.of(name);
         (is_word && is_other && !symbol.is_empty()).then_some(symbol)
     }
 }
 
-/// What a name of a module stands for.
+/// One named item of a module.
 #[derive(Clone)]
 pub struct Definition {
     pub shapes: PerTarget<Shape>,
-    /// The release that defines it.
+    /// The release whose module defines the item. Later releases re-export it.
     pub origin: MinorRelease,
     pub declaration: CDeclaration,
-    /// Markdown.
+    /// The documentation, as Markdown.
     pub docs: String,
 }
 
-/// The C declaration that a definition binds. A shared type keeps that of its first library.
+/// The C declaration that a definition binds. For a shared type, this is the declaration in the
+/// first library that has the type.
 #[derive(Clone)]
 pub struct CDeclaration {
     pub library: String,
@@ -115,7 +118,7 @@ impl Definition {
         })
     }
 
-    /// An enum has the same values in each of its shapes.
+    /// The enum, if this is one. Any target's shape will do, since each lists all the values.
     pub fn enumeration(&self) -> Option<&RustEnum> {
         self.shapes.values().find_map(|shape| match shape {
             Shape::Enum(enumeration) => Some(enumeration),
@@ -131,6 +134,7 @@ impl Definition {
     }
 }
 
+/// A name that the previous release exports and this release must hide.
 pub struct Dropped {
     pub name: String,
     pub targets: TargetSet,

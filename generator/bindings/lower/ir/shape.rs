@@ -1,6 +1,7 @@
-//! What one definition is in Rust.
+//! The Rust form of one definition on one target, which is called its shape.
 //!
-//! Equality here means "the same Rust definition, provided that the names in it mean the same".
+//! Two shapes are equal if they are the same Rust definition, provided that the types they name are
+//! also the same.
 
 use super::{ConstValue, PassedIds, RustEnum, RustEq, RustRecord};
 use crate::compat::{Guard, LibraryVersion, SymbolRule};
@@ -8,7 +9,7 @@ use crate::model::{Signature, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    /// `ty` is `None` for text.
+    /// `ty` is `None` for a string constant.
     Constant {
         ty: Option<RustEq<Type>>,
         value: ConstValue,
@@ -21,10 +22,10 @@ pub enum Shape {
     Opaque,
     Record(RustRecord),
     Alias(RustEq<Type>),
-    /// A `pub use`, which unlike an alias also names a newtype's constructor.
+    /// A `pub use`. Unlike a type alias, it also brings in a newtype's constructor.
     Reexport {
         module: Option<String>,
-        /// As Rust spells it, in the finished crate.
+        /// The original's C name, which the `rust_names` pass replaces with its Rust name.
         name: String,
         is_newtype: bool,
     },
@@ -34,7 +35,7 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HandleKind {
     Pointer,
-    /// An integer that is an address.
+    /// An integer that holds a memory address.
     Address,
     Number,
 }
@@ -43,43 +44,45 @@ pub enum HandleKind {
 pub struct RustFunction {
     pub symbol: Symbol,
     pub per_thread_symbol: Option<Symbol>,
-    /// The parameter names are valid in Rust.
+    /// The `rust_names` pass makes the parameter names valid in Rust.
     pub signature: RustEq<Signature>,
     pub deprecated: bool,
-    /// Whether its result can also say that the library was not reached. If not, it is wrapped
-    /// in a `Result`.
+    /// Whether it returns a status, which can also report that the library failed to load. Any
+    /// other return type is wrapped in a `Result`.
     pub returns_status: bool,
-    /// The releases that it may call, if some expect a struct of another size.
+    /// The library versions that it may call, if other versions expect a struct of another size.
     pub guard: Option<Guard>,
-    /// The header's group for it.
+    /// The Doxygen group that the header puts the function in.
     pub group: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     pub name: String,
-    /// The first release known to have it, or the first version.
+    /// The first known CUDA release, or version of the library, that exports the symbol.
     pub since: LibraryVersion,
-    /// Where it is refused, and where another serves. Older libraries come first.
+    /// The library versions for which the call is refused or uses another symbol, oldest first.
     pub rules: Vec<SymbolRule>,
-    /// The constants in its arguments that some libraries number otherwise.
+    /// The constants in its arguments that other versions of the library number differently.
     pub ids: Vec<PassedIds>,
-    /// Set where C's per-thread form is an inline function that adds a flag.
+    /// The flag to add, if the header's per-thread form is an inline function that only adds a
+    /// flag.
     pub flag: Option<DefaultFlag>,
 }
 
-/// Bits that a call sets in an integer argument, unless the caller has set any of `mask`.
+/// Bits that a call sets in an integer argument, unless the caller has set a bit of `mask`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DefaultFlag {
     /// The parameter's position.
     pub param: usize,
-    /// The constant that has the bits.
+    /// The name of the constant whose value is `bits`.
     pub name: String,
     pub bits: i128,
     pub mask: i128,
 }
 
-/// Rust looks up types and values apart, and a newtype is both.
+/// Rust has separate namespaces for types and values. A newtype is in both, as its constructor is a
+/// value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Namespace {
     Type,
@@ -87,7 +90,7 @@ pub enum Namespace {
 }
 
 impl Shape {
-    /// The definitions of the same module that this one names.
+    /// The names of the other definitions in the same module that this shape refers to.
     pub fn references(&self) -> Vec<&str> {
         let mut names = Vec::new();
         match self {

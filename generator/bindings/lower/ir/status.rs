@@ -10,12 +10,12 @@ pub struct CodeRow {
     pub hint: Option<String>,
 }
 
-/// One library's codes over all releases.
+/// One library's status codes over all generated releases.
 #[derive(Serialize)]
 pub struct StatusPage {
     pub library: String,
     pub title: String,
     pub type_name: String,
-    /// Each with the releases that have it, unless all do.
+    /// Each code, with the range of releases that have it. The range is `None` if all releases do.
     pub rows: Vec<(CodeRow, Option<String>)>,
 }

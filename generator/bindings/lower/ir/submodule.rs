@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use super::{CheckedFunction, Namespace, RustFunction};
 use crate::model::{MinorRelease, TargetSet};
 
-/// Names, each with the targets on which it applies.
+/// Item names, each with the targets on which the item exists.
 pub type TargetsByName = BTreeMap<String, TargetSet>;
 
+/// Collects names, joining the targets of a name that occurs more than once.
 pub fn merge_targets<'a>(each: impl Iterator<Item = (&'a str, TargetSet)>) -> TargetsByName {
     let mut names = TargetsByName::new();
     for (name, targets) in each {
@@ -18,7 +19,7 @@ pub fn merge_targets<'a>(each: impl Iterator<Item = (&'a str, TargetSet)>) -> Ta
     names
 }
 
-/// Each of `names` on the targets where `others` lacks it.
+/// Removes from each of `names` the targets on which `others` has the same name.
 pub fn without(names: &TargetsByName, others: &TargetsByName) -> TargetsByName {
     let left = names.iter().map(|(name, &targets)| {
         (name.as_str(), targets - others.get(name).copied().unwrap_or_default())
@@ -29,15 +30,16 @@ pub fn without(names: &TargetsByName, others: &TargetsByName) -> TargetsByName {
 pub struct Submodule {
     pub stream: DefaultStream,
     pub contents: SubmoduleItems,
-    /// What its items name of the library's module.
+    /// The types that it imports from the library's module.
     pub imports: TargetsByName,
-    /// The functions that it shares with its parent, since the stream makes no difference to them.
+    /// The functions that it re-exports from its parent, because they are the same for either
+    /// default stream.
     pub reexports: TargetsByName,
-    /// What it must hide of the earlier release's.
+    /// The functions that the previous release's submodule has and this one must hide.
     pub dropped: TargetsByName,
 }
 
-/// Which stream a null stream means, and so which symbol a function calls.
+/// CUDA's two meanings of a null stream. A function may have a different symbol for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DefaultStream {
     Legacy,
@@ -51,13 +53,13 @@ pub enum SubmoduleItems {
     Checked(Vec<CheckedFunction>),
 }
 
-/// A function as some of the targets declare it, with the symbol of the submodule's stream.
+/// A function as `targets` declare it. Its symbol is the one for the submodule's default stream.
 #[derive(Clone)]
 pub struct RawFunction {
     pub name: String,
     pub targets: TargetSet,
     pub function: RustFunction,
-    /// Markdown.
+    /// The documentation, as Markdown.
     pub docs: String,
 }
 
@@ -65,15 +67,17 @@ impl SubmoduleItems {
     pub fn names(&self) -> TargetsByName {
         match self {
             Self::Symbols(all) | Self::Raw(all) => {
-                merge_targets(all.iter().map(|it| (&*it.name, it.targets)))
+                merge_targets(all.iter().map(|raw| (&*raw.name, raw.targets)))
             }
-            Self::Checked(all) => merge_targets(all.iter().map(|it| (&*it.name, it.targets))),
+            Self::Checked(all) => {
+                merge_targets(all.iter().map(|checked| (&*checked.name, checked.targets)))
+            }
         }
     }
 }
 
 impl Submodule {
-    /// Below the library's module.
+    /// The submodule's path, relative to the library's module.
     pub fn path(&self) -> &'static str {
         match (&self.contents, self.stream) {
             (SubmoduleItems::Symbols(_), DefaultStream::Legacy) => "symbols",
@@ -88,19 +92,21 @@ impl Submodule {
 pub struct Prelude {
     /// `prelude`, unless a header has a type of that name.
     pub name: String,
-    /// The types and constants that its module defines.
+    /// The types and constants that are new or changed in this release.
     pub items: TargetsByName,
-    /// The checked functions that its module defines.
+    /// The checked functions that are new or changed in this release.
     pub functions: TargetsByName,
-    /// What it must hide of the earlier release's.
+    /// The names that the previous release's prelude has and this one must hide.
     pub dropped: Vec<(Namespace, TargetsByName)>,
 }
 
+/// The inherited names that rustdoc is given one by one, in place of a glob.
 #[derive(Default)]
 pub struct Inherited {
-    /// What this module defines, and each later one inherits.
+    /// The names that this module defines and that every later release inherits unchanged.
     pub stable: BTreeMap<NameList, TargetsByName>,
-    /// What each of its pages shows of the earlier releases, by its path below the library.
+    /// The inherited names on each documentation page, by the page's path below the library's
+    /// module.
     pub pages: BTreeMap<&'static str, InheritedPage>,
 }
 
@@ -113,10 +119,10 @@ pub enum NameList {
 
 #[derive(Default)]
 pub struct InheritedPage {
-    /// The releases whose [`Inherited::lasting`] it takes.
+    /// The earlier releases whose [`Inherited::stable`] lists the page includes.
     pub lists: BTreeMap<NameList, Vec<MinorRelease>>,
-    /// The names that those lack.
+    /// The inherited names that are in none of those lists.
     pub names: TargetsByName,
-    /// The submodules, and the items that are not from a header.
+    /// The inherited submodules, and inherited items such as `LIBRARY` that no header declares.
     pub non_header_names: Vec<String>,
 }

@@ -15,7 +15,8 @@ pub struct RustEnum {
     pub kind: EnumKind,
     /// Whether it is a status whose codes above zero are warnings.
     pub has_warnings: bool,
-    /// Where it is defined, those that later releases add are here too.
+    /// The enumerators. In the release that defines the enum, this includes those that later
+    /// releases add.
     pub values: Vec<EnumValue>,
     pub rust_names: RustNames,
 }
@@ -24,7 +25,7 @@ pub struct RustEnum {
 pub enum EnumKind {
     Plain,
     Flags,
-    /// With its table, sorted by value.
+    /// A status enum, with its table of explanations sorted by value.
     Status(Vec<CodeRow>),
 }
 
@@ -32,13 +33,14 @@ pub enum EnumKind {
 pub struct EnumValue {
     pub name: String,
     pub value: PerTarget<i128>,
-    /// The release that added it, if the enum was there before.
+    /// The release that added the value, if that is later than the release that defines the enum.
     pub added: Option<MinorRelease>,
     pub docs: String,
 }
 
 impl EnumValue {
-    /// Its value on one of `targets`. One that only some headers name is valid on all of them.
+    /// The value on `target`. An enumerator that the headers declare for only some of `targets` is
+    /// given the same value on the others.
     pub fn on(&self, target: Target, targets: TargetSet) -> Option<i128> {
         let elsewhere = || self.value.variants().find(|(on, _)| !(*on & targets).is_empty());
         self.value.get(target).or_else(|| Some(elsewhere()?.1)).copied()
@@ -53,10 +55,11 @@ pub enum ConstValue {
     Char(u8),
     Address(Access, u64),
     Newtype(String, Box<ConstValue>),
-    /// A struct or union that is zero but for these.
+    /// A struct or union that is all zeros except for these members.
     Record(Vec<Assignment>),
 }
 
+/// One nonzero member of a struct constant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
     pub place: Vec<PathStep>,
@@ -69,7 +72,7 @@ pub struct Assignment {
 pub enum PathStep {
     Field(String),
     Index(u64),
-    /// What a newtype wraps.
+    /// The field `.0` of a newtype.
     Inner,
 }
 
@@ -79,18 +82,19 @@ pub struct RustRecord {
     pub repr: Repr,
     pub fields: Vec<RustField>,
     pub bit_fields: Vec<BitField>,
-    /// Whether `Debug` may copy the fields. If not, it is derived, which compiles more slowly.
+    /// Whether the crate's own `Debug` macro, which copies the fields, is suitable. Otherwise
+    /// `Debug` is derived, which compiles more slowly.
     pub is_small: bool,
-    /// The position of the anonymous member that `Deref` reaches.
+    /// The index of the anonymous member that is the target of `Deref`.
     pub deref: Option<usize>,
-    /// The version field, and the constant that belongs in it.
+    /// The name of the version field, and of the constant that `versioned()` stores in it.
     pub version: Option<(String, String)>,
     pub status: Option<StatusStruct>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RustField {
-    /// Its C name, unless it is only bytes of ours.
+    /// The C name. It is `None` for padding and for the bytes that store bit-fields.
     pub declared: Option<String>,
     pub name: String,
     pub ty: RustEq<Type>,
@@ -100,20 +104,24 @@ pub struct RustField {
 #[derive(Clone, Debug, PartialEq)]
 pub struct BitField {
     pub declared: String,
-    /// The getter.
+    /// The name of the getter.
     pub name: String,
     pub setter: String,
     pub ty: RustEq<Type>,
-    /// The integer under `ty`, and the newtype around it if there is one.
+    /// The integer type underlying `ty`.
     pub scalar: Scalar,
+    /// The newtype around that integer, if `ty` is an enum or a handle.
     pub newtype: Option<String>,
-    /// The byte array that holds it, and its bits there.
+    /// The name of the byte array that stores the field. `start` and `width` count bits in that
+    /// array.
     pub storage: String,
     pub start: usize,
     pub width: u32,
     pub docs: String,
 }
 
+/// A struct that functions return in place of a status. Its field `detail` holds a second status,
+/// which is valid when the field `code` equals `detail_when`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StatusStruct {
     pub code: String,
@@ -123,7 +131,7 @@ pub struct StatusStruct {
     pub detail_when: String,
 }
 
-/// Compares by Rust's type identity, so that `c_uint` equals `u32`.
+/// Wraps a type or a signature so that `==` compares as Rust does: `c_uint` equals `u32`.
 #[derive(Clone, Debug)]
 pub struct RustEq<T>(pub T);
 

@@ -1,11 +1,12 @@
-//! The facts of a module's checked functions.
+//! Lists the public-surface facts of a module's checked functions.
 
 use super::text::{self, has, shortened};
 use crate::bindings::lower::{Module, SubmoduleItems, checked_types};
 use crate::model::surface::Fact;
 use crate::model::{TargetSet, Type};
 
-/// `earlier` is what this returned for the library's previous release.
+/// `earlier` is this function's result for the library's previous release, whose functions are
+/// inherited.
 pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet, Fact)> {
     let mut facts = if module.base.is_some() { earlier } else { Vec::new() };
     let Some(submodule) = module.checked() else { return facts };
@@ -26,7 +27,8 @@ pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet
         let inputs = Vec::from_iter(inputs).join(", ");
         let outputs = checked_types::outputs(function, &type_text).join(", ");
         let signature = format!("fn {}", shortened(format!("({inputs}) -> ({outputs})")));
-        // Being safe is a fact of its own, so that a function can become safe and lose nothing.
+        // `safe` is a separate fact, so that making a function safe only adds a fact and is not a
+        // breaking change.
         let texts = [signature].into_iter().chain(function.safe.then(|| "safe".to_owned()));
         facts.extend(texts.map(|text| (function.targets, has(path(&function.name), text))));
     }

@@ -8,15 +8,15 @@ use crate::model::{MinorRelease, TargetSet};
 /// Every module of the crate, by release and library.
 pub struct Modules<'a>(HashMap<(MinorRelease, &'a str), &'a Module>);
 
-/// What a name stands for on some targets. The shape is never a re-export.
+/// The definition that a name refers to on some targets. The shape is never a re-export.
 pub struct FoundDefinition<'a> {
     pub module: &'a Module,
-    /// The C name under which that module has it.
+    /// The definition's C name in that module.
     pub name: &'a str,
     pub shape: &'a Shape,
     /// The targets for which the module defines this shape.
     pub compiled_for: TargetSet,
-    /// Those of them on which the name leads here.
+    /// The subset of `compiled_for` on which the name refers to this definition.
     pub targets: TargetSet,
 }
 

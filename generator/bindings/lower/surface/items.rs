@@ -1,4 +1,4 @@
-//! The facts of one constant, type or raw function.
+//! Lists the public-surface facts of one constant, type or raw function.
 
 use super::definitions::FoundDefinition;
 use super::text::{self, has, shortened};
@@ -10,7 +10,7 @@ use crate::model::{PerTarget, RecordKind, TargetSet};
 use crate::rust::layout::Repr;
 use crate::rust::names::RustNames;
 
-/// `path` is the name by which a program reaches the definition.
+/// `path` is the name under which a program uses the definition.
 pub fn facts(path: &str, defined: &FoundDefinition, is_counter: bool) -> Vec<(TargetSet, Fact)> {
     let FoundDefinition { module, name, shape, targets, .. } = *defined;
     let names = &module.rust_names;
@@ -94,13 +94,15 @@ fn of_record(path: &str, names: &RustNames, record: &RustRecord) -> Vec<Fact> {
     let member = |name: &str| format!("{path}::{name}");
     let fields = record.fields.iter().map(|field| (&field.name, text::of_type(names, &field.ty)));
     let mut facts = match record.kind {
-        // A literal or a pattern names every field, and their order and types fix the layout.
+        // All fields form one fact, because a struct literal or pattern names every field, and
+        // their order and types fix the layout.
         RecordKind::Struct => {
             let fields = Vec::from_iter(fields.map(|(name, ty)| format!("{name}: {ty}")));
             let fields = shortened(format!("{{ {} }}", fields.join(", ")));
             vec![has(path, format!("struct{repr} {fields}"))]
         }
-        // A union may gain a field, as long as the facts of `unions` still hold.
+        // Each field is its own fact, because a new field breaks nothing while the facts from
+        // `unions` stay true.
         RecordKind::Union => {
             let fields =
                 fields.map(|(name, ty)| has(member(name), format!("field {}", shortened(ty))));
@@ -124,7 +126,8 @@ fn of_record(path: &str, names: &RustNames, record: &RustRecord) -> Vec<Fact> {
     facts
 }
 
-/// The symbols are part of the fact: a library that has the old one may lack the new one.
+/// The symbols are part of the fact, because an installed library that exports the old symbol may
+/// lack a new one.
 fn of_function(path: &str, names: &RustNames, function: &RustFunction) -> Fact {
     let result = if function.returns_status { "" } else { " in a Result" };
     let signature = text::of_signature(names, &function.signature) + result;

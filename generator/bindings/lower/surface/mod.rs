@@ -55,7 +55,8 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
         }
     };
 
-    // Most definitions serve many releases, and are described once for all of them.
+    // Most definitions are inherited by many releases, and their facts are computed once for all of
+    // them.
     let mut exposed_in: BTreeMap<(&str, MinorRelease), Vec<&PublicModule>> = BTreeMap::new();
     for public in releases {
         for (name, definition) in &public.module.definitions {
@@ -87,7 +88,7 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
     facts
 }
 
-/// What a module offers beside the items of the headers.
+/// The facts of the items that no header declares, such as `LIBRARY` and the submodules.
 fn module_facts(input: &Input, modules: &Modules, module: &Module) -> Vec<(TargetSet, Fact)> {
     let mut everywhere = vec![has("LIBRARY", "static")];
     everywhere.extend(module.has_includes.then(|| has("include_dirs", "fn")));

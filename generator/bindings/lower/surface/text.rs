@@ -1,4 +1,5 @@
-//! Writes types and values for the list, in one form for all the ways that C has to spell them.
+//! Writes types and values for the public-surface list. Types that are the same in Rust, such as
+//! `c_uint` and `u32`, get the same text.
 
 use crate::bindings::lower::{Assignment, ConstValue, PathStep};
 use crate::common::digest::sha256;

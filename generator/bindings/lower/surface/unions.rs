@@ -1,4 +1,5 @@
-//! The facts that a union can lose by gaining a field: its size, its alignment, `Send` and `Sync`.
+//! Lists the facts that can change when a union gains a field: its size, its alignment, `Send` and
+//! `Sync`.
 
 use std::collections::HashSet;
 
@@ -29,7 +30,8 @@ pub fn facts(modules: &Modules, module: &Module, toolkit: &Toolkit) -> Vec<(Targ
     facts
 }
 
-/// Whether a raw pointer lies anywhere in the type. A handle does not count, since it is `Send`.
+/// Whether the type contains a raw pointer at any depth. A handle does not count, since it is
+/// `Send`.
 fn contains_pointer(modules: &Modules, module: &Module, name: &str, target: Target) -> bool {
     let (mut pending, mut seen) = (vec![(module, name)], HashSet::new());
     while let Some((module, name)) = pending.pop() {

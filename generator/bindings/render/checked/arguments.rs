@@ -1,4 +1,4 @@
-//! Prints how each parameter of a checked function is taken, returned and handed on.
+//! Prints the arguments that a checked function passes to the raw function.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -7,7 +7,7 @@ use crate::bindings::lower::{CheckedParam, Content, ParamKind, Pointee};
 use crate::bindings::render::rust;
 use crate::model::Access;
 
-/// What the raw function is given.
+/// The expression to pass for one C parameter.
 pub fn argument(param: &CheckedParam) -> TokenStream {
     let name = rust::ident(&param.name);
     match param.kind {

@@ -27,7 +27,8 @@ pub fn tokens(names: &RustNames, function: &CheckedFunction, cfg: &TokenStream) 
         tuple(checked_types::outputs(function, &type_text).iter().map(|ty| rust::tokens(ty)));
     let lengths = function.params.iter().filter_map(|param| {
         let ParamKind::Length(slices) = &param.kind else { return None };
-        let (count, slices) = (rust::ident(&param.name), slices.iter().map(|it| rust::ident(it)));
+        let (count, slices) =
+            (rust::ident(&param.name), slices.iter().map(|slice| rust::ident(slice)));
         Some(quote!(let #count = length!(#name: #(#slices),*);))
     });
     let ids = function.id_checks.iter().map(|check| id_check(&name, check));
@@ -59,14 +60,14 @@ fn body(names: &RustNames, function: &CheckedFunction) -> TokenStream {
     let call = quote!(#name(#(#arguments),*));
     let outputs = || params.iter().filter(|param| param.kind.is_output());
     let (locals, values) =
-        (Vec::from_iter(outputs().map(|it| local(names, it))), tuple(outputs().map(output)));
+        (Vec::from_iter(outputs().map(|param| local(names, param))), tuple(outputs().map(output)));
     let then_outputs = |result: TokenStream| match outputs().next() {
         Some(_) => quote!(#(#locals)* #result?; Ok(#values)),
         None => result,
     };
     match &function.call {
         CallKind::Status if outputs().all(|param| matches!(param.kind, ParamKind::Out(_))) => {
-            let outputs: Vec<_> = outputs().map(|it| binding(names, it)).collect();
+            let outputs: Vec<_> = outputs().map(|param| binding(names, param)).collect();
             let arrow = (!outputs.is_empty()).then(|| quote!(=>));
             quote!(call!(#call #arrow #(#outputs),*))
         }
@@ -90,9 +91,9 @@ fn body(names: &RustNames, function: &CheckedFunction) -> TokenStream {
         CallKind::Gather { count, first, too_small } => {
             let (count, first) = (rust::ident(count), Literal::u64_unsuffixed(*first));
             let arrays = outputs()
-                .filter(|it| matches!(it.kind, ParamKind::Gathered(_)))
-                .map(|it| binding(names, it));
-            let too_small = too_small.iter().map(|it| code(names, it));
+                .filter(|param| matches!(param.kind, ParamKind::Gathered(_)))
+                .map(|param| binding(names, param));
+            let too_small = too_small.iter().map(|status| code(names, status));
             quote! {
                 #(#locals)*
                 gather!(#call, #count = #first => #(#arrays),* #(; #too_small)*);
@@ -116,7 +117,7 @@ fn body(names: &RustNames, function: &CheckedFunction) -> TokenStream {
     }
 }
 
-/// The variable of an output that no macro declares.
+/// Declares the variable for an output. `None` for arrays, which the calling macro declares.
 fn local(names: &RustNames, param: &CheckedParam) -> Option<TokenStream> {
     let value = match &param.kind {
         ParamKind::Out(element) => initial_value(names, element),
@@ -131,7 +132,8 @@ fn local(names: &RustNames, param: &CheckedParam) -> Option<TokenStream> {
     Some(quote!(let mut #name = #value;))
 }
 
-/// `source` is the function's name, for the error, and the variable that holds the size.
+/// Allocates an output array. `source` holds two macro arguments: the function's name, for the
+/// error, and the variable with the size.
 fn sized(names: &RustNames, param: &CheckedParam, source: &TokenStream) -> TokenStream {
     let name = rust::ident(&param.name);
     match &param.kind {
@@ -156,7 +158,7 @@ fn output(param: &CheckedParam) -> TokenStream {
     }
 }
 
-/// An output as a macro takes it: its name, and its first value unless that is zeros.
+/// An output as a macro argument: its name, and its initial value unless that is all zeros.
 fn binding(names: &RustNames, param: &CheckedParam) -> TokenStream {
     let name = rust::ident(&param.name);
     match &param.kind {
@@ -182,7 +184,7 @@ fn code(names: &RustNames, code: &StatusValue) -> TokenStream {
     quote!(#ty::#name)
 }
 
-/// One item stands for itself.
+/// A tuple of the items, or the item itself if there is only one.
 fn tuple(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     match &items.collect::<Vec<_>>()[..] {
         [one] => one.clone(),

@@ -1,0 +1,46 @@
+//! Writes the short sentences that documentation is assembled from.
+
+use crate::bindings::lower::RustFunction;
+use crate::doxygen;
+use crate::model::{Item, PerTarget, RecordKind};
+use crate::project::annotations::Annotations;
+
+/// The function's summary from the annotations, or else the name of its group, as Markdown.
+pub fn summary(annotations: &Annotations, name: &str, function: &RustFunction) -> Option<String> {
+    let own = annotations.summaries.get(name).cloned();
+    let own = own.or_else(|| Some(format!("{}.", annotations.groups.of(name)?)));
+    let text = own.or_else(|| Some(format!("In the group {}.", function.group.as_ref()?)))?;
+    Some(doxygen::escape(&text))
+}
+
+/// A sentence with the facts that a type's Rust definition does not show: its C tag and its size.
+pub fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
+    let c_type = |keyword: &str, tag: &Option<String>| match tag {
+        Some(tag) => format!("C's `{keyword} {tag}`"),
+        None => format!("A C {keyword}"),
+    };
+    Some(match variants.first()? {
+        Item::Enum(enumeration) => format!("{}.", c_type("enum", &enumeration.tag)),
+        Item::Handle { tag } => format!("A handle: C's `struct {tag} *`."),
+        Item::Opaque { tag } => format!("C's `struct {tag}`, which only the library defines."),
+        Item::Record(record) => {
+            let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
+            let same_size =
+                |item: &Item| matches!(item, Item::Record(other) if other.size == record.size);
+            let size = match record.size {
+                _ if !variants.values().all(same_size) => {
+                    "whose size depends on the platform".into()
+                }
+                1 => "of 1 byte".into(),
+                size => format!("of {size} bytes"),
+            };
+            format!("{}, {size}.", c_type(keyword, &record.tag))
+        }
+        _ => return None,
+    })
+}
+
+/// Joins the parts that are present and not empty.
+pub fn joined(parts: impl IntoIterator<Item = Option<String>>, between: &str) -> String {
+    Vec::from_iter(parts.into_iter().flatten().filter(|part| !part.is_empty())).join(between)
+}
