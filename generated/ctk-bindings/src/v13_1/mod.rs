@@ -2,7 +2,7 @@
 
 //! CUDA Toolkit 13.1.
 
-// What is used of it depends on the features and the platform.
+// Which of the shared types are used depends on the features and the platform.
 #[allow(dead_code, unused_imports)]
 pub(crate) mod shared;
 

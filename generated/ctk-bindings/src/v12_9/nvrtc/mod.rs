@@ -11,17 +11,17 @@ use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
 pub use crate::libraries::NVRTC_12 as LIBRARY;
 
-/// The folders with the headers that belong to the loaded library, each to be given to it after `-I`.
+/// Returns the include folders that match the loaded library. Pass each to it with `-I`.
 ///
-/// Loads the library if need be. The headers are those of its own minor release: from the toolkit,
-/// the conda prefix or the wheels that it came from, or else from another that the loader knows of.
-/// Where they are not installed and the library carries a copy, that is unpacked once into
-/// `ctk-bindings` in the user's cache folder.
+/// This loads the library if necessary. The headers have the library's own minor release. They come
+/// from the toolkit, conda prefix or wheels that the library was loaded from, or else from another
+/// installation that the loader finds. If they are not installed and the library embeds a copy, the
+/// copy is unpacked once into `ctk-bindings` in the user's cache folder.
 ///
 /// # Errors
 ///
-/// If the library does not load, or with [`HeadersNotFound`](crate::ErrorKind::HeadersNotFound) if
-/// no place has the main headers. Sets that are installed apart are left out where they are missing.
+/// Fails if the library does not load, or with [`HeadersNotFound`](crate::ErrorKind::HeadersNotFound)
+/// if the main headers are not found. Separately installed sets of headers are left out if missing.
 pub fn include_dirs() -> core::result::Result<std::vec::Vec<std::path::PathBuf>, crate::Error> {
     LIBRARY.include_dirs()
 }

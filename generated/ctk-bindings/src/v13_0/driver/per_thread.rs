@@ -2,7 +2,7 @@
 
 //! Every function, with the null stream meaning the calling thread's own default stream.
 //!
-//! Only those that the stream makes a difference to are listed.
+//! This page lists only the functions that depend on the default stream.
 
 use super::{
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,

@@ -2,7 +2,7 @@
 
 /// C's `struct ncclCollConfig_v23200`, of 72 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NCCL_COLLCONFIG_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NCCL_COLLCONFIG_INITIALIZER`].
 #[repr(C)]
 pub struct ncclCollConfig_t {
     pub size: usize,
@@ -52,7 +52,7 @@ impl_union!(ncclConfigExt_t_val);
 
 /// C's `struct ncclConfig_v23100`, of 120 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NCCL_CONFIG_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NCCL_CONFIG_INITIALIZER`].
 #[repr(C)]
 pub struct ncclConfig_t {
     pub size: usize,
@@ -91,7 +91,7 @@ impl_struct!(
 
 /// C's `struct ncclEncryptionConfig_v23200`, of 32 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NCCL_ENCRYPTION_CONFIG_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NCCL_ENCRYPTION_CONFIG_INITIALIZER`].
 #[repr(C)]
 pub struct ncclEncryptionConfig_t {
     pub size: usize,
@@ -104,7 +104,7 @@ impl_struct!(ncclEncryptionConfig_t: size, magic, version, mode, psk);
 
 /// C's `struct ncclSimInfo_v22200`, of 24 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NCCL_SIM_INFO_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NCCL_SIM_INFO_INITIALIZER`].
 #[repr(C)]
 pub struct ncclSimInfo_t {
     pub size: usize,

@@ -11,7 +11,7 @@ impl_struct!(nvshmem_team_config_v1: version, num_contexts, padding);
 
 /// A C struct, of 64 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEM_TEAM_CONFIG_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEM_TEAM_CONFIG_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmem_team_config_v2 {
     pub version: c_int,
@@ -41,7 +41,7 @@ impl_struct!(nvshmemx_init_args_v1: version, uid_args, content);
 
 /// A C struct, of 128 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_INIT_ARGS_INITIALIZER`], [`NVSHMEMX_INIT_ARGS_V2_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEMX_INIT_ARGS_INITIALIZER`], [`NVSHMEMX_INIT_ARGS_V2_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_init_args_v2 {
     pub version: c_int,
@@ -62,7 +62,7 @@ impl_struct!(nvshmemx_init_attr_v1: version, mpi_comm, args);
 
 /// A C struct, of 144 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_INIT_ATTR_INITIALIZER`], [`NVSHMEMX_INIT_ATTR_V1_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEMX_INIT_ATTR_INITIALIZER`], [`NVSHMEMX_INIT_ATTR_V1_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_init_attr_v2 {
     pub version: c_int,
@@ -73,7 +73,7 @@ impl_struct!(nvshmemx_init_attr_v2: version, mpi_comm, args);
 
 /// C's `struct nvshmemx_region_attrs`, of 64 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_REGION_ATTRS_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEMX_REGION_ATTRS_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_region_attrs_t {
     pub hints: u32,
@@ -83,7 +83,7 @@ impl_struct!(nvshmemx_region_attrs_t: hints, reserved);
 
 /// A C struct, of 24 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_UNIQUEID_ARGS_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEMX_UNIQUEID_ARGS_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_uniqueid_args_v1 {
     pub version: c_int,
@@ -95,7 +95,7 @@ impl_struct!(nvshmemx_uniqueid_args_v1: version, id, myrank, nranks);
 
 /// A C struct, of 128 bytes.
 ///
-/// `default()` is all zeros. The header's own values for it: [`NVSHMEMX_UNIQUEID_INITIALIZER`].
+/// `default()` is all zeros. The header defines these values: [`NVSHMEMX_UNIQUEID_INITIALIZER`].
 #[repr(C)]
 pub struct nvshmemx_uniqueid_v1 {
     pub version: c_int,

@@ -2,7 +2,7 @@
 
 //! The types that several libraries of CUDA 13.1 declare.
 
-// Whatever is not defined here is unchanged. Rustdoc needs it by name.
+// Everything that is not defined here comes from the previous release. Rustdoc needs it listed by name.
 #[cfg_attr(doc, doc(hidden, no_inline))]
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::shared::*;

@@ -6,7 +6,7 @@
 //!
 //! An item that does not say when it was added is from cuTENSOR 2.9.0 or earlier.
 
-// Whatever is not defined here is unchanged. Rustdoc needs it by name.
+// Everything that is not defined here comes from the previous release. Rustdoc needs it listed by name.
 #[cfg_attr(doc, doc(hidden, no_inline))]
 #[allow(unused_imports)]
 pub use crate::releases::v13_2::cutensor::*;

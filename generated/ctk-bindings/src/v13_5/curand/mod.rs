@@ -9,7 +9,7 @@
 #[allow(unused_imports)]
 use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};
 
-// Whatever is not defined here is unchanged. Rustdoc needs it by name.
+// Everything that is not defined here comes from the previous release. Rustdoc needs it listed by name.
 #[cfg_attr(doc, doc(hidden, no_inline))]
 #[allow(unused_imports)]
 pub use crate::releases::v13_4::curand::*;

@@ -2,7 +2,7 @@
 
 //! Every checked function, with the null stream meaning the calling thread's own default stream.
 //!
-//! Only those that the stream makes a difference to are listed.
+//! This page lists only the functions that depend on the default stream.
 
 use super::super::{cudaDevResource, cudaDevResourceType, cudaStream_t};
 #[allow(unused_imports)]
