@@ -1,4 +1,4 @@
-//! `codegen explain` tells what each library means by a status code, or what any other name is.
+//! `codegen explain` says what each library means by a status code, or what any other name is.
 //! It reads only snapshots and annotations.
 
 use anyhow::{Result, ensure};
@@ -7,8 +7,7 @@ use super::options::Options;
 use super::outcome::{Outcome, print};
 use crate::common::progress::list;
 use crate::common::suggest::folded;
-use crate::model::snapshot::Store;
-use crate::model::{History, ReleaseSpec, Toolkit};
+use crate::model::{History, ReleaseSpec};
 use crate::project::manifest::Manifest;
 use crate::reports::explain::{self, Catalogue, Subjects};
 
@@ -38,7 +37,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
              libraries and run `codegen --all`"
         );
     }
-    // Every library has a status 1, so a bare number means the usual ones.
+    // Every library has a status 1, so a number is looked up only in the default libraries.
     let built_in = Manifest::embedded()?;
     let usual = project.manifest.select(&[], &[])?.libraries;
     let is_extra = |it: &String| {
@@ -70,51 +69,35 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         releases.extend(known.iter().filter(|&&release| spec.admits(release)));
     }
 
-    // One pass over the snapshots serves for a code and for any other name.
-    let annotations =
-        project.annotations_without(&libraries, &["roles", "families", "summaries"])?;
-    let sought = |it: &str| Vec::from_iter(annotations[it].status_type().into_iter().chain(name));
-    let wanted = libraries.iter().map(|&it| (it, sought(it))).filter(|it| !it.1.is_empty());
-    // The newest tables, which stay whole, tell each library's prefix and the nearest codes.
-    let may_mean = explain::may_mean(typed);
-    let toolkits = store.sifted_excerpts(&Vec::from_iter(wanted), |release, name, value| {
-        releases.contains(&release) || may_mean(name, value)
-    })?;
-    let catalogue = Catalogue::new(&History::new(&toolkits), &libraries, &annotations);
+    let annotations = project.annotations_without(&libraries, &["roles", "families"])?;
+    let statuses = libraries.iter().filter_map(|&it| Some((it, annotations[it].status_type()?)));
+    let statuses = store.single_items(&Vec::from_iter(statuses))?;
+    let catalogue = Catalogue::new(&History::new(&statuses), &libraries, &annotations);
     if let Some(text) = catalogue.explain(typed, &releases)? {
         return print(&text).map(|()| Outcome::Done);
     }
 
-    let (mut toolkits, newest) = (&toolkits, releases.iter().max().or(known.last()));
-    let mut subjects = Subjects::find(toolkits, &libraries, |it| Some(it) == name);
-    let whole;
-    if name.is_some() && subjects.libraries().is_empty() {
-        // Only a whole release can tell a name in another letter case, or the nearest ones.
-        whole = store.declarations_where(&libraries, |release| Some(&release) == newest)?;
-        let typed = folded(typed);
-        toolkits = &whole;
+    let mut mentioning = Vec::new();
+    for &library in libraries.iter().filter(|_| name.is_some()) {
+        mentioning.extend(store.mentions(library, typed)?.then_some(library));
+    }
+    let (newest, every_release);
+    let mut toolkits = &store.declarations_where(&mentioning, |_| true)?;
+    let mut subjects = Subjects::find(toolkits, &libraries, |spelling| spelling == typed);
+    if subjects.libraries().is_empty() {
+        // The name may be in another letter case, or misspelt. One release is enough to find out.
+        let release = releases.iter().max().or(known.last()).filter(|_| name.is_some());
+        newest = store.declarations_where(&libraries, |other| Some(&other) == release)?;
+        let wanted = folded(typed);
         subjects =
-            Subjects::find(toolkits, &libraries, |it| !typed.is_empty() && folded(it) == typed);
+            Subjects::find(&newest, &libraries, |it| !wanted.is_empty() && folded(it) == wanted);
+        ensure!(
+            !subjects.libraries().is_empty(),
+            explain::unknown(typed, catalogue.near(typed, &releases), &newest)
+        );
+        every_release = store.declarations_where(&subjects.libraries(), |_| true)?;
+        toolkits = &every_release;
     }
-    let libraries = subjects.libraries();
-    ensure!(
-        !libraries.is_empty(),
-        explain::unknown(typed, catalogue.near(typed, &releases), toolkits)
-    );
-    let (toolkits, annotations) = rayon::join(
-        || read_about(&store, &subjects, toolkits),
-        || project.annotations_without(&libraries, &["roles", "families", "codes"]),
-    );
-    print(&subjects.explain(typed, &toolkits?, &releases, &annotations?)?)?;
+    print(&subjects.explain(typed, toolkits, &releases, &annotations)?)?;
     Ok(Outcome::Done)
-}
-
-/// One symbol leads to its function, and only that to the symbols of the other releases.
-fn read_about(store: &Store, subjects: &Subjects, seen: &[Toolkit]) -> Result<Vec<Toolkit>> {
-    let wanted = subjects.to_read(seen);
-    let toolkits = store.excerpts(&wanted)?;
-    match subjects.to_read(&toolkits) {
-        more if more == wanted => Ok(toolkits),
-        more => store.excerpts(&more),
-    }
 }

@@ -1,8 +1,8 @@
-//! The libraries through every release that is known: what each was in a release, and since when it
-//! has had a name or a symbol.
+//! Every library in every known release, and the release in which each name and symbol first
+//! appeared.
 //!
-//! The headers' own dates count only in the oldest snapshot. Later ones date some functions by a
-//! driver that no toolkit declared them for.
+//! Some headers state when each function was added. Those dates are used only from the oldest
+//! snapshot, because later headers date some functions earlier than any toolkit that declares them.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,7 @@ use super::{Api, Function, Item, MinorRelease, Release, Toolkit};
 pub struct History<'a> {
     /// Oldest first.
     toolkits: Vec<&'a Toolkit>,
-    /// By library and symbol.
+    /// The first release to export each symbol, by library and symbol.
     first_exports: FxHashMap<(&'a str, &'a str), MinorRelease>,
 }
 
@@ -44,8 +44,8 @@ impl<'a> History<'a> {
         self.toolkits.iter().filter_map(move |&toolkit| Some((toolkit, toolkit.api(library)?)))
     }
 
-    /// Whether what [`Self::since`] or [`Self::symbol_since`] puts in `release` is known to be new
-    /// there. In the oldest snapshot it may be older, and only a header's date can precede that.
+    /// Whether `release`, as [`Self::since`] or [`Self::symbol_since`] gives it, is known to be the
+    /// first. If it is the release of the oldest snapshot, the name may be older still.
     pub fn reaches_before(&self, library: &str, release: MinorRelease) -> bool {
         self.of(library).next().is_some_and(|(_, oldest)| oldest.release.minor_release() != release)
     }

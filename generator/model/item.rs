@@ -18,7 +18,7 @@ pub enum Item {
     Opaque {
         tag: String,
     },
-    /// A type of a library that this one needs, under the same name there.
+    /// A type that another library declares under the same name, and this library uses.
     Import {
         library: String,
     },
@@ -38,7 +38,7 @@ pub struct Constant {
 
 #[derive(Clone, Debug)]
 pub enum Value {
-    /// Also the address of a pointer, as an unsigned number.
+    /// An integer, or the address in a pointer as an unsigned number.
     Int(i128),
     Float(f64),
     Text(String),
@@ -76,7 +76,7 @@ impl PartialEq for Value {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enum {
     pub tag: Option<String>,
-    /// In bytes. The sign is not recorded, since compilers disagree on it; the values tell.
+    /// In bytes. The sign is not recorded, since compilers disagree on it; it follows from the values.
     pub size: u64,
     /// Ordered by value; names that share a value keep the header's order.
     pub enumerators: Vec<Enumerator>,
@@ -86,7 +86,7 @@ pub struct Enum {
 pub struct Enumerator {
     pub name: String,
     pub value: i128,
-    /// A digest of a status code's comment, so that a rewording shows without the words.
+    /// A digest of a status code's comment, so that a diff notices a rewording without storing the text.
     pub fingerprint: Option<u32>,
 }
 
@@ -94,10 +94,10 @@ pub struct Enumerator {
 pub struct Function {
     /// What a C compiler links when a program calls the function by its name.
     pub symbol: String,
-    /// What it links in per-thread default stream mode, where that is another symbol.
+    /// The symbol that is linked in per-thread default stream mode, where that is another symbol.
     pub per_thread_symbol: Option<String>,
-    /// For an inline that the library exports too: the symbol that its body calls, and so the one
-    /// that a C compiler links.
+    /// For an inline function that the library also exports: the symbol that its body calls, which
+    /// is the symbol that a C compiler links.
     pub wraps: Option<String>,
     pub dates: Option<Dates>,
     pub signature: Signature,
@@ -105,7 +105,7 @@ pub struct Function {
     pub notes: Notes,
 }
 
-/// The first releases of a function, where the headers themselves tell them. They are not API.
+/// The releases that added a function's name and symbols, as its headers state. They are not API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dates {
     pub name: MinorRelease,
@@ -120,7 +120,7 @@ pub struct Notes {
     pub group: Option<String>,
     /// The status codes that it is documented to return.
     pub statuses: Vec<String>,
-    /// The functions of this library that it points to.
+    /// The other functions of this library that the comment refers to.
     pub related: Vec<String>,
 }
 
@@ -161,7 +161,7 @@ pub struct Bits {
 }
 
 impl Enum {
-    /// Whether both have the same numbers, under whatever names.
+    /// Whether both enums have the same values, whatever their enumerators are called.
     pub fn same_numbers(&self, other: &Self) -> bool {
         let value = |enumerator: &Enumerator| enumerator.value;
         self.enumerators.iter().map(value).eq(other.enumerators.iter().map(value))

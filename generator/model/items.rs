@@ -9,23 +9,23 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Item, PerTarget};
 
-/// A snapshot shares those that it has from its base with the others that are based on it.
+/// An item on each target. Releases whose snapshots have the same base share the unchanged items.
 type Variants = Arc<PerTarget<Item>>;
 type Map = IndexMap<String, Variants, FxBuildHasher>;
 
-/// It reads as a map. Changes go through its own methods, which keep the order.
+/// A map from name to item. It can be changed only through methods that keep the names sorted.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Items(Map);
 
 impl Items {
-    /// The item of that name, which has no target yet if it is new. A new one takes linear time.
+    /// The item of that name, which has no target yet if it is new. Adding a name takes linear time.
     pub fn variants_mut(&mut self, name: String) -> &mut PerTarget<Item> {
         let index = self.0.get_index_of(&name);
         let index = index.unwrap_or_else(|| self.0.insert_sorted(name, Variants::default()).0);
         Arc::make_mut(&mut self.0[index])
     }
 
-    /// Adds what other targets have.
+    /// Adds the items that the same library has on other targets.
     pub fn join(&mut self, other: Self) {
         for (name, variants) in other {
             match self.0.entry(name) {
@@ -54,7 +54,7 @@ impl Deref for Items {
 impl Extend<(String, Variants)> for Items {
     fn extend<I: IntoIterator<Item = (String, Variants)>>(&mut self, items: I) {
         self.0.extend(items);
-        // The stable sort is the one that makes use of sorted runs.
+        // The stable sort is quicker here, because both halves are sorted already.
         self.0.sort_keys();
     }
 }

@@ -1,4 +1,4 @@
-//! A record's fields as C code sees them: an anonymous member does not hide its own.
+//! A record's fields as C code sees them: with the fields of its anonymous members among them.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ pub struct Member<'a> {
     pub within: Vec<RecordKind>,
 }
 
-/// Whether a field's name says that it only holds space.
+/// Whether a field's name says that it is padding or reserved space.
 pub fn is_reserved(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let word = name.trim_matches(|c: char| c == '_' || c.is_ascii_digit());

@@ -1,8 +1,9 @@
 //! The model: what a release's headers declare, as plain data.
 //!
-//! `parse` builds it, [`snapshot`] is its text form, and `lower` and `reports` read it. It holds
+//! `bindings::parse` builds it, [`snapshot`] is its text form, and the later stages read it. It has
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
+mod api;
 mod history;
 mod item;
 mod items;
@@ -14,98 +15,6 @@ pub mod surface;
 mod target;
 mod ty;
 
-use std::collections::{BTreeMap, HashMap};
-
-use indexmap::IndexMap;
-
-pub use {history::*, item::*, items::*, members::*, release::*, scope::*, target::*, ty::*};
-
-/// What one library declares in one release, on every target that has it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Api {
-    pub library: String,
-    pub release: Release,
-    pub targets: TargetSet,
-    /// By C name. A type goes by its first typedef, or by its tag where it has none.
-    pub items: Items,
-}
-
-impl Api {
-    pub fn get(&self, name: &str, target: Target) -> Option<&Item> {
-        self.items.get(name)?.get(target)
-    }
-
-    /// The items that `target` has, in name order.
-    pub fn on(&self, target: Target) -> impl Iterator<Item = (&str, &Item)> {
-        self.items.iter().filter_map(move |(name, item)| Some((name.as_str(), item.get(target)?)))
-    }
-
-    /// How many functions it has on any target.
-    pub fn function_count(&self) -> usize {
-        let is_function = |item: &Item| matches!(item, Item::Function(_));
-        self.items.values().filter(|variants| variants.values().any(is_function)).count()
-    }
-
-    /// The enumerators that an enum has on any target.
-    pub fn enum_values(&self, name: &str) -> IndexMap<&str, PerTarget<i128>> {
-        let mut values: IndexMap<&str, PerTarget<i128>> = IndexMap::new();
-        for (targets, item) in self.items.get(name).into_iter().flat_map(|it| it.variants()) {
-            let Item::Enum(enumeration) = item else { continue };
-            for Enumerator { name, value, .. } in &enumeration.enumerators {
-                values.entry(name).or_default().insert(targets, *value);
-            }
-        }
-        values
-    }
-}
-
-/// The first value that an enum has lost or renumbered in a later release. Without one it is still
-/// the same type, since an enum may gain values.
-pub fn first_lost<'a, 'b>(
-    earlier: impl IntoIterator<Item = (&'a str, &'b PerTarget<i128>)>,
-    later: impl Fn(&str) -> Option<&'b PerTarget<i128>>,
-) -> Option<&'a str> {
-    let is_kept = |old: &PerTarget<i128>, new: &PerTarget<i128>| {
-        let both = old.targets() & new.targets();
-        !both.is_empty() && both.into_iter().all(|target| old.get(target) == new.get(target))
-    };
-    let mut earlier = earlier.into_iter();
-    earlier.find(|(name, old)| !later(name).is_some_and(|new| is_kept(old, new))).map(|it| it.0)
-}
-
-/// Every library of one release, in the manifest's order.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Toolkit {
-    pub release: Release,
-    pub apis: Vec<Api>,
-    /// By library. Empty for a toolkit read from snapshots.
-    pub comments: BTreeMap<String, Comments>,
-}
-
-impl Toolkit {
-    pub fn empty(release: Release) -> Self {
-        Self { release, apis: Vec::new(), comments: BTreeMap::new() }
-    }
-
-    pub fn api(&self, library: &str) -> Option<&Api> {
-        self.apis.iter().find(|api| api.library == library)
-    }
-
-    pub fn scope<'a>(&'a self, api: &'a Api, target: Target) -> Scope<'a> {
-        Scope { apis: &self.apis, api, target }
-    }
-
-    pub fn targets(&self) -> TargetSet {
-        self.apis.iter().flat_map(|api| api.targets).collect()
-    }
-
-    pub fn comment(&self, library: &str, name: &str) -> Option<&str> {
-        self.comments.get(library)?.get(name).map(String::as_str)
-    }
-}
-
-/// The headers' comments as written, delimiters included, with LF line ends.
-///
-/// The key is an item's or enumerator's name, or `Record.field`. They travel beside the model and
-/// never enter a snapshot, because their text may not be republished.
-pub type Comments = HashMap<String, String>;
+pub use {
+    api::*, history::*, item::*, items::*, members::*, release::*, scope::*, target::*, ty::*,
+};

@@ -77,7 +77,7 @@ impl<'de> serde::Deserialize<'de> for Release {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReleaseSpec {
     Exact(Release),
-    /// The pinned patch release of it, or else its newest.
+    /// Stands for its pinned patch release, or else for its newest.
     Minor(MinorRelease),
 }
 

@@ -1,7 +1,7 @@
 //! Looks names up in one library on one target. This is the only code that follows typedefs and
 //! imports, and that knows how large a type is.
 
-use super::{Api, Item, Target, Type};
+use super::{Api, Item, Target, Toolkit, Type};
 
 /// A longer chain of typedefs or arrays can only be a loop in a damaged snapshot.
 const MAX_STEPS: usize = 1024;
@@ -14,18 +14,24 @@ pub struct Scope<'a> {
     pub target: Target,
 }
 
-/// A type, with the library in which its names have their meaning.
+/// A type, with the library in which to look up its names.
 #[derive(Clone, Copy)]
 pub struct ScopedType<'a> {
     pub scope: Scope<'a>,
     pub ty: &'a Type,
 }
 
-/// In bytes.
+/// A type's size and alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
     pub size: u64,
     pub align: u64,
+}
+
+impl Toolkit {
+    pub fn scope<'a>(&'a self, api: &'a Api, target: Target) -> Scope<'a> {
+        Scope { apis: &self.apis, api, target }
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -52,7 +58,7 @@ impl<'a> ScopedType<'a> {
         self.scope.of(ty)
     }
 
-    /// This type, and then what each typedef or import in turn stands for.
+    /// This type, and then each type that its typedefs and imports lead to in turn.
     pub fn chain(self) -> impl Iterator<Item = Self> {
         let next = |this: &Self| match this.item()? {
             Item::Typedef(ty) => Some(this.beside(ty)),
@@ -70,7 +76,7 @@ impl<'a> ScopedType<'a> {
         self.chain().last().unwrap_or(self)
     }
 
-    /// The type behind all typedefs, imports and arrays, and how many of it there are.
+    /// The type behind all typedefs, imports and arrays, and the number of elements.
     pub fn element(self) -> Option<(Self, u64)> {
         let (mut element, mut count) = (self.resolve(), 1u64);
         for _ in 0..MAX_STEPS {

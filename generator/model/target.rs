@@ -203,7 +203,7 @@ impl<T: PartialEq> PerTarget<T> {
         other.0.into_iter().for_each(|(targets, value)| self.insert(targets, value));
     }
 
-    /// Gives `targets` the value, in place of any that they had.
+    /// Sets the value for `targets`, replacing any value that they had.
     pub fn insert(&mut self, targets: TargetSet, value: T) {
         for (held, _) in &mut self.0 {
             *held = *held - targets;

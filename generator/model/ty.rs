@@ -134,7 +134,7 @@ impl Type {
         }
     }
 
-    /// What is left without its pointers.
+    /// The type behind all levels of pointers.
     pub fn pointee(&self) -> &Self {
         match self {
             Self::Pointer(_, to) => to.pointee(),
@@ -149,7 +149,7 @@ impl Signature {
         self.params.iter().map(|param| &param.ty).chain([&self.returns])
     }
 
-    /// The items that it names.
+    /// The names of the items that the signature uses.
     pub fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         self.types().for_each(|ty| ty.collect_names(&mut names));

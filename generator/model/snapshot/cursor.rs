@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use super::is_name_char;
+use super::syntax::is_name_char;
 use crate::model::{Access, Param, Part, Scalar, Signature, Step, Type, Value};
 
 /// How deep pointers, arrays and callbacks may nest in one type. Real toolkits stay under 8.
@@ -34,7 +34,7 @@ fn excerpt(text: &str) -> String {
     format!("`{start}{}`", if text.chars().nth(60).is_some() { "..." } else { "" })
 }
 
-/// What is left of a line. It never starts with a space.
+/// The unread rest of a line. It never starts with a space.
 #[derive(Clone)]
 pub struct Cursor<'a> {
     rest: &'a str,
@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
         if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
     }
 
-    /// The next run of characters up to a space, a comma or a bracket, if `read` makes sense of it.
+    /// The next run of characters up to a space, a comma or a bracket, if `read` can parse it.
     pub fn token<T>(&mut self, what: &str, read: impl Fn(&'a str) -> Option<T>) -> Result<T> {
         let token = self.span(|c| !matches!(c, ' ' | ',' | ']' | '}'));
         let value = read(token).ok_or_else(|| self.expected(what))?;

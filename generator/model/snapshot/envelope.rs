@@ -1,5 +1,5 @@
 //! The lines around a snapshot's facts: what they describe, what they were made from, and a
-//! checksum that shows whether they are whole.
+//! checksum that reveals lost or edited lines.
 
 use std::cell::Cell;
 use std::fmt;
@@ -9,14 +9,13 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use crc32fast::Hasher;
 
 use super::cursor::Cursor;
-use super::write::word;
+use super::syntax::word;
 use crate::common::files::BOM;
 use crate::model::{Api, Release, Target, TargetSet};
 
 /// The first line is these words and then the format.
 pub const MAGIC: &str = "ctk-codegen snapshot";
-/// Format 1 has only the first four lines of the head, and no checksum.
-const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 2;
 
 /// The largest snapshot that is read. Real ones are under 1 MiB.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -28,11 +27,11 @@ const REMEDY: &str = "restore the file from version control, or delete it and ru
 pub struct Origin {
     /// Each as `name==version`.
     pub wheels: Vec<String>,
-    /// A digest of the wheels' pins, the parser's version, and what the project tells the parser.
+    /// A digest of the wheels' pins, the parser's version, and the project's settings for the parser.
     pub inputs: String,
 }
 
-/// The error for a snapshot whose every line reads, but which is not what was written.
+/// The error for a snapshot that parses, but has lost lines or was edited.
 #[derive(Debug)]
 pub struct Damaged(pub String);
 
@@ -43,27 +42,26 @@ impl fmt::Display for Damaged {
 }
 
 pub struct Envelope<'a> {
-    /// Without its items.
+    /// The library, release and targets, without any items.
     pub api: Api,
     pub origin: Option<Origin>,
-    /// The release whose snapshot of this library has the items that this one does not mention.
+    /// The release of the base snapshot, which has the items that this snapshot does not mention.
     pub based_on: Option<Release>,
-    /// That snapshot's facts, once the store has found them.
+    /// The base snapshot's facts. The store fills in this field and the next two.
     pub base_facts: &'a str,
-    /// Their [`sum`].
+    /// The [`sum`] of the base snapshot's facts.
     pub base_sum: Hasher,
-    /// Keeps them, once they are read, for the next snapshot that has this base.
+    /// Caches the parsed base for the next snapshot that is based on it.
     pub base_model: Option<&'a Cell<Option<Api>>>,
     pub facts: &'a str,
     /// How many lines come before the facts.
     pub head_lines: usize,
-    pub format: u32,
     head: &'a str,
     checksum: Option<u32>,
 }
 
-/// The whole text of a snapshot. `base` is the release that it is based on, with that one's facts.
-pub fn seal(
+/// The whole text of a snapshot. `base` is the release that it is based on, with the facts of that release.
+pub fn wrap(
     api: &Api,
     facts: &str,
     origin: Option<&Origin>,
@@ -91,7 +89,7 @@ fn checksum(head: &str, facts: &str, base_sum: &Hasher) -> u32 {
     all.finalize()
 }
 
-/// It is the same for a file that was saved with CRLF.
+/// The CRC-32 of the text. CRLF line ends give the same result as LF.
 pub fn sum(text: &str) -> Hasher {
     let mut hasher = Hasher::new();
     match memchr::memchr(b'\r', text.as_bytes()) {
@@ -101,6 +99,7 @@ pub fn sum(text: &str) -> Hasher {
     hasher
 }
 
+/// Adds the line number and the remedy to an error.
 pub fn damage_at(line: usize) -> impl Fn(Error) -> Error {
     move |error| anyhow!("line {line}: {error:#}; {REMEDY}")
 }
@@ -122,7 +121,7 @@ impl<'a> Envelope<'a> {
         let mut head = Head { rest: text, lines: 0 };
         let format: u32 = head.line(MAGIC, |line| line.number(""))?;
         ensure!(
-            (1..=FORMAT).contains(&format),
+            format == FORMAT,
             "line 1: the snapshot has format {format}, and this codegen reads up to format {FORMAT}; \
              install a newer codegen"
         );
@@ -135,7 +134,7 @@ impl<'a> Envelope<'a> {
         };
         let origin = head.optional("inputs ", origin)?;
         let based_on = head.optional("based-on ", release)?;
-        let end = head.rest.trim_ascii_end().rsplit_once("\nend ").filter(|_| format > 1);
+        let end = head.rest.trim_ascii_end().rsplit_once("\nend ");
         let end = end.and_then(|(facts, sum)| Some((facts, u32::from_str_radix(sum, 16).ok()?)));
         let (facts, checksum) = (end.map_or(head.rest, |end| end.0), end.map(|end| end.1));
         let (head_lines, head) = (head.lines, &text[..text.len() - head.rest.len()]);
@@ -148,7 +147,6 @@ impl<'a> Envelope<'a> {
             base_model: None,
             facts,
             head_lines,
-            format,
             head,
             checksum,
         })
@@ -160,10 +158,9 @@ impl<'a> Envelope<'a> {
         start..start + self.facts.len()
     }
 
-    /// Fails unless the head and the facts are those that were written. Format 1 cannot tell.
+    /// Fails unless the head and the facts are those that were written.
     pub fn verify(&self) -> Result<()> {
         match self.checksum {
-            _ if self.format == 1 => Ok(()),
             Some(written) if written == checksum(self.head, self.facts, &self.base_sum) => Ok(()),
             Some(_) => bail!(Damaged("was changed or has lost lines, by its checksum".into())),
             None => bail!(Damaged("is cut off, as it has no `end` line".into())),
@@ -213,7 +210,7 @@ fn conflict_marker(text: &str) -> Option<usize> {
     })
 }
 
-/// The rest of the line as some of `all`.
+/// Reads the rest of the line as a list of targets, which must be among `all`.
 pub fn targets(line: &mut Cursor, all: TargetSet) -> Result<TargetSet> {
     let mut set = TargetSet::NONE;
     while !line.is_done() {

@@ -27,7 +27,7 @@ pub enum Fact {
     Detail(Detail),
 }
 
-/// The name of the item that the line is about, and what it says, up to its targets.
+/// Reads a line up to its list of targets, and gives the item's name and the fact about it.
 pub fn read_fact<'a>(line: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Fact)> {
     let start = line.clone();
     let keyword = line.token("a word", Some)?;

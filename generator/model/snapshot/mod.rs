@@ -4,24 +4,16 @@
 
 mod cursor;
 mod envelope;
-mod excerpt;
 mod fact;
+mod migrate;
 mod read;
 mod search;
 mod store;
+mod syntax;
 mod write;
 
 pub use cursor::{MAX_NESTING, read_signature, read_type};
 pub use envelope::{Damaged, MAGIC, MAX_BYTES, Origin};
-pub use excerpt::parts;
-pub use read::read;
-pub use store::Store;
-pub use write::{Origins, files, quoted, value_text, write};
-
-/// Starts a line that takes an item of the base away.
-const REMOVED: &str = "removed";
-
-/// Whether a name that holds `c` can go without quotes.
-fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
+pub use store::{Store, read};
+pub use syntax::quoted;
+pub use write::{Origins, files, value_text, write};

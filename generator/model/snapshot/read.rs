@@ -2,68 +2,66 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::REMOVED;
 use super::cursor::Cursor;
-use super::envelope::{Damaged, Envelope, damage_at, targets};
+use super::envelope::{Envelope, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
+use super::syntax::REMOVED;
 use crate::model::*;
 
-/// The notes are a good part of a snapshot, and only the documentation of their release needs them.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Notes {
-    Read,
-    Skip,
+/// Which lines to parse. Skipping the others saves most of the time.
+#[derive(Clone, Copy)]
+pub enum Keep<'a> {
+    Everything,
+    /// All but the notes, which only the documentation of their own release needs.
+    Declarations,
+    /// The lines about the item of this name, as a snapshot writes that name.
+    Item(&'a str),
 }
 
-/// The model in a snapshot that holds its own facts.
-pub fn read(text: &str) -> Result<Api> {
-    checked(&Envelope::open(text)?, Notes::Read)
-}
-
-/// Also notices most cuts in a file of format 1, since types are declared after the functions.
-pub fn whole(envelope: Envelope, notes: Notes) -> Result<Api> {
-    let api = checked(&envelope, notes)?;
-    let items = api.items.values().flat_map(|it| it.values()).filter(|_| envelope.format == 1);
-    if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
-        bail!(Damaged(format!("is cut off, as it does not declare {name:?}")));
+impl Keep<'_> {
+    fn keeps(self, line: &str) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Declarations => !line.starts_with("note "),
+            Self::Item(name) => {
+                let rest = line.split_once(' ').and_then(|(_, rest)| rest.strip_prefix(name));
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':', '.', '(']))
+            }
+        }
     }
-    Ok(api)
 }
 
-/// The checksum comes after the file's own lines, because one that is no fact makes the better message.
-fn checked(envelope: &Envelope, notes: Notes) -> Result<Api> {
-    let whole = envelope.verify();
-    let is_wanted = |line: &&str| notes == Notes::Read || !line.starts_with("note ");
+/// The snapshot's model, with the items of its base.
+pub fn model(envelope: &Envelope, keep: Keep) -> Result<Api> {
+    let verified = envelope.verify();
     let mut base = envelope.api.clone();
-    if let Some(kept) = envelope.base_model.filter(|_| whole.is_ok()) {
-        // A line without targets holds on those of the snapshot that is being read.
-        let model = match kept.take().filter(|it| it.targets == base.targets) {
+    if let Some(cache) = envelope.base_model.filter(|_| verified.is_ok()) {
+        // A line that names no target applies to those of the snapshot that is being read.
+        let model = match cache.take().filter(|cached| cached.targets == base.targets) {
             Some(model) => model,
-            None => items(envelope, envelope.base_facts.lines().filter(is_wanted), base.clone())?,
+            None => apply_lines(envelope, envelope.base_facts, keep, base.clone())?,
         };
         base.items.clone_from(&model.items);
-        kept.set(Some(model));
+        cache.set(Some(model));
     }
-    let api = items(envelope, envelope.facts.lines().filter(is_wanted), base)?;
-    whole.map(|()| api)
+    let api = apply_lines(envelope, envelope.facts, keep, base)?;
+    // A wrong checksum is reported last, because the error for a broken line is more precise.
+    verified.map(|()| api)
 }
 
-/// `api`, changed as the lines say.
-pub fn items<'a>(
-    envelope: &Envelope,
-    lines: impl Iterator<Item = &'a str>,
-    mut api: Api,
-) -> Result<Api> {
-    let mut items = Stated { targets: api.targets, by_name: IndexMap::default() };
+/// Adds the items of `facts` to `api`, and removes those that `facts` removes.
+pub fn apply_lines(envelope: &Envelope, facts: &str, keep: Keep, mut api: Api) -> Result<Api> {
+    let mut items = ItemsSoFar { targets: api.targets, by_name: IndexMap::default() };
     let mut removed = FxHashSet::default();
-    for (index, mut line) in lines.map(Cursor::new).enumerate().filter(|(_, line)| !line.is_done())
-    {
+    for (index, line) in facts.lines().enumerate().filter(|(_, line)| keep.keeps(line)) {
+        let mut line = Cursor::new(line);
         let read = match envelope.based_on.is_some() && line.eat(REMOVED) {
             true => line.name().map(|name| _ = removed.insert(name)),
+            false if line.is_done() => continue,
             false => items.read_line(line),
         };
         read.map_err(damage_at(envelope.head_lines + index + 1))?;
@@ -75,13 +73,13 @@ pub fn items<'a>(
     Ok(api)
 }
 
-/// What the lines so far have said.
-struct Stated<'a> {
+/// The items of the lines that have been read, each with its variants for different targets.
+struct ItemsSoFar<'a> {
     targets: TargetSet,
     by_name: IndexMap<Cow<'a, str>, Vec<(TargetSet, Item)>, FxBuildHasher>,
 }
 
-impl<'a> Stated<'a> {
+impl<'a> ItemsSoFar<'a> {
     fn read_line(&mut self, mut line: Cursor<'a>) -> Result<()> {
         let (name, fact) = read_fact(&mut line)?;
         let on = if line.eat("@ ") { targets(&mut line, self.targets)? } else { self.targets };
@@ -105,7 +103,7 @@ impl<'a> Stated<'a> {
     }
 }
 
-/// Gives `detail` to the variants on `targets`, splitting any that reach beyond them.
+/// Gives `detail` to the variants on `targets`, splitting any variant that also has other targets.
 fn add(variants: &mut Vec<(TargetSet, Item)>, targets: TargetSet, detail: Detail) -> Option<()> {
     for index in 0..variants.len() {
         let (inside, outside) = (variants[index].0 & targets, variants[index].0 - targets);

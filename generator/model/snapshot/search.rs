@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::excerpt::may_declare;
-use super::read::{self, Notes};
-use super::store::{Store, path};
+use super::envelope::Envelope;
+use super::read::{self, Keep};
+use super::store::Store;
+use super::syntax::path;
 use crate::model::Api;
 
 impl Store {
@@ -29,7 +30,7 @@ impl Store {
                     searched_base = envelope.based_on.or(Some(*release));
                     return Ok(false);
                 }
-                Ok(test(&read::whole(envelope, Notes::Skip)?))
+                Ok(test(&read::model(&envelope, Keep::Declarations)?))
             })?;
             is_found = holds.with_context(|| {
                 format!(
@@ -41,4 +42,24 @@ impl Store {
         }
         Ok(is_found)
     }
+}
+
+/// Whether the snapshot may declare a name that `is_wanted`. No line is parsed, so the answer is also
+/// yes for an item of the base that this snapshot removes, and for a damaged file.
+fn may_declare(envelope: &Envelope, skips_base: bool, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let starts_wanted = |text: &str| {
+        let text = text.trim_start_matches('"');
+        let end = text.bytes().position(|it| b" (:.\"".contains(&it));
+        is_wanted(&text[..end.unwrap_or(text.len())])
+    };
+    let base = if skips_base { "" } else { envelope.base_facts };
+    let lines = base.lines().chain(envelope.facts.lines());
+    let mut facts = lines.filter_map(|line| line.split_once(' '));
+    envelope.verify().is_err()
+        || facts.any(|(keyword, rest)| match keyword {
+            "note" | "since" | "import" => false,
+            "enum" if rest.contains("::") => rest.split("::").any(starts_wanted),
+            // A tag or a symbol follows `=`.
+            _ => rest.split('=').any(starts_wanted),
+        })
 }

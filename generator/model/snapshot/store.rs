@@ -8,22 +8,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use crc32fast::Hasher;
+use memchr::memmem;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::envelope::{Envelope, Origin, sum};
-use super::excerpt::excerpt;
-use super::read::{self, Notes};
+use super::migrate;
+use super::read::{self, Keep};
+use super::syntax::{path, word};
 use crate::common::{embedded, files};
 use crate::model::{Api, Release, Toolkit};
 
 #[derive(Default)]
 pub struct Store {
-    /// By release and library, the folder that has the file. `None` is the built-in one.
+    /// By release and library, the folder that has the file. `None` is the built-in folder.
     pub files: BTreeMap<(Release, String), Option<PathBuf>>,
 }
 
-/// A whole snapshot that others are based on.
+/// A snapshot that others are based on, kept so that it is read only once.
 pub(super) struct Base {
     place: (Release, Option<PathBuf>),
     text: Cow<'static, str>,
@@ -38,7 +40,7 @@ impl Store {
         Self { files: files.filter_map(|file| Some((key(file.path())?, None))).collect() }
     }
 
-    /// Those in a project's `generated/api`, which need not exist.
+    /// The snapshots in a project's `generated/api`, which need not exist.
     pub fn in_folder(folder: &Path) -> Self {
         let found = WalkDir::new(folder).follow_links(true).min_depth(2).max_depth(2);
         let keys = found.into_iter().flatten().filter_map(|file| key(file.path()));
@@ -56,14 +58,14 @@ impl Store {
         self.files.keys().any(|(_, held)| held == library)
     }
 
-    /// Those of `libraries` that the release has, in the order given.
+    /// The release with as many of `libraries` as it has, in the order given.
     pub fn toolkit(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
-        self.gather(release, libraries, Notes::Read)
+        self.gather(release, libraries, Keep::Everything)
     }
 
     /// Like [`Self::toolkit`], without the notes that feed the documentation.
     pub fn declarations(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
-        self.gather(release, libraries, Notes::Skip)
+        self.gather(release, libraries, Keep::Declarations)
     }
 
     /// The [`Self::declarations`] of each release that is wanted, oldest first.
@@ -75,38 +77,37 @@ impl Store {
         let mut releases = self.releases();
         releases.retain(|release| is_wanted(*release));
         by_library(&releases, libraries, |library, release, base| {
-            self.open(release, library, base, |envelope| read::whole(envelope, Notes::Skip))
+            self.open(release, library, base, |envelope| read::model(&envelope, Keep::Declarations))
         })
     }
 
-    /// Every release, oldest first, with only what goes by the names given for each library.
-    pub fn excerpts(&self, wanted: &[(&str, Vec<&str>)]) -> Result<Vec<Toolkit>> {
-        self.sifted_excerpts(wanted, |_, _, _| true)
-    }
-
-    /// Like [`Self::excerpts`], but before a library's newest snapshot, an enum may lack the
-    /// enumerators that `sieve` does not want. It gets a release, and a name and a value as written.
-    pub fn sifted_excerpts(
-        &self,
-        wanted: &[(&str, Vec<&str>)],
-        sieve: impl Fn(Release, &str, &str) -> bool + Sync,
-    ) -> Result<Vec<Toolkit>> {
-        by_library(&self.releases(), wanted, |(library, names), release, base| {
-            let newest = self.files.keys().rfind(|(_, it)| it == library).map(|it| it.0);
-            let sieve =
-                |name: &str, value: &str| Some(release) == newest || sieve(release, name, value);
-            self.open(release, library, base, |envelope| excerpt(envelope, names, &sieve))
+    /// Every release, oldest first, with only one item of each library. `wanted` has the names of
+    /// each library and of its item.
+    pub fn single_items(&self, wanted: &[(&str, &str)]) -> Result<Vec<Toolkit>> {
+        by_library(&self.releases(), wanted, |(library, name), release, base| {
+            self.open(release, library, base, |it| read::model(&it, Keep::Item(&word(name))))
         })
     }
 
-    /// `None` if there is no such snapshot, or it does not say.
+    /// Whether the text occurs anywhere in the library's snapshots. This is far quicker than parsing.
+    pub fn mentions(&self, library: &str, text: &str) -> Result<bool> {
+        for ((release, _), folder) in self.files.iter().filter(|((_, name), _)| name == library) {
+            let snapshot = file_text(folder, *release, library)?.unwrap_or_default();
+            if memmem::find(snapshot.as_bytes(), text.as_bytes()).is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// `None` if there is no such snapshot, or if it records no origin.
     pub fn origin(&self, release: Release, library: &str) -> Result<Option<Origin>> {
         Ok(self.open(release, library, &mut None, |envelope| Ok(envelope.origin))?.flatten())
     }
 
-    fn gather(&self, release: Release, libraries: &[&str], notes: Notes) -> Result<Toolkit> {
+    fn gather(&self, release: Release, libraries: &[&str], keep: Keep) -> Result<Toolkit> {
         let apis = libraries.par_iter().filter_map(|library| {
-            self.open(release, library, &mut None, |envelope| read::whole(envelope, notes))
+            self.open(release, library, &mut None, |envelope| read::model(&envelope, keep))
                 .transpose()
         });
         // Collected in order, so that the same error is reported on every run.
@@ -114,7 +115,7 @@ impl Store {
         Ok(Toolkit { release, apis, comments: BTreeMap::new() })
     }
 
-    /// A snapshot whose base is gone counts as gone too. `base` keeps the last one for the next call.
+    /// Gives `None` if the snapshot or its base is missing. `base` caches the base for the next call.
     pub(super) fn open<T>(
         &self,
         release: Release,
@@ -123,14 +124,11 @@ impl Store {
         read: impl FnOnce(Envelope) -> Result<T>,
     ) -> Result<Option<T>> {
         let Some(folder) = self.files.get(&(release, library.to_owned())) else { return Ok(None) };
-        let text = |release| {
-            let path = path(release, library);
-            match folder {
-                Some(folder) => files::read(&folder.join(path)).map(|text| text.map(Cow::from)),
-                None => Ok(embedded::text(&embedded::SNAPSHOTS, &path).map(Cow::from)),
-            }
-        };
         let named = |release| move || format!("generated/api/{}", path(release, library));
+        let text = |release| {
+            let text = file_text(folder, release, library)?;
+            text.map(migrate::to_present_format).transpose().with_context(named(release))
+        };
         let Some(own) = text(release)? else { return Ok(None) };
         let mut envelope = Envelope::open(&own).with_context(named(release))?;
         let Api { library: held, release: of, .. } = &envelope.api;
@@ -159,7 +157,24 @@ impl Store {
     }
 }
 
-/// Reads one library's releases in turn, so that they share their base.
+/// The model in the text of a snapshot that has no base.
+pub fn read(text: &str) -> Result<Api> {
+    read::model(&Envelope::open(&migrate::to_present_format(text.into())?)?, Keep::Everything)
+}
+
+fn file_text(
+    folder: &Option<PathBuf>,
+    release: Release,
+    library: &str,
+) -> Result<Option<Cow<'static, str>>> {
+    let path = path(release, library);
+    Ok(match folder {
+        Some(folder) => files::read(&folder.join(path))?.map(Cow::from),
+        None => embedded::text(&embedded::SNAPSHOTS, &path).map(Cow::from),
+    })
+}
+
+/// Reads the libraries in parallel, and each library's releases in turn so that they share their base.
 fn by_library<L: Sync>(
     releases: &[Release],
     libraries: &[L],
@@ -169,17 +184,11 @@ fn by_library<L: Sync>(
         let mut base = None;
         releases.iter().map(|&it| read(library, it, &mut base)).collect::<Result<Vec<_>>>()
     };
-    let empty = |&release| Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
-    let mut toolkits = Vec::from_iter(releases.iter().map(empty));
+    let mut toolkits = Vec::from_iter(releases.iter().copied().map(Toolkit::empty));
     for apis in libraries.par_iter().with_max_len(1).map(of_library).collect::<Vec<_>>() {
         toolkits.iter_mut().zip(apis?).for_each(|(toolkit, api)| toolkit.apis.extend(api));
     }
     Ok(toolkits)
-}
-
-/// Where a snapshot is, below `generated/api`.
-pub fn path(release: Release, library: &str) -> String {
-    format!("{release}/{library}.txt")
 }
 
 fn key(path: &Path) -> Option<(Release, String)> {

@@ -1,37 +1,37 @@
 //! Writes a snapshot.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::envelope::{Origin, seal};
-use super::{REMOVED, is_name_char, store};
+use super::envelope::{self, Origin};
+use super::syntax::{REMOVED, path, quoted, word};
 use crate::common::Files;
 use crate::model::*;
 
-/// One line, less its keyword, its item's name and its targets.
+/// One line without its keyword, its item's name and its targets.
 struct Fact<'a> {
-    /// What the line is about within its item, so that other targets' versions go beside it.
+    /// The field, enumerator or property that the line describes. Lines with the same subject for
+    /// different targets are written next to each other.
     subject: &'a str,
     text: String,
 }
 
 type Variant<'a> = (TargetSet, Vec<Fact<'a>>);
 
-/// By release and library.
+/// The origin of each snapshot, by release and library.
 pub type Origins = BTreeMap<(Release, String), Origin>;
 
 /// One item's lines, by their first word.
 type Lines = BTreeMap<&'static str, String>;
 
 pub fn write(api: &Api) -> String {
-    seal(api, &body(items(api).values()), None, None)
+    envelope::wrap(api, &body(items(api).values()), None, None)
 }
 
-/// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, one holds only
-/// the items that differ from the first such snapshot of its library in its major release.
+/// The snapshots of `toolkits`, which come oldest first. Where `may_share` allows, a snapshot has
+/// only the items that differ from its base: its library's first snapshot in that major release.
 pub fn files<'a>(
     toolkits: impl IntoIterator<Item = &'a Toolkit>,
     origins: &Origins,
@@ -44,23 +44,23 @@ pub fn files<'a>(
             (&other.library, other.release.major) == (&api.library, api.release.major)
                 && may_share(other)
         };
-        // The base's lines are read as being about this snapshot's targets.
+        // A line of the base that names no target is read as applying to all of this snapshot's.
         let base = all.iter().find(|(other, _)| is_base(other)).filter(|(base, _)| {
             base.release != api.release && (base.targets - api.targets).is_empty() && may_share(api)
         });
         let origin = origins.get(&(api.release, api.library.clone()));
         let text = match base {
-            None => seal(api, &body(own.values()), origin, None),
+            None => envelope::wrap(api, &body(own.values()), origin, None),
             Some((base, old)) => {
                 let gone = old.keys().filter(|name| !own.contains_key(*name));
                 let gone =
                     gone.map(|name| [(REMOVED, format!("{REMOVED} {}\n", word(name)))].into());
                 let changed = own.iter().filter(|(name, lines)| old.get(*name) != Some(lines));
                 let facts = body(changed.map(|it| it.1).chain(&gone.collect::<Vec<Lines>>()));
-                seal(api, &facts, origin, Some((base.release, &body(old.values()))))
+                envelope::wrap(api, &facts, origin, Some((base.release, &body(old.values()))))
             }
         };
-        (store::path(api.release, &api.library), text)
+        (path(api.release, &api.library), text)
     });
     each.collect()
 }
@@ -100,7 +100,7 @@ fn items(api: &Api) -> BTreeMap<&str, Lines> {
     each.collect()
 }
 
-/// Interleaves the variants' facts so that each target still reads its own in order.
+/// Interleaves the lines of an item's variants, so that the lines of each target stay in order.
 fn merge(variants: Vec<Variant<'_>>) -> Vec<(&str, PerTarget<String>)> {
     let mut merged: Vec<(&str, PerTarget<String>)> = Vec::new();
     for (targets, facts) in variants {
@@ -123,7 +123,7 @@ fn merge(variants: Vec<Variant<'_>>) -> Vec<(&str, PerTarget<String>)> {
 }
 
 fn suffix(targets: TargetSet, all: TargetSet) -> String {
-    // Naming the system keeps these lines still when a release adds a processor.
+    // `@ linux` stays the same when a release adds a processor, whereas a list of targets would not.
     match targets {
         _ if targets == all => String::new(),
         _ if targets == all & TargetSet::LINUX => " @ linux".into(),
@@ -140,7 +140,7 @@ fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
             ("enum", format!(" size={size}{tag}"), enumerators.iter().map(enumerator).collect())
         }
         Item::Function(function) => {
-            ("function", guard_signature(&function.signature).to_string(), linkage(function))
+            ("function", quote_signature(&function.signature).to_string(), linkage(function))
         }
         Item::Record(Record { kind, size, align, fields, .. }) => {
             let keyword = if *kind == RecordKind::Union { "union" } else { "struct" };
@@ -150,7 +150,7 @@ fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
                 fields.iter().map(field).collect(),
             )
         }
-        Item::Typedef(ty) => ("typedef", format!(" = {}", guard(ty)), Vec::new()),
+        Item::Typedef(ty) => ("typedef", format!(" = {}", quote_names(ty)), Vec::new()),
         Item::Handle { .. } => ("handle", tag, Vec::new()),
         Item::Opaque { .. } => ("opaque", tag, Vec::new()),
         Item::Import { library } => ("import", format!(" from={}", word(library)), Vec::new()),
@@ -160,11 +160,11 @@ fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
 }
 
 fn constant_text(Constant { ty, value }: &Constant) -> String {
-    let ty = ty.as_ref().map(|ty| format!(": {}", guard(ty))).unwrap_or_default();
+    let ty = ty.as_ref().map(|ty| format!(": {}", quote_names(ty))).unwrap_or_default();
     format!("{ty} = {}", value_text(value))
 }
 
-/// A struct's is written as C's designated initializers are.
+/// A constant's value as text. A struct is written with C's designated initializers.
 pub fn value_text(value: &Value) -> String {
     let step = |step: &Step| match step {
         Step::Field(name) => format!(".{}", word(name)),
@@ -189,7 +189,7 @@ fn enumerator(Enumerator { name, value, fingerprint }: &Enumerator) -> Fact<'_> 
 fn field(Field { name, anonymous, ty, offset, bits }: &Field) -> Fact<'_> {
     let bits = bits.map(|b| format!(" shift={} width={}", b.shift, b.width)).unwrap_or_default();
     let anonymous = if *anonymous { " anonymous" } else { "" };
-    let text = format!(".{}: {} offset={offset}{bits}{anonymous}", word(name), guard(ty));
+    let text = format!(".{}: {} offset={offset}{bits}{anonymous}", word(name), quote_names(ty));
     Fact { subject: name, text }
 }
 
@@ -222,33 +222,23 @@ fn notes(notes: &Notes) -> Vec<Fact<'_>> {
     lists.into_iter().filter_map(fact).collect()
 }
 
-/// A name as it is, or in quotes if the reader could take it for something else.
-pub fn word(name: &str) -> Cow<'_, str> {
-    let reserved = name.is_empty() || name == "c_void" || Scalar::from_rust_name(name).is_some();
-    if reserved || !name.chars().all(is_name_char) { quoted(name).into() } else { name.into() }
-}
-
-/// Any text as a JSON string, which is one line.
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
 /// The type with each name as [`word`] writes it, since C allows a typedef called `u8`.
-fn guard(ty: &Type) -> Type {
+fn quote_names(ty: &Type) -> Type {
     match ty {
         Type::Void | Type::Scalar(_) => ty.clone(),
         Type::Named(name) => Type::named(word(name)),
-        Type::Pointer(access, to) => Type::Pointer(*access, guard(to).into()),
-        Type::Array(element, length) => Type::Array(guard(element).into(), *length),
-        Type::Callback(signature) => Type::Callback(guard_signature(signature).into()),
+        Type::Pointer(access, to) => Type::Pointer(*access, quote_names(to).into()),
+        Type::Array(element, length) => Type::Array(quote_names(element).into(), *length),
+        Type::Callback(signature) => Type::Callback(quote_signature(signature).into()),
     }
 }
 
-fn guard_signature(Signature { params, variadic, returns }: &Signature) -> Signature {
-    let param = |param: &Param| Param { name: word(&param.name).into(), ty: guard(&param.ty) };
+fn quote_signature(Signature { params, variadic, returns }: &Signature) -> Signature {
+    let param =
+        |param: &Param| Param { name: word(&param.name).into(), ty: quote_names(&param.ty) };
     Signature {
         params: params.iter().map(param).collect(),
         variadic: *variadic,
-        returns: guard(returns),
+        returns: quote_names(returns),
     }
 }

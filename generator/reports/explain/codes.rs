@@ -29,7 +29,7 @@ struct Code<'a> {
     /// Empty for the loader's codes, which every release has.
     #[serde(skip)]
     releases: Vec<Release>,
-    /// The length of the start that all of the library's names share, once folded.
+    /// The length of the prefix that all of the library's codes share, in lower case without `_`.
     #[serde(skip)]
     prefix: usize,
 }
@@ -55,7 +55,8 @@ impl<'a> Catalogue<'a> {
         Self { codes: all }
     }
 
-    /// The text to print, if it is a code. With `releases`, only those that one of them has count.
+    /// The text to print, if `typed` is a status code. Unless `releases` is empty, the code must be
+    /// in one of them.
     pub fn explain(&self, typed: &str, releases: &[Release]) -> Result<Option<String>> {
         let (value, name) = (number(typed), folded(typed));
         let is_meant =
@@ -91,24 +92,12 @@ impl Code<'_> {
         releases.is_empty() || self.releases.is_empty() || releases.iter().any(has)
     }
 
-    /// By its whole name, or without the library's prefix, with or without the word "error".
+    /// Whether `typed` is the code's whole name, or its name without the library's prefix, with or without the word "error".
     fn is_called(&self, typed: &str) -> bool {
         let name = folded(self.name);
         let short = name.get(self.prefix..).unwrap_or(&name);
         [&name, short, short.strip_prefix("error").unwrap_or(short)].contains(&typed)
             && !typed.is_empty()
-    }
-}
-
-/// A quick test of an enumerator's name and value, which passes all that `typed` can mean.
-pub fn may_mean(typed: &str) -> impl Fn(&str, &str) -> bool {
-    fn backwards(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase())
-    }
-    let (number, end) = (number(typed).map(|it| it.to_string()), Vec::from_iter(backwards(typed)));
-    move |name, value| match &number {
-        Some(number) => value == number,
-        None => backwards(name).zip(&end).all(|(a, b)| a == *b),
     }
 }
 

@@ -1,12 +1,12 @@
-//! Spells out what a declaration is in one release.
+//! Prints a declaration's definition in one release.
 
 use indexmap::IndexSet;
 
-use crate::model::snapshot::{parts, value_text};
-use crate::model::{Api, Constant, Item, Member, PerTarget, Record, Scope, Toolkit};
+use crate::model::snapshot::value_text;
+use crate::model::{Api, Constant, Item, Member, PerTarget, Record, Scope, Toolkit, Type};
 use crate::reports::diff::{form, platforms};
 
-/// The item, and those that complete it on any target.
+/// The item's name, and the names of its [`parts`] on any target.
 pub fn family<'a>(api: &'a Api, name: &'a str) -> IndexSet<&'a str> {
     let (mut family, mut next) = (IndexSet::from([name]), 0);
     while let Some(&name) = family.get_index(next) {
@@ -17,7 +17,23 @@ pub fn family<'a>(api: &'a Api, name: &'a str) -> IndexSet<&'a str> {
     family
 }
 
-/// The lines for the item or enumerator `name`. What holds on only some targets says which.
+/// The items that complete the definition of `name`: what a typedef stands for, and a record's
+/// inner types.
+fn parts<'a>(name: &str, item: &'a Item) -> Vec<&'a str> {
+    match item {
+        Item::Typedef(Type::Named(target)) => vec![target],
+        Item::Record(record) => {
+            let is_inner = |it: &&str| {
+                let field = it.strip_prefix(name).and_then(|rest| rest.strip_prefix('_'));
+                record.fields.iter().any(|it| Some(it.name.as_str()) == field)
+            };
+            item.references().into_iter().filter(is_inner).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The lines for the item or enumerator `name`. A definition that only some targets have names them.
 pub fn lines(toolkit: &Toolkit, api: &Api, name: &str) -> Vec<String> {
     let on = |target| {
         let scope = toolkit.scope(api, target);

@@ -11,13 +11,13 @@ use super::text::printable;
 use super::usage::{CORE_SYS, module_release, spellings};
 use crate::common::suggest::{folded, nearest};
 use crate::model::{MinorRelease, Toolkit};
-pub use codes::{Catalogue, may_mean, number};
+pub use codes::{Catalogue, number};
 pub use names::Subjects;
 
-/// Comparing a name closely is slow, so only this many of the likeliest are.
+/// Edit distances are slow to compute, so only this many of the likeliest names get one.
 const CANDIDATES: usize = 200;
 
-/// A name may come pasted as a Rust path, or as a call.
+/// The name alone, if it was pasted as a Rust path or as a call.
 pub fn bare(typed: &str) -> &str {
     typed.rsplit("::").next().unwrap_or(typed).trim().trim_end_matches("()")
 }
@@ -29,7 +29,7 @@ pub fn release_in_path(typed: &str) -> Option<MinorRelease> {
     named.or(path.contains("ctk_core::sys").then_some(CORE_SYS))
 }
 
-/// The error for what means nothing. It suggests `codes`, and then the nearest names of `toolkits`.
+/// The error for an unknown name or number. It suggests `codes`, and then the nearest names of `toolkits`.
 pub fn unknown(typed: &str, codes: Vec<String>, toolkits: &[Toolkit]) -> Error {
     let toolkits = if number(typed).is_some() { &[] } else { toolkits };
     let letters = Vec::from_iter(folded(typed).chars().take(100));

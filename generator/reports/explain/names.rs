@@ -15,7 +15,7 @@ use crate::reports::usage::spellings;
 
 /// The declarations that someone may mean, by library.
 pub struct Subjects<'a> {
-    /// Items and enumerators.
+    /// The names of items and of enumerators.
     by_library: IndexMap<&'a str, IndexSet<&'a str>>,
 }
 
@@ -25,13 +25,13 @@ struct Page<'a> {
     name: String,
     summary: Option<&'a String>,
     definition: Vec<String>,
-    /// Sentences on when it came and went.
+    /// Sentences on when it was added and removed.
     dates: Vec<String>,
     changes: Vec<(Release, Vec<Row>)>,
 }
 
 impl<'a> Subjects<'a> {
-    /// `libraries` gives their order.
+    /// Finds the declarations that have a spelling which `is_meant`, in the order of `libraries`.
     pub fn find(
         toolkits: &'a [Toolkit],
         libraries: &[&str],
@@ -50,21 +50,30 @@ impl<'a> Subjects<'a> {
         self.by_library.keys().copied().collect()
     }
 
-    /// What [`Self::explain`] needs of each release: every name that they have in `toolkits`. A
-    /// rename shows by those, and so does the age of a symbol.
-    pub fn to_read<'b>(&self, toolkits: &'b [Toolkit]) -> Vec<(&'a str, Vec<&'b str>)> {
-        let names = |library, subjects: &IndexSet<&str>| {
-            let all = toolkits.iter().filter_map(|it| it.api(library)).flat_map(spellings);
-            let own = all.filter(|it| subjects.contains(it.subject()));
-            Vec::from_iter(own.flat_map(|it| [it.text, it.name]).collect::<BTreeSet<_>>())
-        };
-        self.by_library
-            .iter()
-            .map(|(&library, subjects)| (library, names(library, subjects)))
-            .collect()
+    /// The toolkits with only the items that share a name, a tag or a symbol with a subject in any
+    /// release. That is enough to show a rename, and far quicker to compare than whole libraries.
+    fn narrow(&self, toolkits: &[Toolkit]) -> Vec<Toolkit> {
+        let mut narrowed = Vec::from_iter(toolkits.iter().map(|it| Toolkit::empty(it.release)));
+        for (library, subjects) in &self.by_library {
+            let all =
+                toolkits.iter().filter_map(|toolkit| toolkit.api(library)).flat_map(spellings);
+            let own = all.filter(|spelling| subjects.contains(spelling.subject()));
+            let words =
+                BTreeSet::from_iter(own.flat_map(|spelling| [spelling.text, spelling.name]));
+            for (whole, part) in toolkits.iter().zip(&mut narrowed) {
+                let Some(api) = whole.api(library) else { continue };
+                let related = spellings(api).filter(|spelling| words.contains(spelling.text));
+                let kept =
+                    BTreeSet::from_iter(related.flat_map(|spelling| family(api, spelling.name)));
+                let items = kept.into_iter().filter_map(|name| api.items.get_key_value(name));
+                let items = items.map(|(name, item)| (name.clone(), item.clone())).collect();
+                part.apis.push(Api { items, library: api.library.clone(), ..*api });
+            }
+        }
+        narrowed
     }
 
-    /// The text to print. The definition is that of the newest of `chosen` to have it, or of all.
+    /// The text to print. The definition is from the newest release that has it, among `chosen` if any.
     /// If `typed` is an older symbol, it is that of the newest release that links this symbol.
     pub fn explain(
         &self,
@@ -73,7 +82,8 @@ impl<'a> Subjects<'a> {
         chosen: &[Release],
         annotations: &AnnotationSet,
     ) -> Result<String> {
-        let (history, mut pages, mut elsewhere) = (History::new(toolkits), Vec::new(), None);
+        let toolkits = self.narrow(toolkits);
+        let (history, mut pages, mut elsewhere) = (History::new(&toolkits), Vec::new(), None);
         for (&library, subjects) in &self.by_library {
             for &name in subjects {
                 let has = |api: &Api| spellings(api).any(|it| it.subject() == name);
@@ -138,7 +148,7 @@ fn symbols(history: &History, api: &Api, name: &str) -> Vec<String> {
     each.filter(|(symbol, _)| *symbol != name).filter_map(sentence).collect()
 }
 
-/// What happened to it in each release. Severities are left out, since only whole models tell them.
+/// How the declaration changed in each release. Severities are left out, as they need whole models.
 fn changes(
     history: &History,
     first: &Api,
@@ -158,7 +168,7 @@ fn changes(
         let only = std::slice::from_ref(&first.library);
         let mut changes = Diff::of(old, new, only, TargetSet::ALL, annotations).changes;
         changes.retain(|change| change.sides().any(is_about));
-        // Its coming is told already, and an enum comes and goes with its values.
+        // The page already says when it was added. An added or removed enum needs no list of values.
         let is_whole =
             |it: &Change| it.subject.name == name && matches!(it.verb, Verb::Added | Verb::Removed);
         if changes.iter().any(is_whole) {

@@ -139,7 +139,7 @@ fn every_kind_of_name_is_explained() {
     }
 }
 
-/// `explain` compares excerpts, and `diff` whole releases.
+/// `explain` compares a few items, and `diff` whole releases.
 #[test]
 fn the_changes_are_those_that_diff_shows() {
     let changes = run("diff 12.9 13.0 --lib driver,runtime --format json").changes();

@@ -2,7 +2,6 @@
 
 use ctk_codegen::model::snapshot::{self, Store, read, read_signature, read_type, write};
 use ctk_codegen::model::*;
-use ctk_codegen::reports::usage::spellings;
 use ctk_testkit::stages;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -83,7 +82,7 @@ fn crlf_and_a_bom_change_nothing() {
     let saved = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     assert_eq!(read(&saved).unwrap(), read(SAMPLE).unwrap());
     let store = store(&[("1.0.0", saved)]);
-    let status = store.excerpts(&[("demo", vec!["status"])]).unwrap().remove(0);
+    let status = store.single_items(&[("demo", "status")]).unwrap().remove(0);
     assert_eq!(status.apis[0].items["status"].variants().count(), 2);
 }
 
@@ -103,7 +102,7 @@ fn no_line_can_go_or_change_unnoticed() {
         );
     }
     let changed = store(&[("1.0.0", text.replace("FAILED = 9", "FAILED = 8"))]);
-    let error = changed.excerpts(&[("demo", vec!["status"])]).unwrap_err();
+    let error = changed.single_items(&[("demo", "status")]).unwrap_err();
     assert!(format!("{error:#}").contains("checksum"), "{error:#}");
 }
 
@@ -171,22 +170,11 @@ fn history_tells_first_releases_and_the_store_names_damaged_files() {
     assert_eq!((&codes[&("OK", 0)], &codes[&("FAILED", 9)]), (&vec![first, second], &vec![second]));
     assert_eq!(store.toolkit(second, &["absent", "demo"]).unwrap().apis.len(), 1);
     let errors =
-        [store.toolkit(third, &["demo"]).err(), store.excerpts(&[("demo", vec!["status"])]).err()];
+        [store.toolkit(third, &["demo"]).err(), store.single_items(&[("demo", "status")]).err()];
     for error in errors {
         let error = format!("{:#}", error.unwrap());
         assert!(error.starts_with("generated/api/1.2.0/demo.txt: line 38: a merge"), "{error}");
     }
-}
-
-/// Less its notes, which an excerpt does not read.
-fn declared(api: &Api, name: &str) -> Option<PerTarget<Item>> {
-    let mut variants = PerTarget::clone(api.items.get(name)?);
-    for item in variants.values_mut() {
-        if let Item::Function(function) = item {
-            function.notes = Notes::default();
-        }
-    }
-    Some(variants.variants().map(|(on, item)| (on, item.clone())).collect())
 }
 
 proptest! {
@@ -206,13 +194,10 @@ proptest! {
         }
         let store = Store::in_folder(folder.path());
         prop_assert_eq!(&store.toolkit(toolkits[1].release, &[&library]).unwrap(), &toolkits[1]);
-        for sought in toolkits.iter().flat_map(|it| spellings(&it.apis[0])) {
-            let parts = store.excerpts(&[(&library, vec![sought.text])]).unwrap();
-            for (part, whole) in parts.iter().zip(&toolkits).map(|(a, b)| (&a.apis[0], &b.apis[0])) {
-                let mut meant = spellings(whole).filter(|it| it.text == sought.text);
-                prop_assert!(meant.all(|it| part.items.contains_key(it.name)), "{}", sought.text);
-                prop_assert!(part.items.keys().all(|it| declared(part, it) == declared(whole, it)));
-            }
+        let whole = &toolkits[1].apis[0];
+        for name in toolkits.iter().flat_map(|toolkit| toolkit.apis[0].items.keys()) {
+            let part = store.single_items(&[(&library, name)]).unwrap().remove(1).apis.remove(0);
+            prop_assert_eq!(part.items.get(name), whole.items.get(name));
         }
     }
 

@@ -1,0 +1,30 @@
+//! Converts a snapshot of format 1 to the present format. No other code knows format 1.
+//!
+//! Format 1 has the same facts, but no `inputs` line and no checksum.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, bail};
+
+use super::envelope::{Damaged, Envelope, FORMAT, MAGIC};
+use super::read::{Keep, apply_lines};
+use super::write::write;
+use crate::common::files::BOM;
+use crate::model::Item;
+
+/// Any other text is returned as it is.
+pub fn to_present_format(text: Cow<'_, str>) -> Result<Cow<'_, str>> {
+    let (first_line, rest) = text.trim_start_matches(BOM).split_once('\n').unwrap_or_default();
+    if first_line.strip_prefix(MAGIC).map(str::trim) != Some("1") {
+        return Ok(text);
+    }
+    let relabelled = format!("{MAGIC} {FORMAT}\n{rest}");
+    let envelope = Envelope::open(&relabelled)?;
+    let api = apply_lines(&envelope, envelope.facts, Keep::Everything, envelope.api.clone())?;
+    // Types come after the functions that use them, so a file that is cut off usually lacks one.
+    let items = api.items.values().flat_map(|variants| variants.values());
+    if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
+        bail!(Damaged(format!("is cut off, as it does not declare {name:?}")));
+    }
+    Ok(write(&api).into())
+}
