@@ -102,7 +102,7 @@ mod support {
         }
     }
 
-    /// Says how to mend a difference between this file and the kernels.
+    /// Says how to fix a difference between this file and the kernels.
     pub fn advice(difference: &str) -> String {
         let rust = file!();
         format!("{rust} is out of date; run `codegen kernels --out {rust}`\n{difference}")

@@ -1,4 +1,4 @@
-//! The whole pipeline, and the only place where one stage's result is handed to the next:
+//! The pipeline from headers to crate, and the only place where one stage's result is handed to the next:
 //!
 //! ```text
 //! fetch -> parse -> model -> lower -> render -> output
@@ -31,17 +31,18 @@ use crate::reports::skipped;
 pub struct Pipeline<'a> {
     pub project: &'a Project,
     pub selection: Selection,
-    /// Of the selected libraries.
+    /// The annotations of the selected libraries.
     pub annotations: AnnotationSet,
     pub doc_source: DocSource,
 }
 
 /// What a run makes.
 pub enum Product {
-    /// A project's `generated/`, with what its snapshots were made from. The releases of `history`
-    /// get snapshots alone, and those of `known` nothing.
+    /// A project's `generated/`. The releases of `history` get snapshots and no module. Those of
+    /// `known` are built in, and are only compared against.
     Tree { origins: Origins, history: Vec<Toolkit>, known: Vec<Toolkit> },
-    /// A standalone crate. It has pins if it comes from wheels, and learns its history from `known`.
+    /// A standalone crate, which has pins if it comes from wheels. `known` has the other releases,
+    /// which are only compared against.
     Crate { banner: String, pins: Option<Lock>, known: Vec<Toolkit> },
 }
 
@@ -63,12 +64,12 @@ impl<'a> Pipeline<'a> {
         fetcher: &mut Fetcher,
         releases: &[Release],
     ) -> Result<Vec<Toolkit>> {
-        // Before the downloads, which may take minutes.
+        // A missing libclang is reported before the downloads, which may take minutes.
         library::load()?;
         fetcher.headers(releases, part)?.iter().map(|set| self.model(set)).collect()
     }
 
-    /// What each library of that part of the selection would be made from now.
+    /// The wheels and the digest of inputs that each library's snapshot would record now.
     pub fn origins(
         &self,
         part: &Selection,
@@ -114,7 +115,7 @@ impl<'a> Pipeline<'a> {
         Ok(parse::merge(headers.release, parsed?))
     }
 
-    /// Brings `folder` up to date, and tells what that means for the crate's version. `toolkits`
+    /// Brings `folder` up to date, and returns the version bump that this calls for. `toolkits`
     /// come oldest first.
     pub fn write(
         &self,
@@ -138,7 +139,7 @@ impl<'a> Pipeline<'a> {
         Ok((written, bump))
     }
 
-    /// Tells what [`Self::write`] would change.
+    /// Lists what [`Self::write`] would change.
     pub fn check(
         &self,
         toolkits: &[Toolkit],
@@ -192,7 +193,7 @@ impl<'a> Pipeline<'a> {
         Ok(files)
     }
 
-    /// Those of the `known` releases that `toolkits` lack get no module, and serve as history.
+    /// Only `toolkits` get modules. The `known` releases date the items and decide the ABI checks.
     fn render<'t>(
         &self,
         toolkits: &'t [Toolkit],

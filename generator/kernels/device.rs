@@ -35,7 +35,7 @@ impl Device {
     }
 }
 
-/// The name and the text of each stand-in for a standard header, which NVRTC lacks.
-pub fn stand_ins() -> impl Iterator<Item = (&'static str, &'static str)> {
+/// The name and the text of each stub for a standard header that NVRTC lacks.
+pub fn stub_headers() -> impl Iterator<Item = (&'static str, &'static str)> {
     embedded::texts(&embedded::DEVICE_HEADERS)
 }

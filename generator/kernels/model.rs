@@ -1,4 +1,4 @@
-//! What a user's CUDA source declares, as plain data. Both flavours of launcher come from it.
+//! What a user's CUDA source declares, as plain data. Both flavours of launcher are made from it.
 //!
 //! It is never stored, so unlike a library's model it holds paths and the user's comments.
 
@@ -11,35 +11,35 @@ use std::str::FromStr;
 use anyhow::{Error, Result, anyhow};
 use indexmap::IndexMap;
 
-use crate::model::{Constant, Item, Param, Scalar};
+use crate::model::{Constant, Item, Os, Param, Scalar, Type};
 
 pub struct Program {
     /// The source, and then each local header that it includes.
     pub files: Vec<SourceFile>,
-    /// The headers that it includes for the host's sake alone.
+    /// The headers that only its host code needs.
     pub host_headers: Vec<String>,
-    /// One for each run of architectures that see the same declarations, oldest first.
+    /// One for each range of architectures that see the same declarations, oldest first.
     pub variants: Vec<Variant>,
-    /// Of the runs for which it does not compile.
+    /// One for each range of architectures for which the source does not compile.
     pub warnings: Vec<String>,
 }
 
 pub struct SourceFile {
-    /// Canonical.
+    /// The canonical path.
     pub path: PathBuf,
     /// What `#include` calls it. The source itself goes by its file name.
     pub names: Vec<String>,
     /// With line feeds, and without a byte order mark.
     pub text: String,
-    /// In order, and apart.
+    /// The byte ranges of host code, sorted and without overlaps.
     pub host_code: Vec<Range<usize>>,
 }
 
 pub struct Variant {
-    /// By number. The last of all is `u32::MAX`.
+    /// Architecture numbers, such as `80..90`. The last range ends at `u32::MAX`.
     pub architectures: Range<u32>,
     pub kernels: Vec<Kernel>,
-    /// By their full names in C++, which is what a [`Type::Named`](super::Type) holds.
+    /// By their full names in C++, which is what a [`Type::Named`] holds.
     pub types: IndexMap<String, Definition>,
     pub constants: Vec<NamedConstant>,
     /// The kernel templates that have no instance.
@@ -48,47 +48,47 @@ pub struct Variant {
 
 #[derive(Clone)]
 pub struct Kernel {
-    /// What its launcher is to be called.
+    /// The name of its launcher.
     pub name: String,
     /// The C++ that names it, such as `ns::sum<float, 256>`.
     pub expression: String,
-    /// As `--instantiate` takes it, if another function has the same name: `scale(float *, int)`.
+    /// How `--instantiate` picks this kernel among overloads: `scale(float *, int)`.
     pub overload: String,
-    /// What a compiler may call it. `size_t` and `int64_t` are not mangled alike everywhere.
+    /// The symbols that a compiler may give it. `size_t` and `int64_t` are not mangled alike everywhere.
     pub symbols: Vec<String>,
     /// Whether only the compiler can be sure of the symbol, as for a template or a `static`.
     pub needs_lowering: bool,
-    /// Or the reason that they cannot be bound.
+    /// The parameters, or the reason that they cannot be bound.
     pub params: Result<Vec<Param>, String>,
     pub comment: Option<String>,
-    /// The file and the line.
+    /// The file and the line of its declaration.
     pub place: String,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Definition {
-    /// What it is to be called.
+    /// The preferred name of its Rust type.
     pub name: String,
     /// A record, an enum, or skipped.
     pub item: Item,
     pub origin: Origin,
-    /// The integer that an enum is.
+    /// An enum's underlying integer type.
     pub underlying: Option<Scalar>,
     /// The fields that code outside the type may not name.
     pub private: Vec<String>,
     /// Whether a structured binding has one name for each field.
     pub is_decomposable: bool,
-    /// By member. Its own is under the empty name.
+    /// The comment of each member. The type's own comment is under the empty name.
     pub comments: BTreeMap<String, String>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Origin {
     User,
-    /// The user's, and C++ can only reach it through the field that has it.
+    /// A type of the user's that has no name, so C++ can reach it only through its field.
     Nameless,
     Toolkit,
-    /// Rust has it, under this path.
+    /// An existing Rust type with this path, such as `half::f16`.
     Rust(String),
 }
 
@@ -96,18 +96,18 @@ pub enum Origin {
 pub struct NamedConstant {
     pub name: String,
     pub expression: String,
-    /// Or the reason that it cannot be bound.
+    /// The constant, or the reason that it cannot be bound.
     pub constant: Result<Constant, String>,
     pub comment: Option<String>,
 }
 
-/// What the compiler made of a program.
+/// The compiler's output for a program.
 #[derive(Default)]
 pub struct Images {
     pub cubins: Vec<(Architecture, Vec<u8>)>,
-    /// Of the last architecture.
+    /// The PTX for the highest architecture.
     pub ptx: String,
-    /// The symbols that it gave each expression.
+    /// The symbols that the compiler gave each name expression.
     pub symbols: BTreeMap<String, Vec<String>>,
 }
 
@@ -126,9 +126,9 @@ pub struct Instance {
 }
 
 impl Program {
-    /// Whether nothing was passed over, as might be for want of a header.
-    pub fn is_whole(&self) -> bool {
-        let is_whole = |variant: &Variant| {
+    /// Whether nothing was skipped. Anything that was skipped may only lack a header.
+    pub fn is_complete(&self) -> bool {
+        let is_complete = |variant: &Variant| {
             variant.kernels.iter().all(|it| it.params.is_ok())
                 && variant
                     .types
@@ -137,7 +137,24 @@ impl Program {
         };
         self.warnings.is_empty()
             && self.files.iter().all(|file| file.host_code.is_empty())
-            && self.variants.iter().all(is_whole)
+            && self.variants.iter().all(is_complete)
+    }
+}
+
+impl Definition {
+    /// The integer that the Rust type wraps: an enum's underlying type, or the private bits of one of
+    /// the toolkit's small floats, such as fp8.
+    pub fn newtype_of(&self) -> Option<Type> {
+        match &self.item {
+            Item::Record(record) if self.origin == Origin::Toolkit => match &record.fields[..] {
+                [only] if only.name.starts_with("__") => {
+                    let Type::Scalar(scalar) = only.ty else { return None };
+                    (scalar.size(Os::Linux) == record.align).then(|| only.ty.clone())
+                }
+                _ => None,
+            },
+            _ => self.underlying.map(Type::Scalar),
+        }
     }
 }
 

@@ -1,12 +1,12 @@
-//! Sorts out `-D` and the options after `--`, of which the parser must know some.
+//! Checks `-D` and the compiler options after `--`, and picks out those that clang needs too.
 
 use anyhow::{Result, bail, ensure};
 
-/// NVRTC's long and short names for what clang spells as the last.
+/// The options that clang needs too: NVRTC's long name, NVRTC's short name, and clang's name.
 const SHARED: [(&str, &str, &str); 3] =
     [("--define-macro", "-D", "-D"), ("--undefine-macro", "-U", "-U"), ("--std", "-std", "-std=")];
 
-/// Those for which there is a better way.
+/// The options that are refused: the long name, the short name, and what to do instead.
 const REFUSED: [(&str, &str, &str); 3] = [
     ("--include-path", "-I", "give -I before the `--`, so that the output includes the headers"),
     ("--gpu-architecture", "-arch", "use --arch before the `--`"),

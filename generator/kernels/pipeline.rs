@@ -21,19 +21,19 @@ use crate::fetch::Fetcher;
 use crate::model::Release;
 
 pub struct Request<'a> {
-    /// These three are canonical.
+    /// The source, the output's folder and the `-I` folders, all as canonical paths.
     pub source: &'a Path,
     pub folder: &'a Path,
     pub include_dirs: &'a [PathBuf],
-    /// The name of a template.
+    /// `core` or `cudarc`, which names the template.
     pub flavor: &'a str,
     pub release: Release,
-    /// In order. With none, nothing is compiled.
+    /// In ascending order. With none, nothing is compiled.
     pub architectures: &'a [Architecture],
     pub instances: &'a [Instance],
-    /// For NVRTC.
+    /// The options for NVRTC.
     pub options: &'a [String],
-    /// Those of them that change what the source declares, as clang spells them.
+    /// The options that change what the source declares, in clang's syntax.
     pub clang_options: &'a [String],
 }
 
@@ -64,8 +64,9 @@ pub fn generate(request: &Request, fetcher: &mut Fetcher) -> Result<Generated> {
     Ok(Generated { text, kernels: launchers.kernels.len() })
 }
 
-/// With the folders of as much of the toolkit as it takes. Large parts, which mostly only bodies
-/// use, are left out unless the compiler will need them or something is amiss without them.
+/// Parses the source, and returns the toolkit's include folders too. Only the toolkit headers that
+/// the source includes are fetched. Large wheels that usually only function bodies need are left
+/// out, unless we are compiling or something was skipped without them.
 fn read(
     request: &Request,
     device: &Device,
@@ -93,9 +94,9 @@ fn read(
             device,
             may_lack: &may_lack,
         });
-        let will_do =
-            request.architectures.is_empty() && outcome.as_ref().is_ok_and(Program::is_whole);
-        let Some(component) = wanted.into_inner().filter(|_| !will_do) else {
+        let is_enough =
+            request.architectures.is_empty() && outcome.as_ref().is_ok_and(Program::is_complete);
+        let Some(component) = wanted.into_inner().filter(|_| !is_enough) else {
             return Ok((outcome?, toolkit_dirs));
         };
         toolkit_dirs
@@ -104,7 +105,7 @@ fn read(
     }
 }
 
-/// Gives the compiler what `load` would give it.
+/// Compiles the same files, with the same options, as the generated `load` would.
 fn compile(
     request: &Request,
     launchers: &Launchers,
@@ -116,8 +117,8 @@ fn compile(
     let checked = format!("{}\n{}", files[0].1, render::checks(launchers)?);
     files[0].1 = &checked;
     files.extend(source.made_up_headers.iter().map(|(name, text)| (&**name, &**text)));
-    let stand_ins = device::stand_ins().filter(|it| files.iter().all(|own| own.0 != it.0));
-    files.extend(Vec::from_iter(stand_ins));
+    let stub_headers = device::stub_headers().filter(|it| files.iter().all(|own| own.0 != it.0));
+    files.extend(Vec::from_iter(stub_headers));
     let expressions = launchers.kernels.iter().filter_map(|it| it.expression.clone());
     compile::images(&compile::Job {
         libraries,

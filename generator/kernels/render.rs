@@ -11,10 +11,7 @@ use super::lower::Launchers;
 use super::model::Images;
 use crate::rust::templates::Templates;
 
-/// rustfmt's defaults: for a line, and for the items of a list that stays on one.
 const WIDTH: usize = 100;
-const LIST_WIDTH: usize = 60;
-const SHORT_ITEM: usize = 10;
 
 #[derive(Serialize)]
 struct Image {
@@ -22,7 +19,7 @@ struct Image {
     literal: String,
 }
 
-/// The C++ that follows the source.
+/// The static assertions that are appended to the user's source.
 pub fn checks(launchers: &Launchers) -> Result<String> {
     let has_types = !launchers.types.is_empty();
     let has_values = has_types || !launchers.constants.is_empty();
@@ -35,9 +32,8 @@ pub fn rust(launchers: &Launchers, flavor: &str, images: Option<&Images>) -> Res
     let mut templates = Templates::new(String::new())?;
     templates.0.add_filter("doc", doc);
     templates.0.add_filter("raw", raw);
-    templates.0.add_filter("call_", call);
+    templates.0.add_filter("list_", list);
     templates.0.add_filter("tuple_", tuple);
-    templates.0.add_filter("signature", signature);
 
     let cubins = images.iter().flat_map(|it| &it.cubins);
     let architectures = Vec::from_iter(cubins.clone().map(|(it, _)| it.to_string())).join(", ");
@@ -67,7 +63,7 @@ fn raw(text: &str) -> String {
     format!("r{fence}\"{text}\"{fence}")
 }
 
-/// A byte string, with a line for each line of text in it, and none longer than is usual.
+/// A byte string literal, broken after each line feed and wherever a line would get too long.
 fn bytes(bytes: &[u8]) -> String {
     let (mut text, mut column) = (String::from("b\"\\\n"), 0);
     for (index, &byte) in bytes.iter().enumerate() {
@@ -87,47 +83,24 @@ fn bytes(bytes: &[u8]) -> String {
     text + "\""
 }
 
-fn signature(params: Vec<String>, open: &str, close: &str) -> String {
-    let line = format!("    {open}{}{close}", params.join(", "));
-    if line.len() <= WIDTH { line } else { broken(&params, 4, open, close) }
-}
-
-/// A list in brackets, as rustfmt would break it.
-fn call(items: Vec<String>, indent: usize, open: &str, close: &str) -> String {
-    let joined = items.join(", ");
-    let line = format!("{:indent$}{open}{joined}{close}", "");
-    if line.len() <= WIDTH && joined.len() <= LIST_WIDTH {
+/// A list in brackets: on one line if it fits, and otherwise with a line for each item.
+fn list(items: Vec<String>, indent: usize, open: &str, close: &str) -> String {
+    let margin = " ".repeat(indent);
+    let line = format!("{margin}{open}{}{close}", items.join(", "));
+    if line.len() <= WIDTH {
         return line;
     }
-    if items.iter().any(|it| it.len() > SHORT_ITEM || it.contains(['(', '['])) {
-        return broken(&items, indent, open, close);
-    }
-    let rows = textwrap::wrap(&joined, WIDTH - indent - 6);
-    broken(
-        &Vec::from_iter(rows.iter().map(|it| it.trim_end_matches(',').into())),
-        indent,
-        open,
-        close,
-    )
+    let rows = String::from_iter(items.iter().map(|item| format!("{margin}    {item},\n")));
+    format!("{margin}{open}\n{rows}{margin}{close}")
 }
 
 /// A statement that ends in a tuple, which nests where it would have more than `most` items.
 fn tuple(mut items: Vec<String>, indent: usize, open: &str, most: usize) -> String {
     while items.len() > most {
-        let inner = |chunk: &[String]| match chunk {
-            [only] => only.clone(),
-            _ => call(chunk.to_vec(), indent + 4, "(", ")").trim_start().to_owned(),
-        };
-        items = items.chunks(most).map(inner).collect();
+        items = items.chunks(most).map(|chunk| format!("({},)", chunk.join(", "))).collect();
     }
     match &items[..] {
         [only] => format!("{:indent$}{open}({only},);", ""),
-        _ => call(items, indent, &format!("{open}("), ");"),
+        _ => list(items, indent, &format!("{open}("), ");"),
     }
-}
-
-fn broken(rows: &[String], indent: usize, open: &str, close: &str) -> String {
-    let margin = " ".repeat(indent);
-    let rows = String::from_iter(rows.iter().map(|row| format!("{margin}    {row},\n")));
-    format!("{margin}{open}\n{rows}{margin}{close}")
 }

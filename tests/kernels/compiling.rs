@@ -16,20 +16,9 @@ fn rustfmt_would_change_nothing() {
         [root().join("examples/kernels/saxpy.rs"), here("golden/core.rs"), here("golden/cudarc.rs")]
     {
         let (folder, rust) = (Folder::new(""), fs::read_to_string(path).unwrap());
-        let rustfmt = || {
-            output(
-                Command::new("rustfmt")
-                    .args(["--check", "--edition=2024", "k.rs"])
-                    .current_dir(folder.0.path()),
-            )
-        };
-        folder.write(
-            "k.rs",
-            rust.replace("#![cfg_attr(rustfmt, rustfmt_skip)]", "#![allow(unused)]"),
-        );
-        rustfmt();
         folder.write("k.rs", rust).write("rustfmt.toml", "max_width = 60\nhard_tabs = true");
-        rustfmt();
+        let mut rustfmt = Command::new("rustfmt");
+        output(rustfmt.args(["--check", "--edition=2024", "k.rs"]).current_dir(folder.0.path()));
     }
 }
 

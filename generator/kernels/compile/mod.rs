@@ -15,21 +15,21 @@ use super::model::{Architecture, Images};
 use crate::common::paths;
 
 pub struct Job<'a> {
-    /// The compiler's file, after those that it opens by name.
+    /// The shared libraries to load: those that NVRTC opens by name, and then NVRTC itself.
     pub libraries: &'a [PathBuf],
     /// The name and the text of the source, and then of each header.
     pub files: Vec<(&'a str, &'a str)>,
     pub toolkit_dirs: &'a [PathBuf],
     pub options: &'a [String],
-    /// The names to learn the symbols of.
+    /// The name expressions whose symbols are wanted.
     pub expressions: &'a [String],
     pub architectures: &'a [Architecture],
 }
 
 pub fn images(job: &Job) -> Result<Images> {
     let nvrtc = Nvrtc::load(job.libraries)?;
-    // An `assert` in one of the toolkit's headers keeps its path in the image, and NVRTC would
-    // search the current folder. So it runs in its own, and is given the way from there.
+    // An `assert` in a toolkit header puts that header's path into the image, and NVRTC searches the
+    // current folder. So NVRTC runs in its own folder, and gets include paths relative to it.
     let home = job.libraries.last().and_then(|it| it.parent()).unwrap_or(Path::new("."));
     let folders = job.toolkit_dirs.iter().map(|it| Ok(format!("-I{}", paths::relative(it, home)?)));
     let options = [folders.collect::<Result<_>>()?, job.options.to_vec()].concat();

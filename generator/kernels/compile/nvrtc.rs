@@ -1,4 +1,4 @@
-//! The few functions of NVRTC that compiling takes.
+//! The few functions of NVRTC that are needed to compile.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use libloading::Library;
 type Program = *mut c_void;
 type Text = *const c_char;
 
-/// The compiler is the last.
+/// The loaded libraries, of which NVRTC itself is the last.
 pub struct Nvrtc(Vec<Library>);
 
 pub struct Compiled {

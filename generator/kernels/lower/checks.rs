@@ -44,7 +44,7 @@ fn lines(variant: &Variant, merged: &Merged) -> Vec<String> {
     for (key, definition) in merged.types.iter().filter(|it| variant.types.contains_key(*it.0)) {
         let is_users = definition.origin == Origin::User;
         match &definition.item {
-            // The toolkit's own may be aligned less strictly in another release, which is no harm.
+            // A toolkit's type may be aligned less strictly in another release, which does no harm.
             Item::Record(record) if definition.origin == Origin::Toolkit => {
                 lines.push(format!("CTK_SIZE(({key}), {})", record.size));
             }
@@ -80,7 +80,7 @@ fn integer(name: &str, value: i128) -> String {
     format!("CTK_INTEGER(({name}), {literal})")
 }
 
-/// `owner` reaches the fields of `definition` after the `path`, and they lie from `start` on.
+/// Asserts the fields of `definition`, which lies at `path` and at the offset `start` within `owner`.
 fn fields(
     lines: &mut Vec<String>,
     owner: &str,
@@ -116,7 +116,7 @@ fn fields(
     }
 }
 
-/// A new field may fit in the padding, and move nothing.
+/// Asserts the number of fields, since a new field may fit in the padding and change no offset.
 fn field_count(
     key: &str,
     record: &Record,
@@ -130,7 +130,7 @@ fn field_count(
         .then(|| format!("CTK_COUNT(({key}), {})", names.join(", ")))
 }
 
-/// The type in C++, around the part of a declarator that is written already.
+/// The type in C++ syntax, wrapped around `inner`, the part of the declarator written so far.
 fn declarator(ty: &Type, inner: String) -> String {
     let base = match ty {
         Type::Pointer(access, to) => {

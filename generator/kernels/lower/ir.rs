@@ -20,7 +20,7 @@ pub struct Launchers {
 }
 
 impl Launchers {
-    /// Puts first the symbols that the compiler gave, which need no asking at run time.
+    /// Puts the symbols that the compiler reported first in each kernel's list of symbols to try.
     pub fn take_symbols(&mut self, images: &Images) {
         for kernel in &mut self.kernels {
             let given = kernel.expression.take().and_then(|it| images.symbols.get(&it));
@@ -46,11 +46,11 @@ pub struct Defined {
     pub repr: String,
     pub size: u64,
     pub align: u64,
-    /// What a newtype wraps, or a union is stored as.
+    /// The type that a newtype wraps, or that a union is stored as.
     pub inner: String,
     /// Its fields, a union's accessors, or an enum's values.
     pub members: Vec<Member>,
-    /// Rust derives it for no array of more than 32.
+    /// False if it has an array of more than 32 elements, for which Rust cannot derive `Default`.
     pub derives_default: bool,
 }
 
@@ -68,7 +68,7 @@ pub struct Member {
     pub name: String,
     /// A field's type, or an enumerator's value.
     pub text: String,
-    /// Of a union's member.
+    /// The name of the setter, for a union's member.
     pub setter: String,
     pub is_padding: bool,
 }
@@ -77,11 +77,11 @@ pub struct Member {
 pub struct Launcher {
     pub doc: String,
     pub name: String,
-    /// One for each `void *`.
+    /// The method's type parameters, one for each `void *`.
     pub generics: Vec<String>,
     pub params: Vec<Parameter>,
     pub symbols: Vec<String>,
-    /// What to ask the compiler for the symbol of.
+    /// The name expression for NVRTC, if only the compiler knows the kernel's symbol.
     pub expression: Option<String>,
 }
 
@@ -103,11 +103,10 @@ pub enum Passing {
     Output,
 }
 
-/// Lines of C++ that compile only while the source is as it was.
+/// Static assertions that fail if the source's declarations change.
 #[derive(Serialize)]
 pub struct Checks {
-    /// The architectures that they hold for, from the first number to before the second. None
-    /// stands for all.
+    /// The half-open ranges of architectures that the lines apply to. An empty list means all.
     pub runs: Vec<(Option<u32>, Option<u32>)>,
     pub lines: Vec<String>,
 }
@@ -118,17 +117,18 @@ pub struct Source {
     pub name: String,
     /// The source itself, and then its local headers.
     pub files: Vec<File>,
-    /// Names and texts: host headers, which are empty, and second names, which lead to the first.
+    /// The name and text of each header that we invent: an empty one for each host header, and an
+    /// `#include` for each further name under which a file is included.
     pub made_up_headers: Vec<(String, String)>,
     pub options: Vec<String>,
-    /// Of the files' text, in hexadecimal.
+    /// A digest of the files' text, in hexadecimal.
     pub digest: String,
 }
 
 #[derive(Serialize)]
 pub struct File {
     pub name: String,
-    /// From the output's folder.
+    /// Relative to the output's folder.
     pub path: String,
     /// How each stretch of host code starts and ends.
     pub host_code: Vec<(String, String)>,

@@ -1,18 +1,19 @@
 //! The method that launches each kernel.
 
+use super::comments;
 use super::ir::{Launcher, Parameter, Passing};
-use super::merge::{Bound, Merged};
-use super::spelling::Names;
+use super::merge::{BoundKernel, Merged};
+use super::spelling::RustNames;
 use crate::model::{Access, Type};
 use crate::rust::names::{self, NameAllocator};
 
 pub fn launcher(
-    Bound { kernel, params, only }: &Bound,
+    BoundKernel { kernel, params, only }: &BoundKernel,
     merged: &Merged,
-    names: &Names,
+    names: &RustNames,
 ) -> Launcher {
     let mut speller = NameAllocator::default();
-    speller.add(params.iter().map(|it| &*it.name), |it| names.is_no_parameter(it));
+    speller.add(params.iter().map(|it| &*it.name), |it| names.is_reserved_in_launcher(it));
     let (mut generics, mut lowered) = (Vec::new(), Vec::<Parameter>::new());
     for param in *params {
         let (passing, mut ty) = match &param.ty {
@@ -21,13 +22,14 @@ pub fn launcher(
             ty @ Type::Scalar(_) => (Passing::Scalar, names.passed(ty)),
             ty => (Passing::Bytes, names.passed(ty)),
         };
-        // Memory of any type will do.
+        // A `void *` accepts memory of any element type.
         if ty == "c_void" {
             ty = names::unique(&format!("T{}", generics.len() + 1), |it| names.is_type(it));
             generics.push(ty.clone());
         }
-        let is_taken =
-            |name: &str| names.is_no_parameter(name) || lowered.iter().any(|it| it.name == name);
+        let is_taken = |name: &str| {
+            names.is_reserved_in_launcher(name) || lowered.iter().any(|it| it.name == name)
+        };
         let name = names::unique(speller.rust_names.of(&param.name), is_taken);
         let size = merged.scope().of(&param.ty).extent().map_or(0, |it| it.size);
         lowered.push(Parameter { name, ty, passing, size });
@@ -38,8 +40,8 @@ pub fn launcher(
     } else {
         &kernel.expression
     };
-    let mut doc =
-        super::doc(kernel.comment.as_ref()).unwrap_or_else(|| format!("Launches `{shown}`."));
+    let mut doc = comments::markdown(kernel.comment.as_ref())
+        .unwrap_or_else(|| format!("Launches `{shown}`."));
     doc.extend(only.iter().map(|only| format!("\n\nIt exists only on {only}.")));
     Launcher {
         doc,
@@ -47,7 +49,7 @@ pub fn launcher(
         generics,
         params: lowered,
         symbols: kernel.symbols.clone(),
-        // The compiler refuses an expression that names nothing.
+        // NVRTC fails on a name expression for a kernel that the architecture lacks.
         expression: (kernel.needs_lowering && only.is_none()).then(|| kernel.expression.clone()),
     }
 }

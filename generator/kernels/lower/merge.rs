@@ -1,11 +1,11 @@
-//! Joins what each architecture sees, and drops with a warning what cannot be bound exactly.
+//! Merges the declarations that the architectures see. Whatever cannot be bound exactly is skipped
+//! with a warning.
 
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
-use super::spelling::METHODS;
 use crate::kernels::model::{
     Definition, Kernel, NamedConstant, Origin, Program, Variant, describe,
 };
@@ -13,24 +13,27 @@ use crate::model::{Api, Constant, Item, Param, Release, Scope, Target, Type};
 use crate::rust::layout::Layout;
 use crate::rust::names;
 
-/// The layouts are those of this target's devices.
+/// The methods that `Kernels` has apart from its launchers.
+const METHODS: [&str; 3] = ["from_module", "load", "module"];
+
+/// Struct layouts are those that the device has under this host.
 const TARGET: Target = Target::LinuxX64;
 
 const DIFFERS: &str = "it differs between architectures; choose among them with --arch";
 
 pub struct Merged<'a> {
-    pub kernels: Vec<Bound<'a>>,
+    pub kernels: Vec<BoundKernel<'a>>,
     pub constants: Vec<(&'a NamedConstant, &'a Constant)>,
-    /// Those that the kernels and the constants reach, in that order.
+    /// The types that the kernels use, directly or not, and then those that the constants use.
     pub types: IndexMap<&'a str, &'a Definition>,
     pub warnings: Vec<String>,
     api: Api,
 }
 
-pub struct Bound<'a> {
+pub struct BoundKernel<'a> {
     pub kernel: &'a Kernel,
     pub params: &'a [Param],
-    /// In words, unless every architecture has it.
+    /// The architectures that have the kernel, in words. `None` if all of them do.
     pub only: Option<String>,
 }
 
@@ -54,14 +57,16 @@ impl<'a> Merged<'a> {
                 Ok(_) if versions.iter().any(|it| types(it.1) != types(kernel)) => {
                     Err(DIFFERS.into())
                 }
-                Ok(params) => merged.reach(params.iter().map(|it| &it.ty), &all).map(|()| params),
+                Ok(params) => {
+                    merged.add_types_of(params.iter().map(|it| &it.ty), &all).map(|()| params)
+                }
             };
             match outcome {
                 Ok(params) => {
                     let runs = runs(versions.iter().map(|it| it.0));
                     let only = Vec::from_iter(runs.iter().map(describe)).join(", and ");
                     let only = (versions.len() < variants.len()).then_some(only);
-                    merged.kernels.push(Bound { kernel, params, only });
+                    merged.kernels.push(BoundKernel { kernel, params, only });
                 }
                 Err(reason) => merged.warnings.push(format!(
                     "{}: skipped the kernel `{}`: {reason}",
@@ -76,7 +81,7 @@ impl<'a> Merged<'a> {
                 Ok(_) if versions.iter().any(|it| it.1.constant != named.constant) => {
                     Err(DIFFERS.into())
                 }
-                Ok(constant) => merged.reach(&constant.ty, &all).map(|()| constant),
+                Ok(constant) => merged.add_types_of(&constant.ty, &all).map(|()| constant),
             };
             match outcome {
                 Ok(constant) => merged.constants.push((named, constant)),
@@ -98,8 +103,8 @@ impl<'a> Merged<'a> {
         Scope { apis: &[], api: &self.api, target: TARGET }
     }
 
-    /// Takes in all that the types hold or point to, unless any of it cannot be bound.
-    fn reach(
+    /// Adds every type that the roots contain or point to. Fails if any of them cannot be bound.
+    fn add_types_of(
         &mut self,
         roots: impl IntoIterator<Item = &'a Type>,
         all: &HashMap<&'a str, &'a Definition>,
@@ -121,7 +126,7 @@ impl<'a> Merged<'a> {
     }
 }
 
-/// Every type, and the same as a library's items, where those that cannot be bound are skipped.
+/// Every type's definition, and the same types as an [`Api`] so that their layouts can be computed.
 fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definition>, Api) {
     let mut api =
         Api { library: String::new(), release, targets: TARGET.into(), items: Default::default() };
@@ -140,7 +145,7 @@ fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definiti
     let scope = Scope { apis: &[], api: &api, target: TARGET };
     let is_inexpressible = |key: &&&str| {
         let Some(Item::Record(record)) = scope.item(key) else { return false };
-        // One that holds a skipped type is dropped for that reason.
+        // A record that contains a skipped type is reported with that type's reason instead.
         record.fields.iter().all(|it| scope.of(&it.ty).extent().is_some())
             && Layout::of(record, scope).is_none()
     };
@@ -150,7 +155,7 @@ fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definiti
     (all, api)
 }
 
-/// Each thing with the variants that have it, in the newest's order.
+/// Groups the variants' kernels or constants by name, in the order of the newest variant.
 fn by_name<'a, T>(
     variants: &'a [Variant],
     list: impl Fn(&Variant) -> &Vec<T>,
@@ -166,7 +171,7 @@ where
     found.into_values()
 }
 
-/// The variants' architectures, oldest first, with neighbours joined.
+/// The variants' ranges of architectures, oldest first, with adjacent ranges joined.
 pub fn runs<'a>(variants: impl Iterator<Item = &'a Variant>) -> Vec<std::ops::Range<u32>> {
     let mut runs = Vec::from_iter(variants.map(|it| it.architectures.clone()));
     runs.sort_by_key(|run| run.start);

@@ -1,6 +1,7 @@
 //! Makes every decision about a file of launchers. The flavour changes none of them.
 
 mod checks;
+mod comments;
 mod ir;
 mod launchers;
 mod merge;
@@ -15,12 +16,11 @@ use anyhow::Result;
 
 pub use self::ir::*;
 use self::merge::Merged;
-use self::spelling::Names;
+use self::spelling::RustNames;
 use super::model::Program;
-use crate::doxygen;
 use crate::model::Release;
 
-/// `folder` is the output's, and canonical. `options` are the user's, for NVRTC.
+/// `folder` is the canonical folder of the output. `options` are the user's options for NVRTC.
 pub fn launchers(
     program: &Program,
     release: Release,
@@ -28,7 +28,7 @@ pub fn launchers(
     options: &[String],
 ) -> Result<Launchers> {
     let merged = Merged::new(program, release)?;
-    let names = Names::new(&merged);
+    let names = RustNames::new(&merged);
     let constants = merged.constants.iter().map(|it| types::constant(it, &names));
     let defined =
         merged.types.iter().filter_map(|(key, it)| types::define(key, it, &merged, &names));
@@ -48,9 +48,4 @@ pub fn launchers(
         source: sources::source(program, folder, options)?,
         warnings: merged.warnings.iter().filter(|it| seen.insert(*it)).cloned().collect(),
     })
-}
-
-/// The user's comment as Markdown, in which nothing can become a doctest.
-fn doc(comment: Option<&String>) -> Option<String> {
-    comment.map(|text| doxygen::markdown(text, &|_| None)).filter(|text| !text.is_empty())
 }

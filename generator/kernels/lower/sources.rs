@@ -9,7 +9,7 @@ use super::ir::{File, Source};
 use crate::common::paths::relative;
 use crate::kernels::model::Program;
 
-/// NVRTC refuses any function without a qualifier, even a `constexpr` one or one of the toolkit's.
+/// Without this, NVRTC refuses any function that lacks `__device__`, even a `constexpr` one or one of the toolkit's.
 const OPTIONS: [&str; 1] = ["-default-device"];
 
 pub fn source(program: &Program, folder: &Path, options: &[String]) -> Result<Source> {
@@ -42,13 +42,13 @@ pub fn source(program: &Program, folder: &Path, options: &[String]) -> Result<So
     })
 }
 
-/// Texts by which to find each stretch again after other parts of the file, or its own middle,
-/// were edited: as little of its start, and as few of its last lines, as are found nowhere earlier.
+/// The first and last text of each stretch of host code, by which `load` finds the stretch again
+/// after the file was edited. Each is the shortest text that occurs nowhere earlier.
 fn landmarks(text: &str, stretches: &[Range<usize>]) -> Vec<(String, String)> {
     let mut from = 0;
     let mark = |stretch: &Range<usize>| {
         let (code, rest) = (&text[stretch.clone()], &text[from..]);
-        // A function's parameters may change too.
+        // The start ends at the first `(` if it can, since a function's parameters may change.
         let ends = code.match_indices(['(', '\n']).map(|(at, it)| at + usize::from(it == "("));
         let mut heads = ends.map(|end| &code[..end]);
         let head = heads.find(|it| rest.find(it) == Some(stretch.start - from)).unwrap_or(code);

@@ -5,15 +5,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::merge::Merged;
-use super::types;
 use crate::kernels::model::Origin;
 use crate::model::{Item, Scalar, Type};
 use crate::rust::names::{self, NameAllocator};
 
-/// What `Kernels` has beside the kernels.
-pub const METHODS: [&str; 3] = ["from_module", "load", "module"];
-
-/// What the top of a file defines, imports or relies on, in either flavour.
+/// The items that a launcher file defines, imports or relies on, in either flavour.
 #[rustfmt::skip]
 const ITEMS: &[&str] = &[
     "Arc", "CudaContext", "CudaModule", "CudaStream", "Default", "Device", "DevicePtr",
@@ -22,15 +18,15 @@ const ITEMS: &[&str] = &[
     "ctk_core", "cudarc", "core", "half", "i128", "source", "support", "u128",
 ];
 
-/// Its variables and functions, and those of `derive`. A constant or a newtype of such a name would
-/// take their place.
+/// The variables and functions of a launcher file and of `derive`. A constant or a newtype with such
+/// a name would turn the variable into a pattern.
 #[rustfmt::skip]
 const VALUES: &[&str] = &[
     "Err", "None", "Ok", "Some", "align_of", "arg", "arguments", "config", "context", "device", "f",
     "kernel", "module", "other", "size_of", "state", "stream", "value",
 ];
 
-/// Those of them that a launcher's body uses, or that no variable can be called.
+/// The names that a kernel's parameter cannot have, because the launcher's body uses them.
 const IN_LAUNCHER: &[&str] = &[
     "DriverError",
     "Err",
@@ -45,15 +41,15 @@ const IN_LAUNCHER: &[&str] = &[
     "stream",
 ];
 
-pub struct Names<'a> {
-    /// Of each type by its key, and each constant by its expression.
+pub struct RustNames<'a> {
+    /// The Rust name of each type, by its C++ name. `constants` has the same for constants.
     types: HashMap<&'a str, String>,
     constants: HashMap<&'a str, String>,
-    /// Those that a parameter cannot have.
+    /// The names of constants and newtypes, which Rust would read as patterns in a parameter list.
     patterns: HashSet<String>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> RustNames<'a> {
     pub fn new(merged: &Merged<'a>) -> Self {
         let (mut speller, mut patterns) = (NameAllocator::default(), HashSet::new());
         let mut give = |wanted: &str, is_pattern: bool| {
@@ -67,7 +63,7 @@ impl<'a> Names<'a> {
         let types = merged.types.iter().map(|(key, it)| match (&it.origin, &it.item) {
             (Origin::Rust(path), _) => (*key, path.clone()),
             (_, Item::Opaque { .. }) => (*key, "c_void".to_owned()),
-            _ => (*key, give(&it.name, types::wrapped(it).is_some())),
+            _ => (*key, give(&it.name, it.newtype_of().is_some())),
         });
         let types = types.collect();
         let constants =
@@ -87,11 +83,11 @@ impl<'a> Names<'a> {
         self.types.values().any(|it| it == name)
     }
 
-    pub fn is_no_parameter(&self, name: &str) -> bool {
+    pub fn is_reserved_in_launcher(&self, name: &str) -> bool {
         IN_LAUNCHER.contains(&name) || self.patterns.contains(name)
     }
 
-    /// The type as it lies in memory, where any bits are a valid value of it.
+    /// The Rust type for a value in device memory. Any bits are valid for it, so `bool` becomes `u8`.
     pub fn stored(&self, ty: &Type) -> String {
         match ty {
             Type::Scalar(Scalar::Bool) => "u8".to_owned(),
@@ -104,7 +100,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The type of an argument or a constant, which only the host makes.
+    /// The Rust type for an argument or a constant. Only the host makes those, so `bool` is safe.
     pub fn passed(&self, ty: &Type) -> String {
         if *ty == Type::Scalar(Scalar::Bool) { "bool".to_owned() } else { self.stored(ty) }
     }

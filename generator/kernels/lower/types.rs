@@ -1,40 +1,26 @@
 //! The Rust form of each struct, union, enum and constant. Every type is valid for any bits.
 
+use super::comments;
 use super::ir::{self, Defined, Member, Shape};
 use super::merge::Merged;
-use super::spelling::Names;
+use super::spelling::RustNames;
 use crate::kernels::model::{Definition, NamedConstant, Origin};
 use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
 use crate::rust::layout::{Layout, Repr};
 use crate::rust::names::NameAllocator;
-
-/// The integer that it is a newtype of: an enum's, or the bits that one of the toolkit's small
-/// floats keeps under a reserved name.
-pub fn wrapped(definition: &Definition) -> Option<Type> {
-    match &definition.item {
-        Item::Record(record) if definition.origin == Origin::Toolkit => match &record.fields[..] {
-            [only] if only.name.starts_with("__") => {
-                let Type::Scalar(scalar) = only.ty else { return None };
-                (scalar.size(crate::model::Os::Linux) == record.align).then(|| only.ty.clone())
-            }
-            _ => None,
-        },
-        _ => definition.underlying.map(Type::Scalar),
-    }
-}
 
 /// `None` for a type that needs no definition.
 pub fn define(
     key: &str,
     definition: &Definition,
     merged: &Merged,
-    names: &Names,
+    names: &RustNames,
 ) -> Option<Defined> {
     if matches!(definition.origin, Origin::Rust(_)) {
         return None;
     }
     let extent = merged.scope().of(&Type::named(key)).extent()?;
-    let doc = |member: &str| super::doc(definition.comments.get(member));
+    let doc = |member: &str| comments::markdown(definition.comments.get(member));
     let mut defined = Defined {
         doc: doc("").unwrap_or_else(|| match definition.origin {
             Origin::Nameless => format!("The type of `{key}`."),
@@ -46,7 +32,7 @@ pub fn define(
         repr: "transparent".to_owned(),
         size: extent.size,
         align: extent.align,
-        inner: wrapped(definition).map(|ty| names.stored(&ty)).unwrap_or_default(),
+        inner: definition.newtype_of().map(|ty| names.stored(&ty)).unwrap_or_default(),
         members: Vec::new(),
         derives_default: true,
     };
@@ -128,7 +114,10 @@ fn has_long_array(ty: &Type) -> bool {
     matches!(ty, Type::Array(element, length) if *length > 32 || has_long_array(element))
 }
 
-pub fn constant((named, constant): &(&NamedConstant, &Constant), names: &Names) -> ir::Constant {
+pub fn constant(
+    (named, constant): &(&NamedConstant, &Constant),
+    names: &RustNames,
+) -> ir::Constant {
     let ty = constant.ty.clone().unwrap_or(Type::Scalar(Scalar::I32));
     let value = match (&constant.value, &ty) {
         (Value::Int(value), Type::Scalar(Scalar::Bool)) => (*value != 0).to_string(),
@@ -138,7 +127,7 @@ pub fn constant((named, constant): &(&NamedConstant, &Constant), names: &Names) 
         _ => number(constant),
     };
     ir::Constant {
-        doc: super::doc(named.comment.as_ref())
+        doc: comments::markdown(named.comment.as_ref())
             .unwrap_or_else(|| format!("`{}` in the source.", named.expression)),
         name: names.of_constant(&named.expression).to_owned(),
         ty: names.passed(&ty),
@@ -146,7 +135,7 @@ pub fn constant((named, constant): &(&NamedConstant, &Constant), names: &Names) 
     }
 }
 
-/// The digits, which mean the same in Rust and in C++.
+/// The constant as a number literal that means the same in Rust and in C++.
 pub fn number(constant: &Constant) -> String {
     match (&constant.value, &constant.ty) {
         (Value::Float(value), Some(Type::Scalar(Scalar::Float))) => format!("{:?}", *value as f32),

@@ -1,26 +1,12 @@
 //! Small questions about clang's cursors and the text under them.
 
-use std::ops::Range;
-
 use clang::{Entity, EntityKind, TranslationUnit};
 
 use super::files::Files;
-
-/// A byte of one of the user's files.
-#[derive(Clone, Copy)]
-pub struct At {
-    pub file: usize,
-    pub offset: usize,
-}
-
-#[derive(Clone)]
-pub struct Span {
-    pub file: usize,
-    pub range: Range<usize>,
-}
+pub use super::text::{At, Span, words};
 
 impl Span {
-    /// `None` outside the user's files. What a macro makes spans the whole use of the macro.
+    /// `None` outside the user's files. A declaration that a macro makes spans the whole macro call.
     pub fn of(entity: Entity, files: &Files) -> Option<Self> {
         let range = entity.get_range()?;
         let (start, end) = (files.locate(range.get_start())?, files.locate(range.get_end())?);
@@ -81,7 +67,7 @@ pub fn is_function(entity: Entity) -> bool {
     )
 }
 
-/// The functions that a declaration is or has, as a class has its methods.
+/// The declaration itself if it is a function, and otherwise its methods.
 pub fn functions(entity: Entity) -> Vec<Entity> {
     match is_function(entity) {
         true => vec![entity],
@@ -117,7 +103,7 @@ pub fn name(entity: Entity) -> Option<String> {
     entity.get_name().filter(|name| !name.contains(['(', ' ']))
 }
 
-/// `own`, after the namespaces and classes that hold the entity.
+/// The name `own`, qualified with the namespaces and classes around the entity.
 pub fn qualified(entity: Entity, own: &str) -> String {
     let parents = std::iter::successors(entity.get_semantic_parent(), Entity::get_semantic_parent);
     let scopes = parents.filter(Entity::is_declaration).filter_map(name);
@@ -128,11 +114,4 @@ pub fn qualified(entity: Entity, own: &str) -> String {
 pub fn flattened(name: &str) -> String {
     let name = name.replace('*', " ptr").replace('-', "minus ");
     Vec::from_iter(words(&name).map(|(_, word)| word)).join("_")
-}
-
-/// Each run of letters, digits and underscores, with its offset.
-pub fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-    let offset = move |word: &str| word.as_ptr().addr() - code.as_ptr().addr();
-    words.filter(|word| !word.is_empty()).map(move |word| (offset(word), word))
 }

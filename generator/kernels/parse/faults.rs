@@ -28,7 +28,7 @@ pub struct Fault {
 }
 
 pub enum Site {
-    /// `is_written` unless it is in what a macro expands to.
+    /// `is_written` is false if the error lies inside the expansion of a macro.
     Source {
         at: At,
         is_written: bool,
@@ -64,7 +64,7 @@ pub fn all(unit: &TranslationUnit, job: &Job, files: &Files) -> Result<Vec<Fault
         }
         let site = match (at, expansion.file) {
             (Some(at), _) => {
-                // Such a location is the macro's name, or else in its arguments.
+                // Inside a macro's expansion, the location is the macro's name or one of its arguments.
                 let is_macro = location.get_entity().is_some_and(|it| it.is_preprocessing());
                 Site::Source { at, is_written: !is_macro }
             }
@@ -88,7 +88,7 @@ impl Fault {
         SYNTAX.iter().any(|start| self.text.starts_with(start))
     }
 
-    /// As a compiler would say it, with the line.
+    /// The error as a compiler would print it, with the source line.
     pub fn report(&self, files: &Files) -> anyhow::Error {
         let Some(at) = self.at() else {
             return anyhow!("{}; check -D and the options after `--`", self.text);

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clang::source::SourceLocation;
 use clang::{EntityKind, TranslationUnit};
 
-use super::Job;
-use super::cursors::{At, Span, words};
-use super::unit::{HOST_FOLDER, OURS};
+use super::job::{HOST_FOLDER, Job, OURS};
+use super::text::{At, Span, words};
 use crate::clang::comments::SourceText;
 use crate::common::files::BOM;
 use crate::kernels::model::{SourceFile, blanked};
@@ -18,7 +17,7 @@ use crate::kernels::model::{SourceFile, blanked};
 #[derive(Default)]
 pub struct Files {
     files: Vec<File>,
-    /// By each path under which clang has met it.
+    /// Each file's index, by every path under which clang has opened it.
     indexes: HashMap<PathBuf, usize>,
     pub host_headers: BTreeSet<String>,
 }
@@ -45,7 +44,8 @@ impl Files {
         Ok(files)
     }
 
-    /// Takes in the files that it lacks. Tells whether clang saw other bytes in one than we keep.
+    /// Adds the files that are new. Returns whether any had CRLF or a byte order mark, which we
+    /// remove, so that clang's offsets were not ours.
     pub fn absorb(&mut self, includes: Vec<Include>) -> Result<bool> {
         let mut differs = false;
         for (name, found) in includes {
@@ -158,7 +158,7 @@ impl File {
     }
 }
 
-/// What the user's files include, apart from the toolkit and the stand-ins.
+/// What the user's files include, apart from the toolkit and the stub headers.
 pub fn includes(unit: &TranslationUnit, job: &Job) -> Vec<Include> {
     let is_users = |path: &Path| {
         !path.starts_with(OURS) && !job.toolkit_dirs.iter().any(|folder| path.starts_with(folder))

@@ -131,7 +131,7 @@ impl<'tu> Reader<'_, 'tu> {
     }
 }
 
-/// The kernel whose address the probe holds.
+/// The kernel whose address initialises the probe variable of an `--instantiate`.
 fn kernel_in(variable: Entity) -> Option<Entity> {
     let mut kernel = None;
     variable.visit_children(|child, _| {
@@ -146,7 +146,7 @@ fn kernel_in(variable: Entity) -> Option<Entity> {
 fn path(function: Entity) -> String {
     let name = function.get_name().unwrap_or_default();
     let arguments = function.get_template().and_then(|_| {
-        // Only the printer spells every kind of argument.
+        // Only clang's pretty printer can write every kind of template argument.
         let printer = function.get_pretty_printer();
         let printed = printer.set_flag(PrintingPolicyFlag::UseTerseOutput, true).print();
         let rest = &printed[printed.find(&format!(" {name}<"))? + 1 + name.len()..];

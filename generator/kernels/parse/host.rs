@@ -1,7 +1,7 @@
 //! Finds the host code, which NVRTC must not be shown.
 //!
-//! NVRTC is told to take what has no qualifier for device code. So whatever device code names is
-//! kept, such as a helper that the host shares, and the rest of what could be the host's goes.
+//! NVRTC is run with `-default-device`, so a function without a qualifier is device code to it.
+//! Whatever device code refers to is therefore kept, and all other possible host code is removed.
 
 use std::collections::HashSet;
 
@@ -14,9 +14,9 @@ use crate::kernels::model::blanked;
 
 struct Declaration {
     span: Span,
-    /// All that other code would name to use it.
+    /// The names by which other code could refer to the declaration.
     names: Vec<String>,
-    /// Whether it is a method inside its class, which can stay without it.
+    /// Whether it is a method inside its class, and can be removed without removing the class.
     is_member: bool,
     side: Side,
 }
@@ -24,12 +24,12 @@ struct Declaration {
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
     Device,
-    /// The host's, unless device code names it.
+    /// Host code, unless device code refers to it.
     Unsure,
     Host,
 }
 
-/// In order, and apart.
+/// The ranges of host code, sorted and without overlaps.
 pub fn find(
     declarations: &[(Entity, Span)],
     on_device: &[Span],
@@ -69,7 +69,7 @@ pub fn find(
         let methods = cursors::functions(*entity).into_iter().filter(|it| it != entity);
         for method in methods.filter(is_hosts_method) {
             let names = Vec::from_iter(method.get_name());
-            // One that a macro made may share its text with fields.
+            // A method that a macro made may share its source text with fields.
             let is_written = |span: &Span| {
                 let code = files.code(span);
                 words(code).any(|it| names.iter().any(|name| name == it.1))
@@ -131,7 +131,7 @@ fn side(entity: Entity, code: &str, is_broken: bool, has_host: bool) -> Side {
     }
 }
 
-/// Keeps what the kept code names. Tells whether there was any.
+/// Keeps each declaration that kept code refers to. Returns whether that kept anything more.
 fn reclaim(all: &mut [Declaration], files: &Files) -> bool {
     if all.iter().all(|it| it.side != Side::Unsure) {
         return false;

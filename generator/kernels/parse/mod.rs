@@ -1,7 +1,7 @@
-//! Reads a user's CUDA source, as plain C++ after a prelude that stands for what NVRTC has built in.
+//! Reads a user's CUDA source, as plain C++ after a prelude that declares what NVRTC has built in.
 //!
 //! The survey parses all of it once, for its headers, its host code and its syntax errors. Then the
-//! device code's declarations are read for each run of architectures that the source tells apart.
+//! device code's declarations are read for each range of architectures that the source distinguishes.
 
 mod architectures;
 mod constants;
@@ -10,40 +10,25 @@ mod faults;
 mod files;
 mod functions;
 mod host;
+mod job;
 mod probes;
 mod records;
 mod refusals;
 mod survey;
 mod syntax;
+mod text;
 mod types;
 mod unit;
 mod variant;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
+pub use self::job::Job;
 use self::unit::{Dialect, Setting};
-use super::device::Device;
-use super::model::{Architecture, Instance, Program, Variant};
+use super::model::{Program, Variant};
 use crate::clang::{library, stack};
-use crate::model::Release;
-
-pub struct Job<'a> {
-    pub source: &'a Path,
-    pub include_dirs: &'a [PathBuf],
-    pub toolkit_dirs: &'a [PathBuf],
-    /// For clang: `-D`, `-U` and `-std`.
-    pub options: &'a [String],
-    pub instances: &'a [Instance],
-    /// In order. None stands for all.
-    pub architectures: &'a [Architecture],
-    pub release: Release,
-    pub device: &'a Device,
-    /// Is told of each header that is absent, and answers whether to carry on without it.
-    pub may_lack: &'a (dyn Fn(&str) -> bool + Sync),
-}
 
 pub fn read(job: &Job) -> Result<Program> {
     let libclang = library::load()?;
@@ -90,7 +75,7 @@ pub fn read(job: &Job) -> Result<Program> {
     Ok(Program { files, host_headers, variants, warnings })
 }
 
-/// Lets each kernel be found under the symbol that it has in another dialect.
+/// Adds to each kernel the symbol that another compiler or system mangles its name to.
 fn add_symbols(variants: &mut [Variant], other: &Variant) {
     for kernel in variants.iter_mut().flat_map(|variant| &mut variant.kernels) {
         let same = other.kernels.iter().filter(|it| it.name == kernel.name);

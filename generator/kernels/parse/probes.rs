@@ -1,4 +1,4 @@
-//! Writes the declarations after the source, through which clang tells each macro's value, the
+//! Writes the declarations after the source, through which clang reports each macro's value, the
 //! function that each `--instantiate` means, and the layout of templates that nothing completed.
 
 use std::collections::HashMap;
@@ -112,7 +112,7 @@ pub fn cast(expression: &str) -> String {
     }
 }
 
-/// Whether a probe of the macro cannot derail those after it.
+/// Whether the macro can be probed without breaking the parse of the probes after it.
 fn is_expression(body: &str) -> bool {
     !body.is_empty()
         && !body.contains(['{', '}', '[', ']', ';', '"', '#', '\\'])

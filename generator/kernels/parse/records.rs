@@ -82,7 +82,8 @@ impl<'tu> Reader<'_, 'tu> {
     }
 }
 
-/// NVRTC obeys such an attribute, and clang does not. The prelude notes its argument.
+/// NVRTC obeys an `__align__` below the natural alignment, and clang does not. The prelude records
+/// the attribute's argument so that this can be detected.
 fn lowers_alignment(entity: Entity) -> bool {
     let marks = cursors::marks(entity);
     let asked =
@@ -105,7 +106,7 @@ pub fn values(entity: Entity) -> Vec<(Entity, String, i128)> {
     values
 }
 
-/// Its fields, after those of its base. libclang tells no base's offset, so only one may have any.
+/// Its fields, after those of its base. libclang reports no base class's offset, so only one class may have fields.
 fn fields(ty: clang::Type) -> OrSkip<Vec<Entity>> {
     let entity = or_skip(ty.get_declaration())?;
     let members = members(entity);
@@ -134,7 +135,7 @@ fn fields(ty: clang::Type) -> OrSkip<Vec<Entity>> {
     Ok([inherited, own].concat())
 }
 
-/// libclang shows no members of a template's instance, so those of the template stand in.
+/// libclang shows no members of a template's instance, so the template's members are used.
 fn members(entity: Entity) -> Vec<Entity> {
     let own = entity.get_children();
     let template = entity.get_template().and_then(|it| it.get_definition());

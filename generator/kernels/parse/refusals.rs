@@ -1,4 +1,4 @@
-//! Tells a source that rules some architectures out from one that has a mistake for them.
+//! Decides whether a source rules out some architectures on purpose, or has a mistake for them.
 
 use std::fmt;
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub enum Cause {
     /// `#error` or `static_assert`.
     Intended,
     Syntax,
-    /// As when the toolkit has some name only for later architectures.
+    /// An unknown name, as when the toolkit declares it only for later architectures.
     Other,
 }
 

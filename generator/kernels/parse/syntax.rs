@@ -15,7 +15,7 @@ pub fn first_certain<'a>(
     let is_parsers = |it: &Fault| it.text.starts_with("expected") || it.is_syntax();
     let certain = |function: &Span| {
         let inside = |it: &&Fault| it.at().is_some_and(|at| function.holds(at));
-        // After its first stumble, the parser is out of step.
+        // After its first error in a body, the parser's further errors are unreliable.
         let first = faults.iter().filter(inside).find(|it| is_parsers(it))?;
         let Site::Source { at, is_written: true } = first.site else { return None };
         let before = Span { range: function.range.start..at.offset, ..*function };

@@ -175,7 +175,7 @@ fn definition(name: String, origin: Origin) -> Definition {
     Definition { name, item, origin, underlying, private, is_decomposable, comments }
 }
 
-/// `long` has 64 bits here. Where the device's has 32, the checks in the output say so.
+/// `long` is taken to have 64 bits. Where it has 32, the static assertions in the output fail.
 pub fn fixed(scalar: Scalar) -> Scalar {
     match scalar {
         Scalar::Long => Scalar::I64,

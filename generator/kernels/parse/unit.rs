@@ -1,24 +1,22 @@
-//! Runs clang over the source, with our prelude and stand-ins.
+//! Runs clang over the source, with our prelude and stub headers.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clang::{Index, TranslationUnit, Unsaved};
 
-use super::Job;
 use super::files::Files;
+use super::job::{HOST_FOLDER, Job};
 use crate::common::embedded;
 use crate::kernels::device;
 use crate::kernels::model::Architecture;
 
 /// These paths exist only in clang's memory.
-pub const OURS: &str = "/ctk-codegen";
-pub const HOST_FOLDER: &str = "/ctk-codegen/host";
 pub const MAIN_FILE: &str = "/ctk-codegen/main.cpp";
 const PRELUDE: &str = "/ctk-codegen/prelude.h";
-const STAND_INS: &str = "/ctk-codegen/device";
+const STUB_FOLDER: &str = "/ctk-codegen/device";
 
-/// Whom clang is to stand for.
+/// The architecture and the compiler that clang imitates.
 #[derive(Clone, Copy)]
 pub struct Setting {
     pub architecture: Architecture,
@@ -58,9 +56,9 @@ pub fn parse<'i>(
     let mut unsaved = vec![Unsaved::new(PRELUDE, prelude)];
     let blanks = job.device.host_headers.iter();
     unsaved.extend(blanks.map(|name| Unsaved::new(format!("{HOST_FOLDER}/{name}"), "")));
-    unsaved.extend(device::stand_ins().map(|(name, text)| {
+    unsaved.extend(device::stub_headers().map(|(name, text)| {
         let long = if setting.dialect == Dialect::NvccOnLinux { "long" } else { "long long" };
-        Unsaved::new(format!("{STAND_INS}/{name}"), text.replace("long long", long))
+        Unsaved::new(format!("{STUB_FOLDER}/{name}"), text.replace("long long", long))
     }));
     for file in files.iter() {
         let text = if let Pass::Survey = pass { &file.source.text } else { &file.declarations };
@@ -100,7 +98,7 @@ fn arguments(
     arguments.extend(matches!(pass, Pass::Survey).then(|| "-DCTK_SURVEY".to_owned()));
     arguments.extend_from_slice(job.options);
 
-    let ours = [STAND_INS, HOST_FOLDER].map(PathBuf::from);
+    let ours = [STUB_FOLDER, HOST_FOLDER].map(PathBuf::from);
     let folders = job.include_dirs.iter().chain(&ours).chain(job.toolkit_dirs);
     let included = [Path::new(PRELUDE), job.source].map(|file| ("-include", file));
     for (flag, path) in folders.map(|folder| ("-I", &**folder)).chain(included) {

@@ -55,7 +55,7 @@ fn home(
         _ => {}
     }
     let module = modules.get(&at)?;
-    let imports = || module.uses.iter().chain(&module.exports).filter(|import| import.len() > 1);
+    let imports = || module.uses.iter().chain(&module.exports).filter(|import| import[0] != *first);
     if let Some(import) = imports().find(|import| import.last() == Some(first)) {
         return home(modules, at, &[import, rest].concat());
     }

@@ -396,11 +396,7 @@ impl Kernels {
             tensor_map: Entry::find(module, &["tensor_map"], &[1, 128, 8])?,
             scale_f32: Entry::find(module, &["_Z5scalePff"], &[8, 4])?,
             scale_i32: Entry::find(module, &["_Z5scalePii"], &[8, 4])?,
-            sum_f32: Entry::find(
-                module,
-                &["sum<float, 3>", "_Z3sumIfLi3EEvPKT_PS0_"],
-                &[8, 8],
-            )?,
+            sum_f32: Entry::find(module, &["sum<float, 3>", "_Z3sumIfLi3EEvPKT_PS0_"], &[8, 8])?,
             sum_int_2: Entry::find(module, &["sum<int, 2>", "_Z3sumIiLi2EEvPKT_PS0_"], &[8, 8])?,
             fill_int: Entry::find(module, &["fill_int"], &[8, 4])?,
             fill_double: Entry::find(module, &["fill_double"], &[8, 8])?,
@@ -774,7 +770,7 @@ impl Kernels {
         out: impl Output<i32>,
     ) -> Result<()> {
         let kernel = self.many.get()?;
-        let arguments = ((a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), (q, out));
+        let arguments = ((a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p,), (q, out,));
         // SAFETY: these are the kernel's parameters, and the caller vouches for the rest.
         unsafe { kernel.launch(stream, config, arguments) }
     }
@@ -858,7 +854,7 @@ mod support {
         }
     }
 
-    /// Says how to mend a difference between this file and the kernels.
+    /// Says how to fix a difference between this file and the kernels.
     pub fn advice(difference: &str) -> String {
         let rust = file!();
         format!("{rust} is out of date; run `codegen kernels --out {rust}`\n{difference}")

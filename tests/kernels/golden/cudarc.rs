@@ -1110,7 +1110,7 @@ mod support {
         ptr::from_ref(value).cast_mut().cast()
     }
 
-    /// Says how to mend a difference between this file and the kernels.
+    /// Says how to fix a difference between this file and the kernels.
     pub fn advice(difference: &str) -> String {
         let rust = file!();
         format!("{rust} is out of date; run `codegen kernels --out {rust}`\n{difference}")

@@ -1,0 +1,23 @@
+//! Positions and words in the text of the user's files.
+
+use std::ops::Range;
+
+/// A byte of one of the user's files.
+#[derive(Clone, Copy)]
+pub struct At {
+    pub file: usize,
+    pub offset: usize,
+}
+
+#[derive(Clone)]
+pub struct Span {
+    pub file: usize,
+    pub range: Range<usize>,
+}
+
+/// Each run of letters, digits and underscores, with its offset.
+pub fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+    let offset = move |word: &str| word.as_ptr().addr() - code.as_ptr().addr();
+    words.filter(|word| !word.is_empty()).map(move |word| (offset(word), word))
+}
