@@ -55,13 +55,13 @@ fn home(
         _ => {}
     }
     let module = modules.get(&at)?;
+    let defines = |module: &Segments| modules[module].paths.contains(&vec![first.clone()]);
+    if defines(&at) && (rest.is_empty() || first.starts_with(char::is_uppercase)) {
+        return Some(at);
+    }
     let imports = || module.uses.iter().chain(&module.exports).filter(|import| import[0] != *first);
     if let Some(import) = imports().find(|import| import.last() == Some(first)) {
         return home(modules, at, &[import, rest].concat());
-    }
-    let defines = |module: &Segments| modules[module].paths.contains(&vec![first.clone()]);
-    if defines(&at) {
-        return Some(at);
     }
     let globs = module.exports.iter().filter(|export| export.last().unwrap() == "*");
     globs.filter_map(|glob| home(modules, at.clone(), glob)).find(defines)
