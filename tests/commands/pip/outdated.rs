@@ -57,7 +57,7 @@ fn it_lists_newer_patches_releases_and_components_and_changes_nothing() {
 fn it_is_content_only_when_the_index_has_answered() {
     let sandbox = committing("'2.0.0'");
     sandbox.ok("outdated").prints("nothing newer");
-    sandbox.fails("outdated --offline").says("--offline forbids");
+    sandbox.fails("outdated --offline").says("without --offline");
     std::fs::remove_file(sandbox.wheel_path("acme-toolkit", "2.0.0", "any")).unwrap();
     sandbox.fails("outdated").says("pip finds no version of acme-toolkit");
     Sandbox::new().fails("outdated").says("commits no release");
