@@ -12,15 +12,17 @@ fn main() -> ctk_core::Result<()> {
     let b = stream.upload(&[7.0f32, 9.0, 11.0, 8.0, 10.0, 12.0])?;
     let mut c = stream.zeros::<f32>(4)?;
 
-    // SAFETY: the sizes are the buffers', and cuBLAS works on the stream that they were lent to.
-    unsafe {
-        let (a, b) = (a.ptr(&stream)?.as_ptr(), b.ptr(&stream)?.as_ptr());
-        let (c, plain) = (c.ptr_mut(&stream)?.as_mut_ptr(), cublasOperation_t::CUBLAS_OP_N);
-        let blas = cublasCreate()?;
-        cublasSetStream(blas, stream.raw())?;
-        cublasSgemm(blas, plain, plain, 2, 2, 3, &1.0, a, 2, b, 3, &0.0, c, 2)?;
-        cublasDestroy(blas)?;
-    }
+    stream.with_pointers((&a, &b, &mut c), |(a, b, c)| {
+        let (a, b, c, plain) =
+            (a.as_ptr(), b.as_ptr(), c.as_mut_ptr(), cublasOperation_t::CUBLAS_OP_N);
+        // SAFETY: the sizes are the buffers', and cuBLAS works on the stream that lent them.
+        unsafe {
+            let blas = cublasCreate()?;
+            cublasSetStream(blas, stream.raw())?;
+            cublasSgemm(blas, plain, plain, 2, 2, 3, &1.0, a, 2, b, 3, &0.0, c, 2)?;
+            Ok(cublasDestroy(blas)?)
+        }
+    })?;
 
     let c = stream.download(&c)?;
     assert_eq!(c, [58.0, 139.0, 64.0, 154.0]);

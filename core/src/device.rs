@@ -1,13 +1,15 @@
-//! A GPU, and how its context becomes current for the length of a call.
+//! A GPU, and what this crate keeps for it.
 
-use std::marker::PhantomData;
-use std::sync::{Mutex, Once};
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex, Once};
 use std::{fmt, ptr};
 
+use crate::context::{Context, Current};
+use crate::memory::{IfBusy, Pool, Retired};
+use crate::order::{Gate, Point, Queue, Registry, Staging, StreamKind};
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{
-    CUcontext, CUdevice, CUdevice_attribute, CUmemAccess_flags, CUmemAccessDesc, CUmemLocationType,
-    CUresult, CUstream, CUstream_flags,
+    CU_STREAM_LEGACY, CUcontext, CUdevice, CUdevice_attribute, CUresult, CUstream_flags,
 };
 use crate::{Error, ErrorKind, Result, lock, log};
 
@@ -17,17 +19,32 @@ use crate::{Error, ErrorKind, Result, lock, log};
 /// As with the runtime, the context stays until the process ends. Every call works whichever context
 /// its thread has, and leaves it so; only [`new`](Self::new) and
 /// [`make_current`](Self::make_current) change it.
+///
+/// ```no_run
+/// let gpu = ctk_core::Device::new(0)?;
+/// println!("{} has {} bytes free", gpu.name()?, gpu.free_memory()?);
+/// # Ok::<(), ctk_core::Error>(())
+/// ```
 #[derive(Clone)]
-pub struct Device(&'static Opened);
+pub struct Device(pub(crate) &'static Opened);
 
 /// There is one for each GPU, so addresses tell devices apart.
-struct Opened {
+pub(crate) struct Opened {
     ordinal: usize,
     raw: CUdevice,
-    context: CUcontext,
-    /// Where the device has stream-ordered allocation: a stream on which memory can wait to be
-    /// freed without delaying any of the user's.
-    freeing: Option<CUstream>,
+    context: Context,
+    /// The driver crashes if the whole device is synchronised while a capture begins or ends. So
+    /// [`Device::synchronize`] passes this gate, and each capture closes it.
+    pub(crate) synchronizing: Gate,
+    pub(crate) queues: Registry,
+    /// The default stream is never destroyed, so all that stands for it shares one queue.
+    pub(crate) default_stream: (Arc<Queue>, Arc<Staging>),
+    /// A stream for the allocations of captures.
+    zeroing: Arc<Queue>,
+    /// Only a device with stream-ordered allocation has one.
+    pool: Option<Pool>,
+    pub(crate) pool_limit: AtomicUsize,
+    retired: Retired,
 }
 
 impl Device {
@@ -95,17 +112,33 @@ impl Device {
         Ok(cuDeviceTotalMem(self.0.raw)?)
     }
 
-    /// The bytes that no process holds. A dropped buffer counts after [`Self::synchronize`].
+    /// The bytes that new buffers can have: those that no process holds, and those that are idle in
+    /// [the pool](Self::set_pool_limit). A dropped buffer counts after [`Self::synchronize`].
     pub fn free_memory(&self) -> Result<usize> {
         let _current = self.enter()?;
-        Ok(cuMemGetInfo()?.0)
+        Ok(self.pool_idle_bytes()? + cuMemGetInfo()?.0)
     }
 
-    /// Waits for all work on the device. It makes a capture on any thread fail.
+    /// Waits for all work on the device, and frees the pinned memory and modules that were dropped.
+    ///
+    /// While this crate captures a graph on the device, it fails with [`ErrorKind::Capturing`] and leaves
+    /// the capture intact. Do not call it while another library may be capturing: the driver then
+    /// invalidates that capture, and can crash. [`Stream::synchronize`](crate::Stream::synchronize) has
+    /// neither limit.
+    #[doc(alias = "cuCtxSynchronize", alias = "cudaDeviceSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         let _current = self.enter()?;
-        // SAFETY: this is sound only while no other thread captures.
-        Ok(unsafe { cuCtxSynchronize() }?)
+        let pass = self.0.synchronizing.enter().ok_or_else(|| {
+            let message = "the whole device cannot be synchronised during a graph capture; \
+                           synchronise a stream or an event instead";
+            Error::new(ErrorKind::Capturing, message)
+        })?;
+        let ends = self.0.queues.ends();
+        // SAFETY: no capture of ours is under way, and the crate's assumptions rule out those of others.
+        unsafe { cuCtxSynchronize() }?;
+        drop(pass);
+        ends.iter().for_each(|Point { queue, position }| queue.note_done(*position));
+        self.free_retired(IfBusy::Keep)
     }
 
     /// Lets this device reach `peer`'s buffers directly, so that copies between them do not pass
@@ -116,17 +149,12 @@ impl Device {
         }
         let _current = self.enter()?;
         // SAFETY: the context is never released.
-        match unsafe { cuCtxEnablePeerAccess(peer.0.context, 0) } {
+        match unsafe { cuCtxEnablePeerAccess(peer.raw_context(), 0) } {
             Err(error) if error == CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED => {}
             enabled => enabled?,
         }
-        if peer.0.freeing.is_some() {
-            let mut access = CUmemAccessDesc::default();
-            access.location.type_ = CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
-            access.location.id = self.0.raw.0;
-            access.flags = CUmemAccess_flags::CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-            // SAFETY: a device's current pool is alive, and this only adds a right to it.
-            unsafe { cuMemPoolSetAccess(cuDeviceGetMemPool(peer.0.raw)?, &[access]) }?;
+        if let Some(pool) = peer.pool() {
+            pool.allow_access(self.0.raw)?;
         }
         Ok(true)
     }
@@ -135,7 +163,7 @@ impl Device {
     /// crate's calls on the thread a switch of context.
     pub fn make_current(&self) -> Result<()> {
         // SAFETY: the context is never released.
-        Ok(unsafe { cuCtxSetCurrent(self.0.context) }?)
+        Ok(unsafe { cuCtxSetCurrent(self.raw_context()) }?)
     }
 
     /// The driver's handle.
@@ -145,16 +173,29 @@ impl Device {
 
     /// The driver's handle of the primary context.
     pub fn raw_context(&self) -> CUcontext {
+        self.0.context.0
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> Context {
         self.0.context
     }
 
-    pub(crate) fn freeing_stream(&self) -> Option<CUstream> {
-        self.0.freeing
+    pub(crate) fn pool(&self) -> Option<&'static Pool> {
+        self.0.pool.as_ref()
+    }
+
+    pub(crate) fn retired(&self) -> &'static Retired {
+        &self.0.retired
+    }
+
+    pub(crate) fn zeroing_queue(&self) -> &'static Arc<Queue> {
+        &self.0.zeroing
     }
 
     #[inline]
     pub(crate) fn enter(&self) -> Result<Current> {
-        Current::new(self.0.context)
+        self.0.context.enter()
     }
 }
 
@@ -163,12 +204,34 @@ impl Opened {
         let raw = cuDeviceGet(ordinal as i32)?;
         let pools = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
         let has_pools = cuDeviceGetAttribute(pools, raw)? != 0;
+        let limit = (cuDeviceTotalMem(raw)? / 16).min(2 << 30);
         // SAFETY: the device exists, and this reference is never given up.
-        let context = unsafe { cuDevicePrimaryCtxRetain(raw) }?;
-        let _current = Current::new(context)?;
-        // SAFETY: it takes no handle.
-        let create = || unsafe { cuStreamCreate(CUstream_flags::CU_STREAM_NON_BLOCKING) };
-        Ok(Self { ordinal, raw, context, freeing: has_pools.then(create).transpose()? })
+        let context = Context(unsafe { cuDevicePrimaryCtxRetain(raw) }?);
+        let _current = context.enter()?;
+
+        let queues = Registry::default();
+        let register = |stream, kind| {
+            // SAFETY: none of the streams below is ever destroyed.
+            let queue = unsafe { Queue::new(context, stream, kind) };
+            (queue.clone(), queues.add(&queue))
+        };
+        let helper = || {
+            // SAFETY: it takes no handle.
+            let stream = unsafe { cuStreamCreate(CUstream_flags::CU_STREAM_NON_BLOCKING) }?;
+            Ok::<_, Error>(register(stream, StreamKind::Owned).0)
+        };
+        Ok(Self {
+            ordinal,
+            raw,
+            context,
+            synchronizing: Gate::default(),
+            default_stream: register(CU_STREAM_LEGACY, StreamKind::Default),
+            zeroing: helper()?,
+            pool: has_pools.then(|| Pool::new(raw, helper()?, limit)).transpose()?,
+            pool_limit: limit.into(),
+            retired: Retired::default(),
+            queues,
+        })
     }
 }
 
@@ -184,35 +247,5 @@ impl Eq for Device {}
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Device({})", self.0.ordinal)
-    }
-}
-
-/// While it lives, a device's context is this thread's.
-pub(crate) struct Current {
-    pushed: bool,
-    on_this_thread: PhantomData<*const ()>,
-}
-
-impl Current {
-    #[inline]
-    fn new(context: CUcontext) -> Result<Self> {
-        // What was logged before is about other calls.
-        log::take();
-        let pushed = cuCtxGetCurrent()? != context;
-        if pushed {
-            // SAFETY: a primary context that we have retained, and never release.
-            unsafe { cuCtxPushCurrent(context) }?;
-        }
-        Ok(Self { pushed, on_this_thread: PhantomData })
-    }
-}
-
-impl Drop for Current {
-    #[inline]
-    fn drop(&mut self) {
-        if self.pushed {
-            // SAFETY: it undoes our own push, on the same thread.
-            let _ = unsafe { cuCtxPopCurrent() };
-        }
     }
 }

@@ -42,9 +42,15 @@ pub enum ErrorKind {
     Compile,
     /// Generated launchers no longer match their CUDA source.
     Stale,
+    /// A graph capture that is under way keeps the call out. It can succeed once that has ended.
+    Capturing,
     /// Any other status of a library, such as a kernel's fault.
     Status,
 }
+
+/// This crate initialises the driver itself, so the bindings' advice to do that would mislead.
+const NOT_INITIALIZED: &str = "A process that was forked after CUDA was first used cannot use it: \
+    fork before that, or start the child with exec. Otherwise, call Device::new before any raw call.";
 
 impl Error {
     /// The sort of error.
@@ -64,7 +70,10 @@ impl Error {
 
     /// The usual cause, and what to try.
     pub fn hint(&self) -> Option<&str> {
-        self.0.cause.as_ref()?.hint()
+        match self.status() {
+            Some(CUresult::CUDA_ERROR_NOT_INITIALIZED) => Some(NOT_INITIALIZED),
+            _ => self.0.cause.as_ref()?.hint(),
+        }
     }
 
     /// What the compiler said, or what the driver logged about this call (CUDA 12.9 and later).
@@ -84,6 +93,11 @@ impl Error {
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    /// Whether a wait that failed so may succeed later. Any other failure means that the context is lost.
+    pub(crate) fn is_temporary(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Capturing | ErrorKind::OutOfMemory)
     }
 
     pub(crate) fn with_message(mut self, kind: ErrorKind, message: String) -> Self {
@@ -112,6 +126,7 @@ impl From<ctk_bindings::Error> for Error {
             }
             (Kind::InvalidArgument, _) => ErrorKind::InvalidArgument,
             (_, Some(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => ErrorKind::OutOfMemory,
+            (_, Some(CUresult::CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)) => ErrorKind::Capturing,
             _ => ErrorKind::Status,
         };
         let log = if status.is_some() { log::take() } else { String::new() };

@@ -12,6 +12,7 @@ const MOST_BYTES: usize = 4096;
 
 thread_local! {
     static LINES: Cell<String> = const { Cell::new(String::new()) };
+    static HAS_LINES: Cell<bool> = const { Cell::new(false) };
 }
 
 /// A driver before 12.9 has no log, and its errors then have none.
@@ -20,9 +21,17 @@ pub(crate) fn listen() {
     let _ = unsafe { cuLogsRegisterCallback(Some(keep), ptr::null_mut()) };
 }
 
-/// The lines that this thread has caused since the last `take`.
+/// Forgets the lines that this thread has caused. Every call does so, and there are rarely any.
 #[inline]
+pub(crate) fn clear() {
+    if HAS_LINES.get() {
+        take();
+    }
+}
+
+/// The lines that this thread has caused since the last `take`.
 pub(crate) fn take() -> String {
+    HAS_LINES.set(false);
     LINES.try_with(Cell::take).unwrap_or_default()
 }
 
@@ -37,5 +46,6 @@ unsafe extern "C" fn keep(_: *mut c_void, _: CUlogLevel, message: *mut c_char, l
         lines if lines.is_empty() || lines.len() > MOST_BYTES => line.to_owned(),
         lines => lines + "\n" + line,
     };
+    HAS_LINES.set(true);
     let _ = LINES.try_with(|kept| kept.set(lines));
 }

@@ -1,13 +1,14 @@
 //! Builds and loads the fake driver, and asks it what it saw.
 
-use std::env;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
-use ctk_core::sys::driver::{self, CUstream};
-use ctk_core::{Arguments, Device, Kernel, LaunchConfig, Module, Result, Stream};
+use ctk_core::sys::driver::{self, CUevent, CUstream};
+use ctk_core::{Arguments, Device, Event, Kernel, LaunchConfig, Module, Result, Stream};
 use ctk_testkit::{c, finish, output, root, scratch};
 
 /// The fake's `-D` options, for a test that [`in_process`] started.
@@ -17,7 +18,7 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     let machine = env::var(MACHINE).unwrap_or_default();
     let folder = tempfile::tempdir_in(scratch("core")).unwrap();
     let file: PathBuf = folder.path().join("libcuda.so.1");
-    let mut gcc = c::shared_library("gcc", &root().join("tests/core/driver.c"), &file);
+    let mut gcc = c::shared_library("gcc", &root().join("tests/core/driver/driver.c"), &file);
     for (name, usual) in [("VERSION", "13000"), ("DEVICES", "3"), ("MAJORS", "{9,9,9}")] {
         let own = machine.split(' ').find(|it| it.starts_with(name));
         gcc.arg(own.map_or(format!("-D{name}={usual}"), |own| format!("-D{own}")));
@@ -66,7 +67,7 @@ impl Fake {
         unsafe { Module::load(&self.gpus[gpu], b"image") }
     }
 
-    /// A kernel of device 0. See `driver.c` for the names.
+    /// A kernel of device 0. See `driver/driver.c` for the names.
     pub fn kernel(&self, name: &str) -> Kernel {
         self.module(0).unwrap().kernel(name).unwrap()
     }
@@ -93,9 +94,36 @@ impl Fake {
         call!(fake_follows(later.raw() => CUstream, earlier.raw() => CUstream) -> c_int) != 0
     }
 
+    pub fn follows_event(&self, later: &Stream, earlier: &Event) -> bool {
+        call!(fake_follows_event(later.raw() => CUstream, earlier.raw() => CUevent) -> c_int) != 0
+    }
+
     /// The streams, events, allocations, modules and graphs that exist.
     pub fn objects(&self) -> c_int {
         call!(fake_objects() -> c_int)
+    }
+
+    /// The bytes that have been allocated from pools, and not yet given to a free.
+    pub fn pooled_bytes(&self) -> usize {
+        call!(fake_pooled_bytes() -> usize)
+    }
+
+    /// The release threshold of device 0's pool.
+    pub fn threshold(&self) -> usize {
+        call!(fake_threshold() -> usize)
+    }
+
+    pub fn set_capacity(&self, bytes: usize) {
+        call!(fake_set_capacity(bytes => usize) -> ());
+    }
+
+    /// Keeps each thread that waits for a stream or an event inside that call.
+    pub fn hold_waits(&self, hold: bool) {
+        call!(fake_hold_waits(hold.into() => c_int) -> ());
+    }
+
+    pub fn held_waits(&self) -> c_int {
+        call!(fake_held_waits() -> c_int)
     }
 
     /// Of the calls that can run out of memory, lets this many pass and fails the next.
@@ -106,11 +134,31 @@ impl Fake {
 
 impl Drop for Fake {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
+        let are_slices_free = self.slices_are_free();
+        self.fail_in(-1);
+        self.hold_waits(false);
+        // This frees what was dropped while it was busy.
+        self.gpus.iter().for_each(|gpu| drop(gpu.trim_pool().and_then(|()| gpu.synchronize())));
+        if !thread::panicking() {
             assert_eq!(self.complaints(), [""; 0]);
-            assert!(self.slices_are_free(), "a copy still uses a slice");
+            assert!(are_slices_free, "a copy still writes a slice");
             assert_eq!(self.objects(), self.leaks, "objects that were not freed");
         }
+    }
+}
+
+/// Also waits for the thread's own destructors.
+pub fn on_another_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
+/// Waits for other threads, and fails the test where they would hang it.
+#[track_caller]
+pub fn eventually(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "a thread is stuck");
+        thread::sleep(Duration::from_micros(100));
     }
 }
 
@@ -134,7 +182,7 @@ pub fn in_process(machine: &str, prepare: impl FnOnce(&mut Command)) -> bool {
         return true;
     }
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["--include-ignored", "--exact", std::thread::current().name().unwrap()]);
+    child.args(["--include-ignored", "--exact", thread::current().name().unwrap()]);
     child.env_clear().env("PATH", env::var("PATH").unwrap()).env(MACHINE, machine);
     prepare(&mut child);
     finish(&mut child).exited(0).prints("1 passed");

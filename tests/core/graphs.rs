@@ -75,7 +75,6 @@ fn what_a_graph_cannot_hold_is_refused_and_other_streams_go_on() -> Result<()> {
         refused(global.read(stream), words);
         refused(stream.synchronize(), words);
         refused(stream.is_done(), words);
-        refused(stream.record(), words);
         refused(stream.wait(&event), words);
         refused(unsafe { other.launch(stream) }, words);
         stream.fill_zero(&mut x)?;

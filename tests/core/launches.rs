@@ -3,10 +3,13 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use ctk_core::sys::driver::CUresult;
-use ctk_core::{Arguments, DevicePtr, ErrorKind, LaunchConfig, Module, Result, Value};
+use ctk_core::sys::driver::{CUfunction_attribute, CUresult};
+use ctk_core::{
+    ArgumentList, Arguments, DevicePtr, ErrorKind, LaunchConfig, Module, Result, Swizzle,
+    TensorMapBuilder, Value,
+};
 
-use crate::fake::{fake, launch};
+use crate::fake::{fake, in_process, launch};
 use crate::memory::refused;
 
 thread_local! {
@@ -113,6 +116,10 @@ fn an_image_or_a_name_that_the_driver_refuses_is_named() -> Result<()> {
 
 #[test]
 fn after_a_fault_calls_fail_and_drops_are_quiet() -> Result<()> {
+    // A lost context stays lost.
+    if !in_process("", |_| ()) {
+        return Ok(());
+    }
     let mut fake = fake();
     let (gpu, [first, second]) = (fake.gpus[0].clone(), fake.streams());
     let (mut x, mut pinned, kernel) = (first.zeros::<u8>(1)?, gpu.pinned(1)?, fake.kernel("w"));
@@ -137,9 +144,72 @@ fn after_a_fault_calls_fail_and_drops_are_quiet() -> Result<()> {
     for result in results {
         assert_eq!(result.unwrap_err().status(), Some(CUresult::CUDA_ERROR_ILLEGAL_ADDRESS));
     }
+    let awaited = std::pin::pin!(event.clone().into_future());
+    let polled = awaited.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+    assert!(matches!(polled, std::task::Poll::Ready(Err(_))));
     // The driver frees nothing now.
     fake.leaks = fake.objects();
     Ok(())
+}
+
+#[test]
+fn a_list_of_arguments_allocates_nothing_for_each_and_orders_its_buffers() -> Result<()> {
+    let fake = fake();
+    let ([home, stream], kernel) = (fake.streams(), fake.kernel("rrriiiw"));
+    let (inputs, mut output) = ([home.zeros::<u8>(1)?, home.zeros(1)?], home.zeros::<u8>(1)?);
+    let (mut list, before) = (ArgumentList::new(), ALLOCATIONS.get());
+    list.push(1.0f64).clear();
+    inputs.iter().for_each(|input| _ = list.push(input));
+    list.push(inputs[0].view()).push((1, 2.0f32, Value([0u8; 4])));
+    assert_eq!((list.len(), ALLOCATIONS.get()), (6, before));
+    refused(launch(&kernel, &stream, &mut list), "was given [8, 8, 8, 4, 4, 4]");
+    list.push(&mut output);
+    launch(&kernel, &stream, list)?;
+    home.download(&output).map(drop)
+}
+
+#[test]
+fn an_unknown_attribute_never_reaches_the_driver() {
+    let fake = fake();
+    let kernel = fake.kernel("plain");
+    for number in [1000, i32::MAX, -1] {
+        refused(kernel.set_attribute(CUfunction_attribute(number as _), 0), "not an attribute");
+        refused(kernel.attribute(CUfunction_attribute(number as _)), "not an attribute");
+    }
+}
+
+#[test]
+fn a_dependent_launch_sets_its_attribute() -> Result<()> {
+    let fake = fake();
+    let ([stream], kernel) = (fake.streams(), fake.kernel("plain"));
+    fake.calls();
+    unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1).programmatic_dependent(), ()) }?;
+    assert_eq!(fake.calls(), ["attribute 6 is 1", "cuLaunchKernel"]);
+    Ok(())
+}
+
+#[test]
+fn a_tensor_map_stays_within_its_view_and_orders_it() -> Result<()> {
+    // This driver does not compare the sizes of arguments.
+    if !in_process("VERSION=12000", |_| ()) {
+        return Ok(());
+    }
+    let fake = fake();
+    let ([home, stream], kernel) = (fake.streams(), fake.kernel("rw"));
+    let (x, mut y) = (home.zeros::<f32>(96)?, home.zeros::<u16>(96)?);
+    let tiles = TensorMapBuilder::tiled([16, 2, 3], [8, 1, 2]);
+    refused(tiles.build(x.slice(1..)?), "must fit in the view's 95 elements");
+    for strides in [[1, 16, 36], [2, 16, 16], [1, 16, usize::MAX]] {
+        refused(tiles.strides(strides).build(x.view()), "must fit");
+    }
+    refused(TensorMapBuilder::tiled([0], [8]).build(x.view()), "must not be empty");
+    let input = tiles.swizzle(Swizzle::Bytes64).build(x.view())?;
+    assert_eq!(
+        fake.calls().pop().unwrap(),
+        "type 7, swizzle 2: 16 by 8 at 0 2 by 1 at 64 3 by 2 at 128"
+    );
+    launch(&kernel, &stream, (&input, &mut tiles.build_mut(y.view_mut())?))?;
+    home.download(&y).map(drop)
 }
 
 fn boxed<'a>(argument: impl Arguments + 'a) -> Box<dyn Arguments + 'a> {

@@ -29,6 +29,25 @@ fn no_gpu_is_an_error() {
 }
 
 #[test]
+fn the_hint_in_a_forked_child_says_so() {
+    unsafe extern "C" {
+        fn fork() -> i32;
+        fn wait(status: &mut i32) -> i32;
+        fn _exit(code: i32) -> !;
+    }
+    if in_process("", |_| ()) {
+        let (_fake, mut status) = (fake(), -1);
+        if unsafe { fork() } == 0 {
+            let says_so =
+                Device::new(0).is_err_and(|error| format!("{error:?}").contains("forked"));
+            unsafe { _exit(i32::from(!says_so)) }
+        }
+        unsafe { wait(&mut status) };
+        assert_eq!(status, 0);
+    }
+}
+
+#[test]
 fn no_compiler_is_an_error_only_when_something_is_compiled() {
     if in_process("", |it| _ = it.env("CTK_NVRTC_PATH", "/nowhere")) {
         let error = Compiler::new("a.cu", "").load(&fake().gpus[0]).unwrap_err();

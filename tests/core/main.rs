@@ -1,8 +1,10 @@
-//! Tests `ctk-core` without a GPU, against `driver.c`. Its cases for a real one are in `tests/gpu/owners`.
+//! Tests `ctk-core` without a GPU, against the fake in `driver/`. Its cases for a real one are in `tests/gpu/owners`.
 
 #![cfg(target_os = "linux")]
 
+mod captures;
 mod compiling;
+mod copies;
 mod fake;
 mod graphs;
 mod launches;
@@ -10,4 +12,7 @@ mod machines;
 mod memory;
 mod misuse;
 mod ordering;
+mod pool;
 mod random;
+mod streams;
+mod waits;

@@ -69,7 +69,10 @@ fn a_size_that_overflows_is_refused_and_one_too_large_is_out_of_memory() {
     assert_eq!(error.status(), Some(CUresult::CUDA_ERROR_OUT_OF_MEMORY));
     assert_eq!(error.log(), Some("the fake has 1 GB"));
     let (explanation, hint) = (error.call().unwrap().explanation().unwrap(), error.hint().unwrap());
-    ctk_testkit::assert_has(&format!("{error:?}"), &["cuMemAllocAsync", explanation, "1 GB", hint]);
+    ctk_testkit::assert_has(
+        &format!("{error:?}"),
+        &["cuMemAllocFromPoolAsync", explanation, "1 GB", hint],
+    );
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn an_error_has_no_log_line_of_an_earlier_call() {
             .is_err()
     );
     fake.fail_in(0);
-    assert_eq!(stream.zeros::<u8>(1).unwrap_err().log(), None);
+    assert_eq!(stream.record().unwrap_err().log(), None);
 }
 
 #[test]

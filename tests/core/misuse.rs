@@ -38,6 +38,20 @@ const MISUSES: &[(&str, &str)] = &[
     ("E0277", "impl Output<Plain> for &Buffer<Plain> {}"),
     ("E0277", "struct Own; impl Source<u8> for Own {}"),
     ("E0277", "struct Own; impl Arguments for Own {}"),
+    ("E0133", "s.uninit::<u8>(1)?;"),
+    ("E0133", "Buffer::from_owner(s, x.ptr(s)?, 9, ())?;"),
+    ("E0502", "let (a, _) = x.split_at_mut(1)?; s.copy(&x, a)?;"),
+    ("E0505", "let mut pages = x.chunks_mut(1)?; drop(x); pages.next();"),
+    ("E0277", "s.copy_within(&x, ..1, 1)?;"),
+    ("E0502", "s.with_pointers(&mut x, |_| s.download(&x))?;"),
+    (
+        "E0502",
+        "let mut list = ArgumentList::new(); list.push(&mut x); s.download(&x)?; list.len();",
+    ),
+    ("E0505", "let mut list = ArgumentList::new(); list.push(x.view()); drop(x); list.len();"),
+    ("E0277", "unsafe { k.launch(s, LaunchConfig::new(1, 1), &ArgumentList::new()) }?;"),
+    ("E0505", "let map = TensorMapBuilder::tiled([4], [4]).build(x.view())?; drop(x); map.raw();"),
+    ("E0277", "let own = s.device().per_thread_stream()?; std::thread::spawn(move || drop(own));"),
 ];
 
 #[test]
@@ -63,11 +77,14 @@ fn misuse_does_not_compile() {
     assert_eq!(found, MISUSES);
 }
 
-/// Every type says that it is both.
+/// Every type but `PerThreadStream` says that it is both.
 const _: fn() = || {
     fn shared<T: Send + Sync>() {}
     shared::<(Device, Stream, Event, Graph, Module, Kernel, Compiler, Image, Error, LaunchConfig)>(
     );
     shared::<(Buffer<u8>, Pinned<u8>, View<u8>, ViewMut<u8>, Global<u8>, DevicePtr<*mut u8>, Dim)>(
     );
+    shared::<(ArgumentList, Copy2d, EventFuture, EventOptions, TensorMap<View<u8>>)>();
+    fn unwinds<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    unwinds::<(Device, Stream, Event, Graph, Module, Kernel, Buffer<u8>, Pinned<u8>, View<u8>)>();
 };

@@ -37,9 +37,16 @@ fn the_fake_notices_each_kind_of_mistake() -> Result<()> {
         )
     }?;
     assert!(!fake.slices_are_free());
+    let mut source = std::hint::black_box([1u8; 4]);
+    let address = ctk_core::sys::driver::CUdeviceptr(source.as_mut_ptr() as u64);
+    unsafe { cuMemcpyAsync(y.raw(), address, 4, a.raw()) }?;
+    unsafe { address.as_mut_ptr::<u8>().write_volatile(2) };
     fake.gpus[1].make_current()?;
     unsafe { cuStreamSynchronize(a.raw()) }?;
-    assert_eq!(fake.complaints(), ["cuStreamSynchronize in the wrong context"]);
+    assert_eq!(
+        fake.complaints(),
+        ["a source changes before its copy is done", "cuStreamSynchronize in the wrong context"]
+    );
     Ok(())
 }
 
@@ -62,17 +69,19 @@ fn a_write_and_a_drop_wait_for_every_stream_that_reads() -> Result<()> {
     fake.calls();
     drop(x);
     let calls = fake.calls();
-    assert!(calls.contains(&"cuMemFreeAsync".into()), "{calls:?}");
     assert!(!calls.iter().any(|call| call.contains("Synchronize")), "the host waited: {calls:?}");
     assert!(!fake.follows(&home, &third), "the drop delayed one of the user's streams");
+    [first, second, third].iter().try_for_each(Stream::synchronize)?;
+    assert_eq!(fake.pooled_bytes(), 0);
     Ok(())
 }
 
 #[test]
 fn one_stream_needs_no_event_from_start_to_end() -> Result<()> {
     let fake = fake();
+    let [stream] = fake.streams();
     {
-        let ([stream], kernel) = (fake.streams(), fake.kernel("rw"));
+        let kernel = fake.kernel("rw");
         let (x, mut y) = (stream.upload(&[1, 2])?, stream.zeros::<i32>(2)?);
         launch(&kernel, &stream, (&x, &mut y))?;
         stream.copy(&x, &mut y)?;
@@ -92,23 +101,6 @@ fn events_stop_once_a_buffer_has_settled_on_another_stream() -> Result<()> {
     fake.calls();
     launch(&write, &second, &mut x)?;
     assert_eq!(fake.calls(), ["cuLaunchKernel"]);
-    Ok(())
-}
-
-#[test]
-fn two_buffers_that_take_turns_overlap_copies_with_kernels() -> Result<()> {
-    let fake = fake();
-    let ([copies, kernels], read) = (fake.streams(), fake.kernel("r"));
-    let mut staged = [fake.gpus[0].pinned::<u8>(8)?, fake.gpus[0].pinned(8)?];
-    let mut buffers = [copies.zeros::<u8>(8)?, copies.zeros(8)?];
-    for round in 0..100 {
-        let (staged, buffer) = (&mut staged[round % 2], &mut buffers[round % 2]);
-        fake.host_uses(staged.as_mut_slice()?, true);
-        assert!(!copies.is_done()?, "the host waited for the other copy in round {round}");
-        copies.copy(&*staged, &mut *buffer)?;
-        assert!(round == 0 || !fake.follows(&copies, &kernels), "round {round} does not overlap");
-        launch(&read, &kernels, &*buffer)?;
-    }
     Ok(())
 }
 
@@ -190,8 +182,8 @@ fn forgetting_only_leaks() -> Result<()> {
     mem::forget(x);
     fake.calls();
     drop((pinned, second));
-    // The stream, and the buffer with the two events that it remembers of its last use and stream.
-    fake.leaks = 4;
+    // The stream and the buffer.
+    fake.leaks = 2;
     Ok(())
 }
 
@@ -257,7 +249,8 @@ fn the_host_waits_for_borrowed_memory_whose_stream_went_first() -> Result<()> {
     let mut buffer = unsafe { Buffer::borrow_raw(&theirs, address, 4) }?;
     theirs.fill_zero(&mut buffer)?;
     drop((theirs, buffer));
-    launch(&fake.kernel("w"), &other, address)
+    launch(&fake.kernel("w"), &other, address)?;
+    other.synchronize()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Random programs over three devices, some of whose calls fail. The fake driver judges them.
 
-use ctk_core::{Buffer, ErrorKind, Graph, Kernel, Pinned, Result, Stream};
+use ctk_core::{Buffer, Device, ErrorKind, Graph, Kernel, Pinned, Result, Stream};
 use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -42,7 +42,7 @@ impl<'a> World<'a> {
         let (stream, kernel, pinned) = (&self.streams[s], &self.kernels[s], &mut self.pinned[b]);
         let (gpu, [x, y]) =
             (stream.device().clone(), self.buffers.get_disjoint_mut([a, b]).unwrap());
-        match what % 22 {
+        match what % 28 {
             0..=3 => launch(kernel, stream, (&*x, y))?,
             4 => (0..20).try_for_each(|_| launch(kernel, stream, (&*x, &mut *y)))?,
             5 => launch(kernel, stream, (x.ptr(stream)?, y.ptr_mut(stream)?))?,
@@ -65,6 +65,24 @@ impl<'a> World<'a> {
             }
             18 | 19 => unsafe { self.graphs[a].launch(stream) }?,
             20 => stream.synchronize()?,
+            21 => stream.with_pointers((&*x, y), |pointers| launch(kernel, stream, pointers))?,
+            22 => self.streams[a].wait(&stream.record()?)?,
+            23 => {
+                let (left, right) = y.split_at_mut(2)?;
+                stream.copy(&[1, 2], left).and(self.streams[a].fill(right, 3))?;
+            }
+            24 => {
+                let (side, bystander) = (&self.streams[a], &self.streams[b]);
+                let made = self.graphs[b].update(stream, || {
+                    side.wait(&stream.record()?)?;
+                    launch(kernel, side, (&stream.upload(&*x)?, &mut *y))?;
+                    *x = bystander.upload(&*pinned)?;
+                    stream.upload(&*y)
+                })?;
+                *y = made;
+            }
+            25 => self.streams[s] = gpu.default_stream(),
+            26 => [|gpu: &Device| gpu.synchronize(), Device::trim_pool][a % 2](&gpu)?,
             _ => self.fake.fail_in(a as i32),
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ctk_core::sys::driver::CUstreamCaptureMode;
 use ctk_core::sys::driver::checked::*;
-use ctk_core::{LaunchConfig, Result};
+use ctk_core::{ErrorKind, LaunchConfig, Result};
 
 use super::{Gpu, N};
 
@@ -44,7 +44,7 @@ fn a_capture_may_fail_or_panic_half_way() -> Result<()> {
                 match way {
                     0 => stream.download(&x).map(drop),
                     1 => unsafe { kernel.launch(stream, LaunchConfig::new(1, 4096), (&mut x, 1)) },
-                    2 => gpu.device.synchronize().or(Ok(())),
+                    2 => unsafe { cuStreamSynchronize(stream.raw()) }.or(Ok(())),
                     _ => resume_unwind(Box::new(())),
                 }
             })
@@ -64,6 +64,7 @@ fn other_work_and_drops_do_not_disturb_a_capture() -> Result<()> {
     let mut x = live.zeros::<i32>(N)?;
     let mut graph = gpu.device.capture(|stream| {
         gpu.run("increment", stream, &mut x)?;
+        assert_eq!(gpu.device.synchronize().unwrap_err().kind(), ErrorKind::Capturing);
         let mut pinned = gpu.device.pinned(N)?;
         live.copy(&live.upload(&[1; N])?, &mut pinned)?;
         drop((pinned, unsafe {

@@ -1,0 +1,162 @@
+//! An instantiated graph: making, updating and launching it.
+
+use std::{fmt, mem};
+
+use super::capture::{Template, capture};
+use crate::order::this_thread;
+use crate::stream::Recorded;
+use crate::sys::driver::checked::*;
+use crate::sys::driver::{CUgraphExec, CUgraphInstantiate_flags};
+use crate::{Device, Error, Result, Stream};
+
+/// Launches and copies that [`Stream::capture`] or [`Device::capture`] recorded. It is `Send` and `Sync`.
+///
+/// It keeps its buffers and modules alive, and each replay counts as using them. It may be dropped
+/// while it runs.
+///
+/// ```no_run
+/// # let stream = ctk_core::Device::new(0)?.stream()?;
+/// let x = stream.upload(&[1, 2, 3])?;
+/// let (mut graph, copy) = stream.capture(|| stream.upload(&x))?;
+/// // SAFETY: it launches no kernel, and nothing else is using `x` or `copy`.
+/// unsafe { graph.launch(&stream) }?;
+/// assert_eq!(stream.download(&copy)?, [1, 2, 3]);
+/// # Ok::<(), ctk_core::Error>(())
+/// ```
+pub struct Graph {
+    device: Device,
+    raw: CUgraphExec,
+    memory: Vec<Recorded>,
+}
+
+impl Stream {
+    /// Records what `record` queues on this stream, runs none of it, and also returns `record`'s output.
+    ///
+    /// - Another stream joins the capture by [waiting](Self::wait) for an event that was recorded in it,
+    ///   and is recorded until the capture ends. The graph ends when all its streams' work has. A stream
+    ///   that has not joined runs its work at once, as usual.
+    /// - A buffer that is made in the capture exists at once, holds zeros, and is filled by each replay.
+    ///   Once it is dropped, later buffers of the capture use its memory again.
+    /// - Waiting on the host, replays and copies with slices are errors. Copy with
+    ///   [`Pinned`](crate::Pinned) memory instead.
+    /// - Other threads' calls on the captured streams fail with
+    ///   [`ErrorKind::Capturing`](crate::ErrorKind::Capturing). The capture first waits for those that have
+    ///   already begun.
+    ///
+    /// If `record` fails or panics, the capture ends and the streams go on as usual. The default stream
+    /// and borrowed streams refuse to be captured.
+    #[doc(alias = "cuStreamBeginCapture", alias = "cudaStreamBeginCapture")]
+    pub fn capture<T, E: From<Error>>(
+        &self,
+        record: impl FnOnce() -> Result<T, E>,
+    ) -> Result<(Graph, T), E> {
+        let (mut template, output) = capture(self, Some(this_thread()), record)?;
+        Ok((Graph::new(&mut template)?, output))
+    }
+}
+
+impl Device {
+    /// Like [`Stream::capture`], but on a new stream that `record` is given, and which any thread may use.
+    /// Work that `record` queues on the program's other streams runs at once.
+    ///
+    /// ```no_run
+    /// # fn main() -> ctk_core::Result<()> {
+    /// # let gpu = ctk_core::Device::new(0)?;
+    /// let stream = gpu.stream()?;
+    /// let (x, mut y) = (stream.upload(&[1, 2, 3])?, gpu.pinned(3)?);
+    /// let mut graph = gpu.capture(|stream| stream.copy(&x, &mut y))?;
+    /// // SAFETY: it launches no kernel, and nothing else is using `x` or `y`.
+    /// unsafe { graph.launch(&stream) }?;
+    /// assert_eq!(y.as_slice()?, [1, 2, 3]);
+    /// # Ok(()) }
+    /// ```
+    pub fn capture(&self, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
+        let stream = self.stream()?;
+        Graph::new(&mut capture(&stream, None, || record(&stream))?.0)
+    }
+}
+
+impl Graph {
+    fn new(template: &mut Template) -> Result<Self> {
+        let _current = template.device.enter()?;
+        // SAFETY: the template owns the graph.
+        let raw = unsafe { cuGraphInstantiate(template.raw, CUgraphInstantiate_flags(0)) }?;
+        Ok(Self { device: template.device.clone(), raw, memory: mem::take(&mut template.memory) })
+    }
+
+    /// Captures `stream` as [`Stream::capture`] does, and makes that the graph's work.
+    ///
+    /// If only arguments, addresses or launch shapes differ, the driver updates the graph in place, which
+    /// is quicker than making one. Otherwise it is instantiated again. Replays that are already queued
+    /// are not affected, and if `record` fails, the graph stays as it was.
+    #[doc(alias = "cuGraphExecUpdate", alias = "cudaGraphExecUpdate")]
+    pub fn update<T, E: From<Error>>(
+        &mut self,
+        stream: &Stream,
+        record: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.check_device(stream)?;
+        let (mut template, output) = capture(stream, Some(this_thread()), record)?;
+        let current = self.device.enter()?;
+        // SAFETY: we own both graphs, and keep the memory of each that the instance may refer to.
+        let updated = unsafe { cuGraphExecUpdate(self.raw, template.raw, &mut Default::default()) };
+        drop(current);
+        match updated.or(Err(())).map_err(|()| Self::new(&mut template)) {
+            Ok(()) => mem::swap(&mut self.memory, &mut template.memory),
+            Err(Ok(graph)) => *self = graph,
+            Err(Err(error)) => {
+                // The failed update may have changed a part.
+                self.memory.append(&mut template.memory);
+                return Err(error.into());
+            }
+        }
+        Ok(output)
+    }
+
+    /// Queues all the recorded work on `stream`, with the arguments that it was recorded with.
+    ///
+    /// # Safety
+    ///
+    /// What each recorded launch required must hold now, for the present contents of its memory. And
+    /// the call must be one in which you could borrow the graph's memory as the recording did: no
+    /// other thread is using what it writes or writing what it reads, and no slice of its
+    /// [`Pinned`](crate::Pinned) memory is still borrowed.
+    #[doc(alias = "cuGraphLaunch", alias = "cudaGraphLaunch")]
+    pub unsafe fn launch(&mut self, stream: &Stream) -> Result<()> {
+        let work = stream.live_work("a replay")?;
+        self.check_device(stream)?;
+        // SAFETY: the graph keeps all that it refers to, and `run_anywhere` orders the work. The caller
+        // vouches for the kernels.
+        let launch = || Ok(unsafe { cuGraphLaunch(self.raw, work.raw()) }?);
+        work.run_anywhere(self.memory.iter().map(Recorded::as_use), launch)
+    }
+
+    /// The driver's handle. This tracks nothing, and [`update`](Self::update) may replace it.
+    pub fn raw(&self) -> CUgraphExec {
+        self.raw
+    }
+
+    fn check_device(&self, stream: &Stream) -> Result<()> {
+        match (self.device.ordinal(), stream.device().ordinal()) {
+            (home, here) if home == here => Ok(()),
+            (home, here) => {
+                Err(Error::invalid(format!("a graph of GPU {home} cannot run on GPU {here}")))
+            }
+        }
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.device.enter() {
+            // SAFETY: we own it, and the driver lets a replay finish.
+            let _ = unsafe { cuGraphExecDestroy(self.raw) };
+        }
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Graph({:p} on GPU {})", self.raw, self.device.ordinal())
+    }
+}

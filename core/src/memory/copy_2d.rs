@@ -1,0 +1,97 @@
+//! Copies rows between two matrices.
+
+use bytemuck::Pod;
+
+use super::place::{Place, SLICE};
+use crate::sys::driver::checked::cuMemcpy2DAsync;
+use crate::sys::driver::{CUDA_MEMCPY2D, CUmemorytype};
+use crate::{Destination, Error, Result, Source, Stream};
+
+/// The shape of a [`Stream::copy_2d`], in elements. It is `Send` and `Sync`.
+///
+/// ```no_run
+/// # use ctk_core::*;
+/// # let stream = Device::new(0)?.stream()?;
+/// let matrix = stream.upload(&[1, 2, 3, 4, 5, 6])?;
+/// let mut corner = [0; 4];
+/// let shape = Copy2d { width: 2, height: 2, source_pitch: 3, destination_pitch: 2 };
+/// stream.copy_2d(matrix.slice(1..)?, &mut corner, shape)?;
+/// assert_eq!(corner, [2, 3, 5, 6]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Copy2d {
+    /// The elements that are copied from each row.
+    pub width: usize,
+    /// The number of rows.
+    pub height: usize,
+    /// The distance between the starts of two rows of the source.
+    pub source_pitch: usize,
+    /// The distance between the starts of two rows of the destination.
+    pub destination_pitch: usize,
+}
+
+impl Stream {
+    /// Copies rows from the start of `source` to the start of `destination`, and leaves the elements
+    /// between the rows as they are. Slice either one to start elsewhere.
+    ///
+    /// If either is a slice, array or `Vec`, this waits until the copy is done. Buffers must be of the
+    /// stream's device.
+    #[doc(alias = "cuMemcpy2DAsync", alias = "cudaMemcpy2DAsync")]
+    pub fn copy_2d<T: Pod>(
+        &self,
+        source: impl Source<T>,
+        mut destination: impl Destination<T>,
+        shape: Copy2d,
+    ) -> Result<()> {
+        let (work, from, to) = (self.work()?, source.place(), destination.place_mut());
+        let has_slice = from.is_slice() || to.is_slice();
+        if has_slice {
+            work.refuse_in_capture(SLICE)?;
+        }
+        if shape.width == 0 || shape.height == 0 || size_of::<T>() == 0 {
+            return Ok(());
+        }
+        let size = size_of::<T>();
+        let mut copy = CUDA_MEMCPY2D::default();
+        (copy.WidthInBytes, copy.Height) = (shape.width.saturating_mul(size), shape.height);
+        copy.srcPitch = shape.pitch_within("source", shape.source_pitch, from.len)? * size;
+        copy.dstPitch = shape.pitch_within("destination", shape.destination_pitch, to.len)? * size;
+        // The driver reads the one address that the type of memory selects.
+        (copy.srcMemoryType, copy.dstMemoryType) = (memory_type(from), memory_type(to));
+        (copy.srcDevice, copy.srcHost) = (from.address, from.address.as_ptr());
+        (copy.dstDevice, copy.dstHost) = (to.address, to.address.as_mut_ptr());
+
+        let uses = from.memory.into_iter().chain(to.memory);
+        // SAFETY: every row is within its borrow. `run` orders the tracked ends, and a slice is waited
+        // for below.
+        work.run(uses, || Ok(unsafe { cuMemcpy2DAsync(&copy, work.raw()) }?))?;
+        if has_slice { work.finish_surely() } else { Ok(()) }
+    }
+}
+
+impl Copy2d {
+    /// Checks that the rows fit in `len` elements, and gives a pitch that is at most `len`.
+    fn pitch_within(&self, name: &str, pitch: usize, len: usize) -> Result<usize> {
+        let Self { width, height, .. } = *self;
+        let end = pitch.checked_mul(height - 1).and_then(|last_row| last_row.checked_add(width));
+        if pitch < width {
+            Err(Error::invalid(format!(
+                "the {name}'s pitch of {pitch} is less than the width of {width}"
+            )))
+        } else if end.is_none_or(|end| end > len) {
+            Err(Error::invalid(format!(
+                "{height} rows of {width} at a pitch of {pitch} do not fit in the {name}'s {len} elements"
+            )))
+        } else {
+            Ok(if height == 1 { width } else { pitch })
+        }
+    }
+}
+
+fn memory_type(place: Place) -> CUmemorytype {
+    match place.home() {
+        Some(_) => CUmemorytype::CU_MEMORYTYPE_DEVICE,
+        None => CUmemorytype::CU_MEMORYTYPE_HOST,
+    }
+}

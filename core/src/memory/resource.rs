@@ -1,0 +1,150 @@
+//! What queued work may refer to, and how each kind is freed once that work is done.
+
+use std::sync::{Arc, Mutex};
+
+use super::retired::{HostBlock, IfBusy, LARGE_BYTES, are_done};
+use crate::order::{Access, Point, Queue, Uses};
+use crate::sys::driver::{CUdeviceptr, CUmodule};
+use crate::{Device, Result, lock};
+
+/// An allocation or a module. Its owner and any graphs share it, and the last of them frees it.
+pub(crate) struct Resource {
+    pub(crate) device: Device,
+    pub(crate) kind: Kind,
+    pub(crate) uses: Uses,
+}
+
+pub(crate) enum Kind {
+    /// Device memory of ours, which is null if it has no bytes. `origin` is the id of the queue that
+    /// allocated it.
+    Device {
+        address: CUdeviceptr,
+        bytes: usize,
+        origin: u64,
+    },
+    /// Pinned host memory of ours, likewise.
+    Host(HostBlock),
+    /// Device memory of another library, which goes on using it on this queue after our uses.
+    Borrowed(Arc<Queue>),
+    /// Device memory that lives as long as this value of the user's.
+    Owned(Mutex<Option<Box<dyn Send>>>),
+    Module(CUmodule),
+}
+
+/// What one piece of work does with one resource.
+#[derive(Clone, Copy)]
+pub(crate) struct Use<'a> {
+    pub(crate) resource: &'a Arc<Resource>,
+    pub(crate) access: Access,
+    /// Whether it goes through one of several disjoint mutable views.
+    pub(crate) is_part: bool,
+}
+
+impl Resource {
+    /// Takes over the handle in `kind`, which nothing else may free. `uses` must cover all work on it.
+    pub(crate) unsafe fn new(device: &Device, kind: Kind, uses: Uses) -> Arc<Self> {
+        Arc::new(Self { device: device.clone(), kind, uses })
+    }
+
+    /// The one device that can use it. Pinned memory serves them all.
+    #[inline]
+    pub(crate) fn home(&self) -> Option<&Device> {
+        if matches!(self.kind, Kind::Host(_)) { None } else { Some(&self.device) }
+    }
+
+    fn last_uses(&self) -> Vec<Point> {
+        self.uses.conflicts(Access::Write)
+    }
+
+    fn free_device_memory(
+        &mut self,
+        address: CUdeviceptr,
+        bytes: usize,
+        origin: u64,
+    ) -> Result<()> {
+        let device = self.device.clone();
+        let _current = device.enter()?;
+        let Some(pool) = device.pool() else {
+            // SAFETY: the allocation is ours, and these are all its uses.
+            unsafe { device.retired().add_buffer(address, bytes, self.last_uses()) };
+            device.retired().free_buffers(None, IfBusy::Wait);
+            return Ok(());
+        };
+        let free_on = |queue: &Arc<Queue>| {
+            // The driver gives memory that one stream frees to another only much later. So as far as
+            // the limit allows, a large buffer that changed streams is kept for `Retired::throttle`.
+            let has_moved = queue.id != origin && bytes >= LARGE_BYTES;
+            let is_kept =
+                has_moved && device.retired().buffer_bytes() + bytes <= device.pool_limit();
+            if is_kept || queue.context != device.context() {
+                return false;
+            }
+            // SAFETY: the allocation is ours, and each caller below has a queue that follows all its uses.
+            let Ok(position) = (unsafe { pool.free_on(queue, address, bytes) }) else {
+                return false;
+            };
+            if has_moved {
+                device.retired().add_pending_free(bytes, Point { queue: queue.clone(), position });
+            }
+            true
+        };
+        if self.uses.only_queue().is_some_and(free_on) {
+            return Ok(());
+        }
+        // Adding a wait to any stream here would hold up the work and the frees behind it.
+        let uses = self.last_uses();
+        let is_last =
+            |queue: &Queue| uses.iter().all(|last| queue.follows(&last.queue, last.position));
+        if uses.iter().any(|last| is_last(&last.queue) && free_on(&last.queue)) {
+            return Ok(());
+        }
+        if are_done(&uses, IfBusy::Keep).unwrap_or(false) {
+            // SAFETY: the allocation is ours, and its work is done.
+            return unsafe { pool.free_idle(address, bytes) };
+        }
+        uses.iter().for_each(|last| last.queue.mark(last.position));
+        // SAFETY: the allocation is ours, and these are all its uses.
+        unsafe { device.retired().add_buffer(address, bytes, uses) };
+        Ok(())
+    }
+
+    /// The owner may use the memory as soon as this returns, so nothing can be put off.
+    fn give_back(&self, owner: &Queue) {
+        for Point { queue, position } in self.last_uses() {
+            if owner.is_closed() || owner.follow(&queue, position).is_err() {
+                // If this fails, the context is lost, and the work has stopped.
+                let _ = queue.finish_surely(position);
+            }
+        }
+    }
+}
+
+impl Drop for Resource {
+    // What cannot be waited for is leaked. That happens when the context is lost anyway.
+    fn drop(&mut self) {
+        match &self.kind {
+            Kind::Device { bytes: 0, .. } | Kind::Host(HostBlock { bytes: 0, .. }) => {}
+            &Kind::Device { address, bytes, origin } => {
+                _ = self.free_device_memory(address, bytes, origin)
+            }
+            &Kind::Host(block) => {
+                if let Ok(_current) = self.device.enter() {
+                    let (retired, limit) = (self.device.retired(), self.device.pool_limit());
+                    // SAFETY: the block is ours, and these are all its uses.
+                    unsafe { retired.add_pinned(block, self.last_uses(), limit) }
+                }
+            }
+            // SAFETY: the module is ours, and each launch of its kernels is among its uses.
+            &Kind::Module(module) => unsafe {
+                self.device.retired().add_module(module, self.last_uses())
+            },
+            Kind::Borrowed(owner) => self.give_back(owner),
+            Kind::Owned(owner) => {
+                let (owner, uses) = (lock(owner).take(), self.last_uses());
+                if let (Err(_), Some(owner)) = (are_done(&uses, IfBusy::Wait), owner) {
+                    self.device.retired().add_owner(owner, uses);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! The steps around each piece of work that is queued on a stream.
+
+use std::sync::Arc;
+
+use super::recording::{RecordedCall, Recording};
+use crate::context::Current;
+use crate::memory::{Resource, Use};
+use crate::order::{Access, Pass, Point, Queue, Staging, in_order};
+use crate::sys::driver::CUstream;
+use crate::sys::driver::checked::{cuStreamQuery, cuStreamSynchronize};
+use crate::{Device, Error, Result, Stream};
+
+/// The right to use a stream's handle for the length of one call, with its context current.
+///
+/// While it lives, the stream neither starts nor stops being captured.
+pub(crate) struct Work<'a> {
+    stream: &'a Stream,
+    _current: Current,
+    mode: Mode<'a>,
+}
+
+enum Mode<'a> {
+    Live { _pass: Pass<'a> },
+    Recorded(RecordedCall),
+}
+
+impl Stream {
+    /// Waits for all its work so far. A kernel's fault shows here at the latest.
+    #[doc(alias = "cuStreamSynchronize", alias = "cudaStreamSynchronize")]
+    pub fn synchronize(&self) -> Result<()> {
+        self.live_work("waiting for the stream")?.finish()
+    }
+
+    /// Whether all its work so far is done.
+    #[doc(alias = "cuStreamQuery", alias = "cudaStreamQuery")]
+    pub fn is_done(&self) -> Result<bool> {
+        let work = self.live_work("asking whether the stream is done")?;
+        let last = work.queue().locked(|last| last);
+        // SAFETY: `work` gives us the handle.
+        let is_done = unsafe { cuStreamQuery(work.raw()) }?;
+        if is_done {
+            work.queue().note_done(last);
+        }
+        Ok(is_done)
+    }
+
+    pub(crate) fn work(&self) -> Result<Work<'_>> {
+        self.enter(self.device().enter()?)
+    }
+
+    /// For a call that only queues work, and neither allocates nor waits.
+    #[inline]
+    pub(crate) fn work_to_queue(&self) -> Result<Work<'_>> {
+        self.enter(self.device().context().enter_to_queue()?)
+    }
+
+    /// For a call that no graph can hold. `what` names it in the error.
+    pub(crate) fn live_work(&self, what: &str) -> Result<Work<'_>> {
+        let work = self.work()?;
+        work.refuse_in_capture(what).and(Ok(work))
+    }
+
+    #[inline]
+    fn enter(&self, current: Current) -> Result<Work<'_>> {
+        let queue = self.queue();
+        queue.check_thread()?;
+        let mode = match queue.gate.enter() {
+            Some(pass) => Mode::Live { _pass: pass },
+            None => Mode::Recorded(Recording::enter(queue)?),
+        };
+        Ok(Work { stream: self, _current: current, mode })
+    }
+}
+
+impl Work<'_> {
+    #[inline]
+    pub(crate) fn device(&self) -> &Device {
+        self.stream.device()
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> CUstream {
+        self.stream.raw()
+    }
+
+    /// The stream's queue, or in a capture its stand-in.
+    #[inline]
+    pub(crate) fn queue(&self) -> &Arc<Queue> {
+        match &self.mode {
+            Mode::Live { .. } => self.stream.queue(),
+            Mode::Recorded(call) => &call.stand_in,
+        }
+    }
+
+    pub(crate) fn staging(&self) -> &Staging {
+        self.stream.staging()
+    }
+
+    #[inline]
+    pub(crate) fn recording(&self) -> Option<&Arc<Recording>> {
+        match &self.mode {
+            Mode::Live { .. } => None,
+            Mode::Recorded(call) => Some(&call.recording),
+        }
+    }
+
+    pub(crate) fn refuse_in_capture(&self, what: &str) -> Result<()> {
+        match self.mode {
+            Mode::Live { .. } => Ok(()),
+            Mode::Recorded(_) => Err(Error::invalid(format!("{what} cannot be part of a graph"))),
+        }
+    }
+
+    /// Makes the stream wait for all that conflicts with `uses`, calls `submit` to queue the work, and
+    /// notes the uses. They are noted even if `submit` fails or panics, since it may have queued a part.
+    #[inline]
+    pub(crate) fn run<'a, T>(
+        &self,
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+        submit: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let device = self.device().clone();
+        if uses.clone().any(|memory| memory.resource.device != device) {
+            uses.clone().try_for_each(|memory| self.check_device(memory.resource))?;
+        }
+        self.run_anywhere(uses, submit)
+    }
+
+    /// The same, but it allows the memory of a peer.
+    #[inline]
+    pub(crate) fn run_anywhere<'a, T>(
+        &self,
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+        submit: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let Some(recording) = self.recording() else {
+            let uses = uses.map(|memory| (&memory.resource.uses, memory.access, memory.is_part));
+            return in_order(self.queue(), uses, submit);
+        };
+        // Nothing runs now. Each replay notes the real uses on its own stream.
+        let stand_ins: Vec<_> = uses.map(|memory| (recording.note(memory), memory)).collect();
+        let uses = stand_ins.iter().map(|(uses, memory)| (&**uses, memory.access, memory.is_part));
+        in_order(self.queue(), uses, submit)
+    }
+
+    /// Notes a use by work that the user will queue at some later time.
+    pub(crate) fn lend(&self, memory: Use) -> Result<()> {
+        self.check_device(memory.resource)?;
+        let stand_in = self.recording().map(|recording| recording.note(memory));
+        let uses = stand_in.as_deref().unwrap_or(&memory.resource.uses);
+        uses.prepare(self.queue(), memory.access, memory.is_part)?;
+        uses.lend(self.queue(), memory.access);
+        Ok(())
+    }
+
+    /// Makes the stream wait for all uses of the resource, without becoming one.
+    pub(crate) fn follow(&self, resource: &Resource) -> Result<()> {
+        self.check_device(resource)?;
+        let follow = |last: Point| self.queue().follow(&last.queue, last.position).map(drop);
+        resource.uses.conflicts(Access::Write).into_iter().try_for_each(follow)
+    }
+
+    /// Records an event, so that a later wait for the work so far includes no later work.
+    pub(crate) fn mark(&self) {
+        self.queue().mark(self.queue().locked(|last| last));
+    }
+
+    /// Waits for all the stream's work. It must not be in a capture.
+    fn finish(&self) -> Result<()> {
+        let last = self.queue().locked(|last| last);
+        // SAFETY: `self` gives us the handle.
+        unsafe { cuStreamSynchronize(self.raw()) }?;
+        self.queue().note_done(last);
+        self.device().free_retired_buffers();
+        Ok(())
+    }
+
+    /// The same, for work on a borrowed slice. It fails only if the context is lost.
+    pub(crate) fn finish_surely(&self) -> Result<()> {
+        match self.finish() {
+            Err(error) if error.is_temporary() => {
+                self.queue().finish_surely(self.queue().advance())
+            }
+            finished => finished,
+        }
+    }
+
+    fn check_device(&self, resource: &Resource) -> Result<()> {
+        match resource.home() {
+            Some(home) if home != self.device() => Err(Error::invalid(format!(
+                "a buffer or module of GPU {} was used on a stream of GPU {}; copy or load it there first",
+                home.ordinal(),
+                self.device().ordinal()
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
