@@ -17,7 +17,7 @@ const USES_HEADERS: &str = "\u{feff}#include <cuda_fp16.h>\r
 template <class T> __global__ void k(T *x, int64_t n) { int unused; *x = OWN + std::sqrt(1.0f * n); }";
 
 /// Whether this is the process that has these releases' NVRTC.
-fn with_nvrtc(machine: &str, releases: &[&str]) -> bool {
+pub fn with_nvrtc(machine: &str, releases: &[&str]) -> bool {
     in_process(machine, |child| {
         let sites = releases.iter().map(|it| wheels::toolkit("nvrtc,cudart,cccl", it, &[]));
         child.env("PYTHONPATH", std::env::join_paths(sites).unwrap());
@@ -96,7 +96,7 @@ fn an_error_holds_the_log() {
 }
 
 /// Each entry, and when it was written.
-fn entries(cache: &Path) -> Vec<(PathBuf, SystemTime)> {
+pub fn entries(cache: &Path) -> Vec<(PathBuf, SystemTime)> {
     let files = fs::read_dir(cache).into_iter().flatten().map(|it| it.unwrap().path());
     let mut files: Vec<_> =
         files.map(|it| (it.metadata().unwrap().modified().unwrap(), it)).collect();

@@ -12,7 +12,7 @@ use std::{env, iter, process};
 use super::includes::Seen;
 use super::{Image, Job};
 
-const FORMAT: &str = "ctk-core cache 1";
+const FORMAT: &str = "ctk-core cache 2";
 const EXTENSION: &str = "ctk-image";
 const MOST_BYTES: u64 = 1 << 30;
 

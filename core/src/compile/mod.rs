@@ -3,33 +3,26 @@
 mod cache;
 mod includes;
 mod nvrtc;
+mod options;
+mod stubs;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::{Device, Error, Module, Result};
 use nvrtc::Nvrtc;
-
-/// NVRTC has no standard library, so these stand in for the headers that kernels include.
-const STANDARD_HEADERS: &[(&str, &str)] = {
-    macro_rules! headers {
-        ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../include/", $name)))),*] };
-    }
-    headers!(
-        "assert.h" "float.h" "limits.h" "math.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h"
-        "stdlib.h" "string.h" "cassert" "cfloat" "climits" "cmath" "cstddef" "cstdint" "cstdio"
-        "cstdlib" "cstring"
-    )
-};
+use stubs::{STUBS, StubFolder};
 
 /// A source and how to compile it. It is `Send` and `Sync`.
 ///
 /// It takes NVRTC 13 or 12, whichever the driver can run, and builds a cubin, so NVRTC may be of a later
 /// minor release than the driver. The source can include the toolkit's headers, such as `cuda_fp16.h`
-/// and CCCL, and those of standard C, such as `<stdint.h>` and `<cmath>`.
+/// and CCCL, and those of standard C, such as `<stdint.h>` and `<cmath>`. A file of yours with
+/// such a name is found first, as it is by a C compiler.
 ///
 /// Results are kept on disk, by the source, each file that it may include, the options, the compiler
-/// and the GPU. A source is compiled every time if a file of yours includes through a macro.
+/// and the GPU. A source is compiled every time if a file of yours includes through a macro, or if an
+/// option may read or write other files.
 ///
 /// ```no_run
 /// # use ctk_core::*;
@@ -55,10 +48,13 @@ pub struct Compiler {
 }
 
 /// All that one run of NVRTC is given.
+#[derive(Clone)]
 struct Job<'a> {
     name: &'a str,
     source: &'a str,
+    /// The user's headers, of which there are `own_headers`, and then the stubs.
     headers: Vec<(&'a str, &'a str)>,
+    own_headers: usize,
     options: Vec<String>,
     expressions: &'a [String],
 }
@@ -101,7 +97,7 @@ impl Compiler {
     /// Passes one option to NVRTC, such as `-DN=4` or `--use_fast_math`. An `-arch`, such as
     /// `-arch=sm_90a`, replaces the device's.
     pub fn option(mut self, option: impl Into<String>) -> Self {
-        let option = option.into();
+        let option = option.into().trim().to_owned();
         match ["-I=", "-I", "--include-path="].iter().find_map(|it| option.strip_prefix(it)) {
             Some(folder) => self.folders.push(folder.trim_start().into()),
             None => self.options.push(option),
@@ -135,22 +131,38 @@ impl Compiler {
     pub fn compile(&self, device: &Device) -> Result<Image> {
         let (nvrtc, architecture) = Nvrtc::for_device(device)?;
         let job = self.job(nvrtc, architecture)?;
-        // Other options that name files, such as `--pre-include`, would bring in what no scan sees.
-        let is_scannable = !self.options.iter().any(|it| it.contains("-include"));
-        let Some(folder) = self.cache.as_deref().filter(|_| is_scannable) else {
-            return nvrtc.compile(&job);
-        };
-        let entry = cache::Entry::new(folder, &nvrtc.identity, &job);
-        if let Some(image) = entry.read() {
+        let is_keyed = options::are_self_contained(&self.options);
+        let folder = self.cache.as_deref().filter(|_| is_keyed);
+        let entry = folder.map(|folder| cache::Entry::new(folder, &nvrtc.identity, &job));
+        if let Some(image) = entry.as_ref().and_then(cache::Entry::read) {
             return Ok(image);
         }
         // Before compiling, so that a file that is edited meanwhile makes the entry stale.
-        let files = includes::scan(&job, &self.folders, nvrtc.folders());
-        let image = nvrtc.compile(&job)?;
-        if let Some(files) = files.filter(|files| files.iter().all(includes::Seen::is_unchanged)) {
+        let files =
+            is_keyed.then(|| includes::scan(&job, &self.folders, nvrtc.folders())).flatten();
+        let image = match &files {
+            Some(files) if !files.iter().any(includes::Seen::may_replace_stub) => {
+                nvrtc.compile(&job)
+            }
+            _ => self.compile_with_stub_files(nvrtc, &job),
+        }?;
+        if let (Some(entry), Some(files)) = (entry, files)
+            && files.iter().all(includes::Seen::is_unchanged)
+        {
             let _ = entry.write(&files, &image);
         }
         Ok(image)
+    }
+
+    /// NVRTC takes a header that it is given in memory before any file. So if the user may have a
+    /// `math.h` of their own, our stubs must be files too, in a folder that is searched after theirs.
+    fn compile_with_stub_files(&self, nvrtc: &Nvrtc, job: &Job) -> Result<Image> {
+        let (folder, mut job) = (StubFolder::new(self.cache.as_deref())?, job.clone());
+        job.headers.truncate(job.own_headers);
+        // The toolkit's folders come last, and may be the system's, with a `math.h` for the host.
+        let before_toolkit = job.options.len() - nvrtc.folders().len();
+        job.options.insert(before_toolkit, include_option(folder.path())?);
+        nvrtc.compile(&job)
     }
 
     fn job(&self, nvrtc: &Nvrtc, architecture: String) -> Result<Job<'_>> {
@@ -159,23 +171,31 @@ impl Compiler {
         }
         let mut headers = Vec::<(&str, &str)>::new();
         let own = self.headers.iter().rev().map(|(name, text)| (name.as_str(), plain(text)));
-        for (name, text) in own.chain(STANDARD_HEADERS.iter().copied()) {
+        let mut add = |(name, text)| {
             if headers.iter().all(|(taken, _)| *taken != name) {
                 headers.push((name, text));
             }
-        }
+            headers.len()
+        };
+        let own_headers = own.map(&mut add).fold(0, usize::max);
+        STUBS.iter().for_each(|&stub| _ = add(stub));
         let mut options = self.options.clone();
         if !options.iter().any(|it| it.starts_with("-arch") || it.starts_with("--gpu-architecture"))
         {
             options.push(format!("-arch={architecture}"));
         }
         for folder in self.folders.iter().chain(nvrtc.folders()) {
-            let unfit =
-                || Error::invalid(format!("NVRTC cannot search {folder:?}: it is not UTF-8"));
-            options.push(format!("--include-path={}", folder.to_str().ok_or_else(unfit)?));
+            options.push(include_option(folder)?);
         }
         let (name, source, expressions) = (&self.name, plain(&self.source), &self.expressions);
-        Ok(Job { name, source, headers, options, expressions })
+        Ok(Job { name, source, headers, own_headers, options, expressions })
+    }
+}
+
+fn include_option(folder: &Path) -> Result<String> {
+    match folder.to_str() {
+        Some(folder) => Ok(format!("--include-path={folder}")),
+        None => Err(Error::invalid(format!("NVRTC cannot search {folder:?}: it is not UTF-8"))),
     }
 }
 

@@ -1,8 +1,9 @@
 //! Chooses between NVRTC 13 and 12, and runs the one that suits.
 
 use std::ffi::{CStr, CString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::{fs, panic, thread};
 
 use super::includes::age;
 use super::{Image, Job};
@@ -59,7 +60,7 @@ impl Nvrtc {
     }
 
     pub(super) fn compile(&self, job: &Job) -> Result<Image> {
-        (self.run)(job).map_err(|error| match (&self.folders, error.log()) {
+        on_large_stack(|| (self.run)(job)).map_err(|error| match (&self.folders, error.log()) {
             (Err(missing), Some(log)) if log.contains("open source file") => {
                 let log = format!("{log}\nThe toolkit's headers were not available: {missing:?}");
                 error.with_log(&log)
@@ -67,6 +68,37 @@ impl Nvrtc {
             _ => error,
         })
     }
+}
+
+/// NVRTC recurses for each level of nesting, which overflows a usual stack at 2,000 `else if`s. A stack
+/// is only reserved until it is used, and the smaller sizes are for systems that limit that.
+fn on_large_stack(compile: impl Fn() -> Result<Image> + Sync) -> Result<Image> {
+    thread::scope(|scope| {
+        let spawn = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, &compile);
+        let thread = spawn(1 << 30).or_else(|_| spawn(128 << 20)).or_else(|_| spawn(16 << 20));
+        let thread = thread.map_err(|error| {
+            Error::new(ErrorKind::OutOfMemory, format!("cannot start a thread for NVRTC: {error}"))
+        })?;
+        thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+/// Adds the headers of the library wheels beside the toolkit's. For CUDA 12 each has a folder of its
+/// own, such as `nvidia/curand/include`.
+fn with_library_wheels(mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
+    fn wheels(folder: &Path) -> Option<fs::ReadDir> {
+        fs::read_dir(folder.ancestors().take(4).find(|parent| parent.ends_with("nvidia"))?).ok()
+    }
+    // The loader has chosen among the toolkit's own parts, by their release.
+    let is_toolkit = |name: &str| name.starts_with("cuda_") || name.starts_with("cu1");
+    let beside = folders.iter().filter_map(|folder| wheels(folder)).flatten().flatten();
+    let libraries = beside.filter(|wheel| !is_toolkit(&wheel.file_name().to_string_lossy()));
+    let mut added: Vec<_> = libraries.map(|wheel| wheel.path().join("include")).collect();
+    added.sort();
+    added.dedup();
+    added.retain(|folder| folder.is_dir() && !folders.contains(folder));
+    folders.append(&mut added);
+    folders
 }
 
 fn c_strings<'a>(what: &str, texts: impl Iterator<Item = &'a str>) -> Result<Vec<CString>> {
@@ -122,6 +154,13 @@ macro_rules! nvrtc {
                     if code.is_empty() {
                         code = nvrtcGetPTX(program)?.into_bytes();
                     }
+                    if code.iter().all(|&byte| byte == 0) {
+                        return Err(Error::invalid(format!(
+                            "NVRTC made neither a cubin nor PTX of {}. Remove the option that asks \
+                             for other output, such as `-dlto` or `--optix-ir`",
+                            job.name
+                        )));
+                    }
                     Ok(Image { code, symbols, log })
                 }
             }
@@ -135,7 +174,7 @@ macro_rules! nvrtc {
                 identity: format!("{major}.{minor} {file:?} {}", age(&file)),
                 major,
                 architectures: nvrtcGetSupportedArchs()?,
-                folders: include_dirs().map_err(Error::from),
+                folders: include_dirs().map(with_library_wheels).map_err(Error::from),
                 run,
             };
             Ok(OPENED.get_or_init(|| nvrtc))
