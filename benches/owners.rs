@@ -10,7 +10,7 @@ use std::ptr::{from_ref, null_mut};
 use std::time::Instant;
 
 use ctk_core::sys::driver::{self, CUfunction, CUstream, checked};
-use ctk_core::{Buffer, Compiler, Device, LaunchConfig};
+use ctk_core::{ArgumentList, Buffer, Compiler, Device, LaunchConfig};
 use cudarc::driver::{CudaContext, PushKernelArg};
 use rounds::compare;
 
@@ -74,6 +74,17 @@ fn launches(gpu: &Device) -> Outcome {
             unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1), all) }.unwrap()
         })
     };
+    let listed = || {
+        let mut buffers = buffers.borrow_mut();
+        let (read, written) = buffers.split_at_mut(4);
+        each(&mut || {
+            let mut all = ArgumentList::new();
+            read.iter().for_each(|buffer| _ = all.push(buffer));
+            written.iter_mut().for_each(|buffer| _ = all.push(buffer));
+            (0..8).for_each(|_| _ = all.push(1));
+            unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1), all) }.unwrap()
+        })
+    };
 
     // On its default stream cudarc tracks nothing. On a stream of one's own it records events.
     let theirs = |has_own_stream| {
@@ -98,10 +109,11 @@ fn launches(gpu: &Device) -> Outcome {
     };
 
     println!("\nA launch with 8 buffers and 8 numbers");
-    let contenders: [rounds::Contender; 5] = [
+    let contenders: [rounds::Contender; 6] = [
         ("bare cuLaunchKernel", &bare),
         ("bare again", &bare),
         ("ctk-core", &ours),
+        ("ctk-core, ArgumentList", &listed),
         ("cudarc, default stream", &theirs(false)),
         ("cudarc, own stream", &theirs(true)),
     ];

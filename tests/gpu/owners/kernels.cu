@@ -54,3 +54,35 @@ template <int Extra> __global__ void sum(Span span, float *out) {
     *out = Extra;
     for (uint32_t i = 0; i < span.count; i++) *out += span.scale * span.start[i];
 }
+
+#if __CUDA_ARCH__ >= 900
+// The second kernel may start as soon as the first has begun, and must then wait for its result.
+KERNEL early_trigger(int milliseconds, int *x, int *has_started) {
+    asm volatile("griddepcontrol.launch_dependents;");
+    sleep(milliseconds);
+    *x = 1 + *(volatile int *)has_started;
+}
+KERNEL dependent(int *x, int *has_started) {
+    *(volatile int *)has_started = 1;
+    __threadfence();
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    *(volatile int *)x *= 10;
+}
+
+// Moves the tile of 4 by 2 at (4, 1) of one tensor to (0, 0) of another, through shared memory.
+struct alignas(64) TensorMap { char opaque[128]; };
+KERNEL move_tile(const __grid_constant__ TensorMap from, const __grid_constant__ TensorMap to) {
+    __shared__ alignas(128) int tile[8];
+    __shared__ uint64_t arrived;
+    uint32_t tile_at = __cvta_generic_to_shared(tile), barrier = __cvta_generic_to_shared(&arrived), done = 0;
+    asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;"
+                 "mbarrier.arrive.expect_tx.shared.b64 _, [%0], 32;" :: "r"(barrier) : "memory");
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4}], [%2];"
+                 :: "r"(tile_at), "l"(&from), "r"(barrier), "r"(4), "r"(1) : "memory");
+    while (!done)
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+                     : "=r"(done) : "r"(barrier) : "memory");
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%2, %2}], [%1];"
+                 "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" :: "l"(&to), "r"(tile_at), "r"(0) : "memory");
+}
+#endif

@@ -1,10 +1,14 @@
 //! Each way to launch, global variables, and the compiler.
 
 use ctk_core::bytemuck::{Pod, Zeroable};
-use ctk_core::{Compiler, DevicePtr, ErrorKind, LaunchConfig, Module, Result, Value};
+use ctk_core::sys::driver::CUfunction_attribute;
+use ctk_core::{
+    ArgumentList, Compiler, DevicePtr, ErrorKind, LaunchConfig, Module, Result, TensorMapBuilder,
+    Value,
+};
 
 use super::{Gpu, N};
-use crate::common::{Outcome, SAXPY_PTX};
+use crate::common::{Outcome, SAXPY_PTX, require};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -84,6 +88,49 @@ fn a_cooperative_grid_waits_for_itself() -> Result<()> {
     launch(blocks)?;
     assert!(launch(blocks + 1).is_err());
     assert_eq!(stream.download(&seen)?, vec![blocks; blocks as usize]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_dependent_kernel_starts_early_only_on_request() -> Result<()> {
+    let gpu = Gpu::open()?;
+    require(gpu.device.capability()? >= (9, 0), "compute capability 9.0");
+    let (first, second) = (gpu.module.kernel("early_trigger")?, gpu.module.kernel("dependent")?);
+    let (stream, plain) = (gpu.device.stream()?, LaunchConfig::new(1, 1));
+    for (config, expected) in [(plain, 10), (plain.programmatic_dependent(), 20)] {
+        let (mut x, mut has_started) = (stream.zeros::<i32>(1)?, stream.zeros::<i32>(1)?);
+        unsafe { first.launch(&stream, plain, (100, &mut x, &mut has_started)) }?;
+        let mut arguments = ArgumentList::new();
+        unsafe { second.launch(&stream, config, arguments.push(&mut x).push(&mut has_started)) }?;
+        assert_eq!(stream.download(&x)?, [expected]);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn tensor_maps_load_and_store_a_tile() -> Result<()> {
+    let gpu = Gpu::open()?;
+    require(gpu.device.capability()? >= (9, 0), "compute capability 9.0");
+    let (stream, kernel) = (gpu.device.stream()?, gpu.module.kernel("move_tile")?);
+    let (x, mut y) = (stream.upload(&Vec::from_iter(0..36))?, stream.zeros::<i32>(8)?);
+    let from = TensorMapBuilder::tiled([7, 3], [4, 2]).strides([1, 12]).build(x.view())?;
+    let mut to = TensorMapBuilder::tiled([4, 2], [4, 2]).build_mut(y.view_mut())?;
+    unsafe { kernel.launch(&stream, LaunchConfig::new(1, 1), (&from, &mut to)) }?;
+    assert_eq!(stream.download(&y)?, [16, 17, 18, 0, 28, 29, 30, 0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_attribute_that_the_driver_refuses_is_an_error() -> Result<()> {
+    let gpu = Gpu::open()?;
+    let kernel = gpu.module.kernel("increment")?;
+    for number in (32..100).chain([i32::MAX, -1]) {
+        assert!(kernel.set_attribute(CUfunction_attribute(number as _), 0).is_err());
+        assert!(kernel.attribute(CUfunction_attribute(number as _)).is_err());
+    }
     Ok(())
 }
 

@@ -1,9 +1,13 @@
 //! The cases of `ctk-core`. `tests/core` has those that need no GPU.
 
+mod captures;
+mod copies;
 mod graphs;
 mod kernels;
 mod memory;
 mod ordering;
+mod torch;
+mod waits;
 
 use std::sync::{LazyLock, MutexGuard};
 
@@ -17,7 +21,18 @@ const N: usize = 1000;
 struct Gpu {
     device: Device,
     module: Module,
-    _turn: MutexGuard<'static, ()>,
+    _turn: Turn,
+}
+
+/// A case's turn with the GPU. It ends by freeing what the case dropped, which would count as leaked.
+struct Turn {
+    _others_wait: MutexGuard<'static, ()>,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let _ = Device::new(0).and_then(|device| device.trim_pool());
+    }
 }
 
 impl Gpu {
@@ -27,7 +42,7 @@ impl Gpu {
             let compiler = compiler.name_expression("sum<100>").name_expression("&tables::weights");
             compiler.compile(&Device::new(0)?)
         });
-        let (_turn, device) = (take_turn(), Device::new(0)?);
+        let (_turn, device) = (Turn { _others_wait: take_turn() }, Device::new(0)?);
         Ok(Self { module: IMAGE.clone()?.load(&device)?, device, _turn })
     }
 
