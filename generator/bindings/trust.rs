@@ -81,7 +81,7 @@ impl StoredSnapshots {
 
 /// What a release is to this run.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ReleaseRole {
     /// The user named it, with `--ctk` or `--all`.
     Requested,
     /// It has a module, and the user did not name it.
@@ -110,10 +110,10 @@ impl ReleasePlan {
         pipeline: &Pipeline,
         fetcher: &mut Fetcher,
         stored: &StoredSnapshots,
-        (release, role): (Release, Role),
+        (release, role): (Release, ReleaseRole),
         refresh: bool,
     ) -> Result<Self> {
-        let (manifest, is_history) = (&pipeline.project.manifest, role == Role::History);
+        let (manifest, is_history) = (&pipeline.project.manifest, role == ReleaseRole::History);
         fetcher.load_release(release)?;
         let selection =
             if is_history { manifest.select(&[], &[])? } else { pipeline.selection.clone() };
@@ -127,7 +127,7 @@ impl ReleasePlan {
             let units = || units.iter().filter(|unit| unit.library == *library);
             let api = stored.release(release).and_then(|toolkit| toolkit.api(library));
             let recorded = stored.origins.get(&(release, library.clone()));
-            if parses_all || (role == Role::Requested && !is_large) {
+            if parses_all || (role == ReleaseRole::Requested && !is_large) {
                 to_parse.push(library.clone());
             } else if recorded.is_some_and(|origin| origin.inputs.is_empty())
                 && api.is_some_and(|api| api.targets == units().map(|unit| unit.target).collect())

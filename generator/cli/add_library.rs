@@ -1,4 +1,4 @@
-//! `codegen add-library` writes a library's manifest entry and annotations, as far as its files tell.
+//! `codegen add-library` writes a library's manifest entry and annotations, inferred from its files.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,14 +15,14 @@ use crate::project::{Home, Project};
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// What to call its module and its feature
+    /// The library's name, which its module and its Cargo feature get
     name: String,
 
-    /// The wheel that has it, as PKG or PKG==VERSION. May repeat, for each major release
+    /// The wheel that contains the library, as PKG or PKG==VERSION. May repeat, for each major release
     #[arg(long, value_name = "PKG", required_unless_present = "folder")]
     wheel: Vec<WheelSpec>,
 
-    /// The folder that it is installed in, or that of its headers
+    /// The folder that the library is installed in, or the folder of its headers
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "wheel")]
     folder: Option<PathBuf>,
 }
@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outcome> {
     let home = Home::find(options.manifest.as_deref())?
         .context("there is no project here to add it to; start one with `codegen init`")?;
-    let _held = home.lock_folder()?;
+    let _project_lock = home.lock_folder()?;
     let project = Project::open(Some(home.clone()))?;
     let source = folder.map_or(LibrarySource::Wheels(wheel), LibrarySource::Folder);
     let Addition { manifest, tables, annotations, functions, follow_ups } =
@@ -51,17 +51,17 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
             report += &format!("Wrote {}\n", shown(&path));
         }
     }
-    // This comes last, so that the same command finishes a run that stopped early.
+    // The manifest is written last, so that the same command finishes a run that stopped early.
     files::replace(&home.manifest, &manifest)?;
 
     if !follow_ups.is_empty() {
-        report += "Left to you:\n";
+        report += "Still to do by hand:\n";
         report.extend(follow_ups.iter().map(|it| format!("  - {it}\n")));
     }
     print(&format!(
         "{report}{name} has {}. Run `codegen --all`, and turn on the feature `{name}`.\n\
-         No file tells handles, explanations of status codes, or the roles that give a `checked` module; \
-         add those to {}.\n",
+         The headers do not say which types are handles, what the status codes mean, or which roles \
+         give a `checked` module; add those to {}.\n",
         count(functions, "function", "functions"),
         shown(&path)
     ))?;

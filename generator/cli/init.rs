@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     ctk: Vec<ReleaseSpec>,
 
-    /// These libraries, and those that they need. A=VERSION picks a version [default: the default ones]
+    /// These libraries, and those that they need. A=VERSION picks a version [default: the eight default libraries]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     lib: Vec<String>,
 
@@ -32,8 +32,8 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let path = options.manifest.as_deref().unwrap_or(Path::new(MANIFEST_NAME));
     let home = Home::find(Some(path))?.context("--manifest must name a file or a folder")?;
-    let held = home.lock_folder()?;
-    vet(&home)?;
+    let project_lock = home.lock_folder()?;
+    ensure_no_project(&home)?;
     let built_in = Project::open(None)?;
     let known = &built_in.manifest.releases;
     let selection = built_in.manifest.select(&args.lib, &[])?;
@@ -50,10 +50,10 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         // Cargo refuses to publish beside a lock file that is neither committed nor ignored.
         new_files.push((ignored, format!("target/\n/generated/{}/Cargo.lock\n", Home::CRATE)));
     }
-    // The manifest comes last. A run that is killed before it can be repeated, and one that is
-    // killed after it is finished by `codegen --all`.
+    // The manifest is written last. If this run is killed before that, `init` can be run again.
+    // If it is killed afterwards, `codegen --all` finishes the work.
     let written = new_files.iter().rev().try_for_each(|(path, text)| files::replace(path, text));
-    drop(held);
+    drop(project_lock);
     written.and_then(|()| generate::all(options, home.clone())).inspect_err(|_| {
         new_files.iter().for_each(|(path, _)| drop(fs::remove_file(path)));
     })?;
@@ -71,8 +71,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     print(&report).map(|()| Outcome::Done)
 }
 
-/// A run would replace the lock, and whatever an earlier project left in `generated/`.
-fn vet(home: &Home) -> Result<()> {
+/// Fails if generating would replace a manifest, a lock, or files in `generated/`.
+fn ensure_no_project(home: &Home) -> Result<()> {
     let is_there = |path: &Path| path.symlink_metadata().is_ok();
     if is_there(&home.manifest) {
         bail!(
@@ -91,7 +91,7 @@ fn vet(home: &Home) -> Result<()> {
     Ok(())
 }
 
-/// No value needs escaping, since each has passed as a name or a version.
+/// No value needs escaping, since each was validated as a name or a version.
 fn manifest_text(
     built_in: &Manifest,
     name: &CrateName,

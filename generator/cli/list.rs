@@ -59,8 +59,8 @@ fn cached(fetcher: &Fetcher, release: Release, selection: &Selection) -> Result<
     let files = plan.files();
     Ok(match files.iter().filter(|file| fetcher.is_cached(file)).count() {
         0 => "no".to_owned(),
-        sound if sound == files.len() => "yes".to_owned(),
-        sound => format!("{sound} of {} wheels", files.len()),
+        cached if cached == files.len() => "yes".to_owned(),
+        cached => format!("{cached} of {} wheels", files.len()),
     })
 }
 

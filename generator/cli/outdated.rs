@@ -15,7 +15,7 @@ pub fn run(options: &Options) -> Result<Outcome> {
     let manifest = &project.manifest;
     ensure!(
         !manifest.releases.is_empty(),
-        "the manifest commits no release; add one with `codegen --ctk 13.3.0`"
+        "the manifest lists no release; add one with `codegen --ctk 13.3.0`"
     );
     let newer = options.fetcher(&project)?.newer()?;
     if newer.is_empty() {

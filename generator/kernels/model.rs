@@ -71,7 +71,7 @@ pub struct Definition {
     pub name: String,
     /// A record, an enum, or skipped.
     pub item: Item,
-    pub origin: Origin,
+    pub origin: DefinedBy,
     /// An enum's underlying integer type.
     pub underlying: Option<Scalar>,
     /// The fields that code outside the type may not name.
@@ -83,7 +83,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Origin {
+pub enum DefinedBy {
     User,
     /// A type of the user's that has no name, so C++ can reach it only through its field.
     Nameless,
@@ -146,7 +146,7 @@ impl Definition {
     /// the toolkit's small floats, such as fp8.
     pub fn newtype_of(&self) -> Option<Type> {
         match &self.item {
-            Item::Record(record) if self.origin == Origin::Toolkit => match &record.fields[..] {
+            Item::Record(record) if self.origin == DefinedBy::Toolkit => match &record.fields[..] {
                 [only] if only.name.starts_with("__") => {
                     let Type::Scalar(scalar) = only.ty else { return None };
                     (scalar.size(Os::Linux) == record.align).then(|| only.ty.clone())

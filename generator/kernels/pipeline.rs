@@ -120,7 +120,7 @@ fn compile(
     let stub_headers = device::stub_headers().filter(|it| files.iter().all(|own| own.0 != it.0));
     files.extend(Vec::from_iter(stub_headers));
     let expressions = launchers.kernels.iter().filter_map(|it| it.expression.clone());
-    compile::images(&compile::Job {
+    compile::images(&compile::Compilation {
         libraries,
         files,
         toolkit_dirs,

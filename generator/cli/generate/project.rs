@@ -12,7 +12,7 @@ use super::args::{Args, named_releases, with_releases};
 use super::{check, summary};
 use crate::bindings::moves::{self, Move};
 use crate::bindings::pipeline::{Pipeline, Product};
-use crate::bindings::trust::{self, ReleasePlan, Role, StoredSnapshots};
+use crate::bindings::trust::{self, ReleasePlan, ReleaseRole, StoredSnapshots};
 use crate::cli::options::Options;
 use crate::cli::outcome::{Outcome, print, shown};
 use crate::common::{files, progress};
@@ -42,9 +42,11 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
     let all = [&releases[..], &history].concat();
     let plans = all.iter().map(|release| {
         let role = match history.contains(release) {
-            true => Role::History,
-            false if args.all || named.is_empty() || named.contains(release) => Role::Requested,
-            false => Role::Committed,
+            true => ReleaseRole::History,
+            false if args.all || named.is_empty() || named.contains(release) => {
+                ReleaseRole::Requested
+            }
+            false => ReleaseRole::Committed,
         };
         ReleasePlan::new(&pipeline, &mut fetcher, &stored, (*release, role), args.refresh)
     });

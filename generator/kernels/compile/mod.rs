@@ -14,7 +14,7 @@ use self::nvrtc::Nvrtc;
 use super::model::{Architecture, Images};
 use crate::common::paths;
 
-pub struct Job<'a> {
+pub struct Compilation<'a> {
     /// The shared libraries to load: those that NVRTC opens by name, and then NVRTC itself.
     pub libraries: &'a [PathBuf],
     /// The name and the text of the source, and then of each header.
@@ -26,7 +26,7 @@ pub struct Job<'a> {
     pub architectures: &'a [Architecture],
 }
 
-pub fn images(job: &Job) -> Result<Images> {
+pub fn images(job: &Compilation) -> Result<Images> {
     let nvrtc = Nvrtc::load(job.libraries)?;
     // An `assert` in a toolkit header puts that header's path into the image, and NVRTC searches the
     // current folder. So NVRTC runs in its own folder, and gets include paths relative to it.

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::ir::Checks;
 use super::merge::{self, Merged};
 use super::types;
-use crate::kernels::model::{Definition, Origin, Program, Variant};
+use crate::kernels::model::{DefinedBy, Definition, Program, Variant};
 use crate::model::{Access, Item, Record, Scalar, Type, Value};
 
 pub fn all(program: &Program, merged: &Merged) -> Vec<Checks> {
@@ -42,10 +42,10 @@ fn lines(variant: &Variant, merged: &Merged) -> Vec<String> {
         }
     }
     for (key, definition) in merged.types.iter().filter(|it| variant.types.contains_key(*it.0)) {
-        let is_users = definition.origin == Origin::User;
+        let is_users = definition.origin == DefinedBy::User;
         match &definition.item {
             // A toolkit's type may be aligned less strictly in another release, which does no harm.
-            Item::Record(record) if definition.origin == Origin::Toolkit => {
+            Item::Record(record) if definition.origin == DefinedBy::Toolkit => {
                 lines.push(format!("CTK_SIZE(({key}), {})", record.size));
             }
             Item::Record(record) if is_users => {
@@ -94,7 +94,7 @@ fn fields(
         let mut named = Vec::new();
         field.ty.collect_names(&mut named);
         let Some(inner) =
-            named.iter().map(|it| merged.types[it]).find(|it| it.origin == Origin::Nameless)
+            named.iter().map(|it| merged.types[it]).find(|it| it.origin == DefinedBy::Nameless)
         else {
             let ty = declarator(&field.ty, String::new());
             lines.push(format!("CTK_FIELD(({owner}), {name}, {offset}, {ty})"));

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::kernels::model::{
-    Definition, Kernel, NamedConstant, Origin, Program, Variant, describe,
+    DefinedBy, Definition, Kernel, NamedConstant, Program, Variant, describe,
 };
 use crate::model::{Api, Constant, Item, Param, Release, Scope, Target, Type};
 use crate::rust::layout::Layout;
@@ -117,7 +117,7 @@ impl<'a> Merged<'a> {
             match self.scope().item(key) {
                 _ if self.types.contains_key(key) => {}
                 Some(Item::Skipped { reason }) => return Err(format!("`{key}`: {reason}")),
-                _ if matches!(all[key].origin, Origin::Rust(_)) => {}
+                _ if matches!(all[key].origin, DefinedBy::Rust(_)) => {}
                 _ => reached.extend(all[key].item.references()),
             }
         }

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::merge::Merged;
-use crate::kernels::model::Origin;
+use crate::kernels::model::DefinedBy;
 use crate::model::{Item, Scalar, Type};
 use crate::rust::names::{self, NameAllocator};
 
@@ -61,7 +61,7 @@ impl<'a> RustNames<'a> {
             name
         };
         let types = merged.types.iter().map(|(key, it)| match (&it.origin, &it.item) {
-            (Origin::Rust(path), _) => (*key, path.clone()),
+            (DefinedBy::Rust(path), _) => (*key, path.clone()),
             (_, Item::Opaque { .. }) => (*key, "c_void".to_owned()),
             _ => (*key, give(&it.name, it.newtype_of().is_some())),
         });

@@ -4,7 +4,7 @@ use super::comments;
 use super::ir::{self, Defined, Member, Shape};
 use super::merge::Merged;
 use super::spelling::RustNames;
-use crate::kernels::model::{Definition, NamedConstant, Origin};
+use crate::kernels::model::{DefinedBy, Definition, NamedConstant};
 use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
 use crate::rust::layout::{Layout, Repr};
 use crate::rust::names::NameAllocator;
@@ -16,15 +16,15 @@ pub fn define(
     merged: &Merged,
     names: &RustNames,
 ) -> Option<Defined> {
-    if matches!(definition.origin, Origin::Rust(_)) {
+    if matches!(definition.origin, DefinedBy::Rust(_)) {
         return None;
     }
     let extent = merged.scope().of(&Type::named(key)).extent()?;
     let doc = |member: &str| comments::markdown(definition.comments.get(member));
     let mut defined = Defined {
         doc: doc("").unwrap_or_else(|| match definition.origin {
-            Origin::Nameless => format!("The type of `{key}`."),
-            Origin::Toolkit => format!("CUDA's `{key}`."),
+            DefinedBy::Nameless => format!("The type of `{key}`."),
+            DefinedBy::Toolkit => format!("CUDA's `{key}`."),
             _ => format!("`{key}` in the source."),
         }),
         name: names.of(key).to_owned(),

@@ -10,7 +10,7 @@ use super::files::Files;
 use crate::clang::size_limits::SizeLimits;
 use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
 use crate::clang::types::{arithmetic, standard_typedef, unwrap_elaborated};
-use crate::kernels::model::{Definition, Origin};
+use crate::kernels::model::{DefinedBy, Definition};
 use crate::model::{Access, Item, Record, RecordKind, Scalar, Type};
 
 pub struct Reader<'a, 'tu> {
@@ -141,12 +141,12 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         let (key, name, origin) =
             if ["(unnamed", "(anonymous"].iter().any(|it| spelling.contains(it)) {
                 let (key, name) = field.ok_or(SkipReason("its type has no name".into()))?;
-                (key.to_owned(), name.to_owned(), Origin::Nameless)
+                (key.to_owned(), name.to_owned(), DefinedBy::Nameless)
             } else {
                 let alias = typedef.and_then(|it| Some(cursors::qualified(it, &it.get_name()?)));
                 let name = cursors::flattened(alias.as_ref().unwrap_or(&spelling));
-                let origin = if span.is_some() { Origin::User } else { Origin::Toolkit };
-                (spelling, name, rust.map_or(origin, Origin::Rust))
+                let origin = if span.is_some() { DefinedBy::User } else { DefinedBy::Toolkit };
+                (spelling, name, rust.map_or(origin, DefinedBy::Rust))
             };
         if declaration.get_template().is_some() && ty.get_sizeof().is_err() {
             self.incomplete.push(key.clone());
@@ -163,13 +163,13 @@ impl<'a, 'tu> Reader<'a, 'tu> {
     fn wide(&mut self, key: &str, rust: &str) -> Type {
         let (kind, fields) = (RecordKind::Struct, Vec::new());
         let item = Item::Record(Record { kind, tag: None, size: 16, align: 16, fields });
-        let blank = definition(rust.to_owned(), Origin::Rust(rust.to_owned()));
+        let blank = definition(rust.to_owned(), DefinedBy::Rust(rust.to_owned()));
         self.types.insert(key.to_owned(), Definition { item, ..blank });
         Type::named(key)
     }
 }
 
-fn definition(name: String, origin: Origin) -> Definition {
+fn definition(name: String, origin: DefinedBy) -> Definition {
     let item = Item::Opaque { tag: String::new() };
     let (underlying, private, is_decomposable, comments) = Default::default();
     Definition { name, item, origin, underlying, private, is_decomposable, comments }

@@ -11,14 +11,14 @@ use crate::common::Files;
 use crate::model::*;
 
 /// One line without its keyword, its item's name and its targets.
-struct Fact<'a> {
+struct Line<'a> {
     /// The field, enumerator or property that the line describes. Lines with the same subject for
     /// different targets are written next to each other.
     subject: &'a str,
     text: String,
 }
 
-type Variant<'a> = (TargetSet, Vec<Fact<'a>>);
+type Variant<'a> = (TargetSet, Vec<Line<'a>>);
 
 /// The origin of each snapshot, by release and library.
 pub type Origins = BTreeMap<(Release, String), Origin>;
@@ -132,7 +132,7 @@ fn suffix(targets: TargetSet, all: TargetSet) -> String {
     }
 }
 
-fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
+fn facts(item: &Item) -> (&'static str, Vec<Line<'_>>) {
     let tag = item.tag().map(|tag| format!(" tag={}", word(tag))).unwrap_or_default();
     let (keyword, text, members) = match item {
         Item::Constant(constant) => ("constant", constant_text(constant), Vec::new()),
@@ -156,7 +156,7 @@ fn facts(item: &Item) -> (&'static str, Vec<Fact<'_>>) {
         Item::Import { library } => ("import", format!(" from={}", word(library)), Vec::new()),
         Item::Skipped { reason } => ("skipped", format!(" {}", quoted(reason)), Vec::new()),
     };
-    (keyword, [Fact { subject: "", text }].into_iter().chain(members).collect())
+    (keyword, [Line { subject: "", text }].into_iter().chain(members).collect())
 }
 
 fn constant_text(Constant { ty, value }: &Constant) -> String {
@@ -181,35 +181,35 @@ pub fn value_text(value: &Value) -> String {
     }
 }
 
-fn enumerator(Enumerator { name, value, fingerprint }: &Enumerator) -> Fact<'_> {
+fn enumerator(Enumerator { name, value, fingerprint }: &Enumerator) -> Line<'_> {
     let comment = fingerprint.map(|digest| format!(" comment={digest:08x}")).unwrap_or_default();
-    Fact { subject: name, text: format!("::{} = {value}{comment}", word(name)) }
+    Line { subject: name, text: format!("::{} = {value}{comment}", word(name)) }
 }
 
-fn field(Field { name, anonymous, ty, offset, bits }: &Field) -> Fact<'_> {
+fn field(Field { name, anonymous, ty, offset, bits }: &Field) -> Line<'_> {
     let bits = bits.map(|b| format!(" shift={} width={}", b.shift, b.width)).unwrap_or_default();
     let anonymous = if *anonymous { " anonymous" } else { "" };
     let text = format!(".{}: {} offset={offset}{bits}{anonymous}", word(name), quote_names(ty));
-    Fact { subject: name, text }
+    Line { subject: name, text }
 }
 
-fn linkage(function: &Function) -> Vec<Fact<'_>> {
-    let symbol = |subject, name| Fact { subject, text: format!(" {subject}={}", word(name)) };
+fn linkage(function: &Function) -> Vec<Line<'_>> {
+    let symbol = |subject, name| Line { subject, text: format!(" {subject}={}", word(name)) };
     let mut facts = vec![symbol("symbol", &function.symbol)];
     facts.extend(function.per_thread_symbol.as_deref().map(|name| symbol("per-thread", name)));
     facts.extend(function.wraps.as_deref().map(|name| symbol("wraps", name)));
     if function.deprecated {
-        facts.push(Fact { subject: "deprecated", text: " deprecated".into() });
+        facts.push(Line { subject: "deprecated", text: " deprecated".into() });
     }
     facts
 }
 
-fn dates(Dates { name, symbol, per_thread_symbol }: Dates) -> Fact<'static> {
+fn dates(Dates { name, symbol, per_thread_symbol }: Dates) -> Line<'static> {
     let per_thread = per_thread_symbol.map(|it| format!(" per-thread={it}")).unwrap_or_default();
-    Fact { subject: "", text: format!(" name={name} symbol={symbol}{per_thread}") }
+    Line { subject: "", text: format!(" name={name} symbol={symbol}{per_thread}") }
 }
 
-fn notes(notes: &Notes) -> Vec<Fact<'_>> {
+fn notes(notes: &Notes) -> Vec<Line<'_>> {
     let lists = [
         ("group", notes.group.as_slice()),
         ("statuses", &notes.statuses),
@@ -217,7 +217,7 @@ fn notes(notes: &Notes) -> Vec<Fact<'_>> {
     ];
     let fact = |(subject, names): (&'static str, &[String])| {
         let text = names.iter().fold(format!(" {subject}"), |text, name| text + " " + &word(name));
-        (!names.is_empty()).then_some(Fact { subject, text })
+        (!names.is_empty()).then_some(Line { subject, text })
     };
     lists.into_iter().filter_map(fact).collect()
 }

@@ -60,7 +60,7 @@ fn it_is_content_only_when_the_index_has_answered() {
     sandbox.fails("outdated --offline").says("without --offline");
     std::fs::remove_file(sandbox.wheel_path("acme-toolkit", "2.0.0", "any")).unwrap();
     sandbox.fails("outdated").says("pip finds no version of acme-toolkit");
-    Sandbox::new().fails("outdated").says("commits no release");
+    Sandbox::new().fails("outdated").says("lists no release");
 }
 
 #[test]
