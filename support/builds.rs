@@ -1,61 +1,56 @@
-//! Detects the builds of a library that differ from the rest of their release.
+//! Detects the known bad builds of a library, in which a struct has another size than in the rest
+//! of their release. Some R535 drivers have such an NVML.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::mem::transmute;
 
 use super::library::Loaded;
-use super::release::number;
-use super::rule::{Effect, Rule, place};
-use super::turn::Turn;
+use super::lock::{self, LoaderLock};
+use super::rule::{Effect, Rule};
+use super::version::{Version, split_number};
 
-/// Why a function must not call its own symbol yet, or at all.
-pub(super) struct Suspicion {
-    /// The symbol that takes the usual struct in such a build, or null.
-    pub instead: *mut c_void,
-    /// The loaded file's version, if it is one of those builds. `None` if it cannot tell before it
-    /// is initialised.
-    pub build: Option<[u16; 3]>,
+/// The loaded library is a known bad build, or may be one.
+pub(super) struct KnownBadBuild {
+    /// The address of a symbol that takes the usual struct in such a build, or null.
+    pub replacement: *mut c_void,
+    /// The build number. `None` if the library cannot report it before it is initialised.
+    pub build: Option<Version>,
 }
 
-pub(super) fn suspect(rules: &[Rule], loaded: &Loaded) -> Option<Suspicion> {
+pub(super) fn detect(rules: &[Rule], loaded: &Loaded) -> Option<KnownBadBuild> {
     for rule in rules {
-        let Effect::ResizedBuild(told_by, instead) = rule.effect else { continue };
-        let build = version(loaded, told_by);
-        if build.is_none_or(|it| rule.covers(place(&it))) {
-            return Some(Suspicion { instead: loaded.handle.symbol(instead), build });
+        let Effect::ResizedBuild { build_function, replacement } = rule.effect else { continue };
+        let build = build_number(loaded, build_function);
+        if build.is_none_or(|build| rule.covers([build.major, build.minor, build.patch, 0])) {
+            return Some(KnownBadBuild { replacement: loaded.handle.symbol(replacement), build });
         }
     }
     None
 }
 
-/// The version that the function `told_by` writes, with zeros for the numbers that it leaves out.
-/// `None` if the library cannot answer yet.
-pub(super) fn version(loaded: &Loaded, told_by: &'static str) -> Option<[u16; 3]> {
-    type Text = unsafe extern "C" fn(*mut u8, c_uint) -> c_int;
-    if let Some(&(asked, version)) = loaded.build.get()
-        && asked == told_by
+/// Calls a function that writes a build number as text, such as "535.54.03". Missing parts are
+/// zero. Returns `None` if the library cannot answer yet.
+pub(super) fn build_number(loaded: &Loaded, function: &'static str) -> Option<Version> {
+    type WriteText = unsafe extern "C" fn(*mut u8, c_uint) -> c_int;
+    if let Some(&(cached_function, build)) = loaded.build.get()
+        && cached_function == function
     {
-        return Some(version);
+        return Some(build);
     }
-    let teller = loaded.handle.symbol(told_by);
-    // SAFETY: the annotation names a function of this signature.
-    let Some(teller) = (unsafe { transmute::<*mut c_void, Option<Text>>(teller) }) else {
-        return Some([0; 3]);
-    };
-    let Ok(_turn) = Turn::take() else { return None };
+    // SAFETY: the annotation promises that the function has this signature.
+    let write =
+        unsafe { transmute::<*mut c_void, Option<WriteText>>(loaded.handle.symbol(function)) };
+    let Some(write) = write else { return Some(Version::new(0, 0, 0)) };
+    let _lock = LoaderLock::acquire().ok()?;
     let mut buffer = [0; 256];
-    // SAFETY: the size is the buffer's.
-    if unsafe { teller(buffer.as_mut_ptr(), buffer.len() as c_uint) } != 0 {
+    // SAFETY: the size is that of the buffer.
+    if unsafe { write(buffer.as_mut_ptr(), buffer.len() as c_uint) } != 0 {
         return None;
     }
-    super::turn::precede_destructors();
-    let (mut version, mut text) = ([0; 3], &buffer[..]);
-    for part in &mut version {
-        let (value, rest) = number(text);
-        *part = value.unwrap_or(0);
-        let [b'.', rest @ ..] = rest else { break };
-        text = rest;
-    }
-    let _ = loaded.build.set((told_by, version));
-    Some(version)
+    lock::register_hooks();
+    let mut parts = buffer.split(|&byte| byte == b'.');
+    let mut next = || parts.next().and_then(split_number).map_or(0, |(number, _)| number);
+    let build = Version::new(next(), next(), next());
+    let _ = loaded.build.set((function, build));
+    Some(build)
 }

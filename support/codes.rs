@@ -1,10 +1,10 @@
-//! A row of a status table, and the rows that a raw call returns when it cannot reach the library.
+//! An entry of a status table, and the codes that a raw function returns if it cannot call the library.
 
 pub(crate) const LIBRARY_NOT_LOADED: u32 = 0x7FFF_FF01;
 pub(crate) const SYMBOL_NOT_FOUND: u32 = 0x7FFF_FF02;
 pub(crate) const LAYOUT_MISMATCH: u32 = 0x7FFF_FF03;
 
-/// A text is empty where there is none.
+/// An empty explanation or hint means that there is none.
 pub(crate) struct Code {
     pub value: i64,
     pub name: &'static str,
@@ -33,8 +33,8 @@ pub(crate) static LOADER_CODES: [Code; 3] = [
         value: SYMBOL_NOT_FOUND as i64,
         name: "SYMBOL_NOT_FOUND",
         explanation: "The loaded library lacks the function, so the call was not made.",
-        hint: "The library is probably older than the function. Update it, or ask \
-               `symbols::<function>.is_available()` first and do without.",
+        hint: "The library is probably older than the function. Update it, or check \
+               `symbols::<function>.is_available()` before the call.",
     },
     Code {
         value: LAYOUT_MISMATCH as i64,
@@ -42,6 +42,6 @@ pub(crate) static LOADER_CODES: [Code; 3] = [
         explanation: "The loaded library expects other arguments, or a struct of another size, so the call was not made.",
         hint: "Call the function through the module of the library's own release, or load the \
                library that this module was made from. `LIBRARY.release()` and \
-               `LIBRARY.version()` tell which is loaded.",
+               `LIBRARY.version()` show which is loaded.",
     },
 ];

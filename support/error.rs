@@ -1,4 +1,4 @@
-//! The one error type. It holds only numbers and static references, so it never allocates.
+//! The crate's only error type. It holds only numbers and static references, so it never allocates.
 
 use std::fmt;
 
@@ -10,15 +10,15 @@ use super::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, StatusTable, Sym
 /// `Display` names the function, the status and its explanation. `Debug`, which `unwrap` and a
 /// failing `main` print, adds the [hint](Self::hint).
 ///
-/// It compares with its library's status type from any module, with the error on the left:
-/// `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. To `match` on it, use [`status`](Self::status).
+/// An error can be compared with its library's status type from any module, with the error on the
+/// left: `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. For `match`, use [`status`](Self::status).
 #[derive(Clone)]
 pub struct Error {
     function: Option<&'static Symbol>,
     cause: Cause,
 }
 
-/// The sort of an [`Error`].
+/// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -26,7 +26,8 @@ pub enum ErrorKind {
     LibraryNotLoaded,
     /// The library lacks the function.
     SymbolNotFound,
-    /// The library expects a struct of another size than the module's, or lacks an id.
+    /// The library expects other arguments or struct sizes than the module, or does not know an
+    /// id that was passed.
     LayoutMismatch,
     /// The library returned a status other than success.
     Status,
@@ -43,14 +44,17 @@ enum Cause {
     Status {
         table: &'static StatusTable,
         value: i64,
-        detail: Option<&'static StatusTable>,
-        of: i32,
+        /// The table and value of another library's status that caused this status.
+        detail_table: Option<&'static StatusTable>,
+        detail_value: i32,
     },
     Loader {
-        /// Whose status type has the code. The function's library, which failed, may be another.
+        /// The library that defines the status type. The library that failed may be a different
+        /// one that uses the same type.
         library: &'static Library,
         code: u32,
-        tried: &'static str,
+        /// The text that follows "cannot load NAME".
+        reason: &'static str,
     },
     Headers {
         library: &'static Library,
@@ -61,7 +65,7 @@ enum Cause {
 }
 
 impl Error {
-    /// The sort of error.
+    /// The kind of error.
     pub fn kind(&self) -> ErrorKind {
         match self.cause {
             Cause::Status { .. } => ErrorKind::Status,
@@ -88,18 +92,18 @@ impl Error {
     /// `None` if the error is another library's, or is not a status.
     #[allow(private_bounds)]
     pub fn status<S: StatusCode>(&self) -> Option<S> {
-        let ours = S::codes();
-        let is_ours = match self.cause {
+        let wanted = S::codes();
+        let is_match = match self.cause {
             Cause::Status { table, .. } => {
-                table.type_name == ours.type_name && ours.belongs_to(table.library)
+                table.type_name == wanted.type_name && wanted.belongs_to(table.library)
             }
-            Cause::Loader { library, .. } => ours.belongs_to(library),
+            Cause::Loader { library, .. } => wanted.belongs_to(library),
             _ => false,
         };
-        if is_ours { Some(S::from_code(self.code()?)) } else { None }
+        if is_match { Some(S::from_code(self.code()?)) } else { None }
     }
 
-    /// The library that failed, or could not be reached. Only a misused `set_path` has none.
+    /// The library that failed, or could not be reached. `None` only if `set_path` came too late.
     pub fn library(&self) -> Option<&'static Library> {
         match (self.function, self.cause) {
             (Some(function), _) => Some(function.library),
@@ -109,7 +113,7 @@ impl Error {
         }
     }
 
-    /// The name of the status, if it is a known one.
+    /// The name of the status, if the crate knows it.
     pub fn name(&self) -> Option<&'static str> {
         Some(self.entry()?.name)
     }
@@ -122,26 +126,26 @@ impl Error {
     /// The usual cause, and what to try.
     pub fn hint(&self) -> Option<&'static str> {
         if let Cause::Loader { code: LIBRARY_NOT_LOADED, .. } = self.cause {
-            return Some(self.library()?.hint());
+            let library = self.library()?;
+            return Some(library.last_failure().map_or(library.spec.hint, |failure| failure.hint));
         }
         if let Cause::Headers { library, .. } = self.cause {
             return Some(library.spec_in_use().includes?.hint);
         }
-        match self.detail().and_then(|detail| detail.hint()) {
-            None => self.entry()?.hint(),
-            hint => hint,
-        }
+        self.detail().and_then(|detail| detail.hint()).or(self.entry().and_then(Code::hint))
     }
 
-    /// The function that failed. A raw status does not know it; `checked` and `symbols` do.
+    /// The function that failed. Only errors from `checked` and `symbols` record it.
     pub fn function(&self) -> Option<&'static str> {
         Some(self.function?.name())
     }
 
-    /// Another library's status behind this one, such as the driver's behind cuFile's.
+    /// Another library's status that caused this error, such as a driver error inside cuFile.
     pub fn detail(&self) -> Option<Error> {
         match self.cause {
-            Cause::Status { detail: Some(table), of, .. } => Some(Self::new(table, of as i64)),
+            Cause::Status { detail_table: Some(table), detail_value, .. } => {
+                Some(Self::new(table, detail_value.into()))
+            }
             _ => None,
         }
     }
@@ -162,15 +166,24 @@ impl Error {
     }
 
     pub(super) fn new(table: &'static StatusTable, value: i64) -> Self {
-        Self { function: None, cause: Cause::Status { table, value, detail: None, of: 0 } }
+        Self {
+            function: None,
+            cause: Cause::Status { table, value, detail_table: None, detail_value: 0 },
+        }
     }
 
-    pub(super) fn loader(library: &'static Library, code: u32, tried: &'static str) -> Self {
-        Self { function: None, cause: Cause::Loader { library, code, tried } }
+    /// The error for one of the loader's codes.
+    pub(super) fn loader(library: &'static Library, code: u32) -> Self {
+        let reason = failure_reason(library, code);
+        Self { function: None, cause: Cause::Loader { library, code, reason } }
     }
 
-    pub(super) fn refused(function: &'static Symbol, why: &'static str) -> Self {
-        Self { function: Some(function), ..Self::loader(function.library, LIBRARY_NOT_LOADED, why) }
+    pub(super) fn not_loaded(library: &'static Library, reason: &'static str) -> Self {
+        Self { function: None, cause: Cause::Loader { library, code: LIBRARY_NOT_LOADED, reason } }
+    }
+
+    pub(super) fn refused(function: &'static Symbol, reason: &'static str) -> Self {
+        Self { function: Some(function), ..Self::not_loaded(function.library, reason) }
     }
 
     pub(super) fn no_headers(library: &'static Library, report: &'static str) -> Self {
@@ -192,24 +205,27 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn in_function(self, function: &'static Symbol) -> Self {
-        let cause = match self.cause {
-            // A status type may serve several libraries, so the symbol knows best which failed.
-            Cause::Loader { library, code, .. } => match function.library.failure(code).cause {
-                Cause::Loader { tried, .. } => Cause::Loader { library, code, tried },
-                cause => cause,
-            },
-            cause => cause,
-        };
-        Self { function: Some(function), cause }
+    pub(crate) fn in_function(mut self, function: &'static Symbol) -> Self {
+        // Several libraries may share a status type, so only the function shows which one failed.
+        if let Cause::Loader { code, reason, .. } = &mut self.cause {
+            *reason = failure_reason(function.library, *code);
+        }
+        Self { function: Some(function), ..self }
     }
 
     #[cold]
     pub(crate) fn with_detail(mut self, table: &'static StatusTable, value: i64) -> Self {
-        if let Cause::Status { detail, of, .. } = &mut self.cause {
-            (*detail, *of) = (Some(table), value as i32);
+        if let Cause::Status { detail_table, detail_value, .. } = &mut self.cause {
+            (*detail_table, *detail_value) = (Some(table), value as i32);
         }
         self
+    }
+}
+
+fn failure_reason(library: &Library, code: u32) -> &'static str {
+    match (code, library.last_failure()) {
+        (LIBRARY_NOT_LOADED, Some(failure)) => failure.reason,
+        _ => "",
     }
 }
 
@@ -226,11 +242,11 @@ impl fmt::Display for Error {
                     None => Ok(()),
                 }
             }
-            Cause::Loader { library, code, tried } => {
+            Cause::Loader { library, code, reason } => {
                 let library = self.library().unwrap_or(library);
                 write!(f, "{}: ", self.name().unwrap_or(""))?;
                 match (code, self.function) {
-                    (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{tried}"),
+                    (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{reason}"),
                     (_, Some(function)) => function.explain(code, f),
                     (LAYOUT_MISMATCH, None) => {
                         write!(
@@ -259,7 +275,7 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-// The reverse would leave `status == Default::default()` without a type.
+// With the reverse comparison too, the type in `status == Default::default()` would be ambiguous.
 impl<S: StatusCode> PartialEq<S> for Error {
     fn eq(&self, status: &S) -> bool {
         self.status::<S>().as_ref() == Some(status)

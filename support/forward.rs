@@ -1,19 +1,16 @@
-//! What every raw function has in common: its symbol, and its body.
-
-// Which are used depends on the libraries and the features.
-#![allow(dead_code, unused_macros)]
+//! The macros that generate each raw function's symbol and body.
 
 use crate::{Error, Symbol};
 
-/// A return type that has room for the loader's codes.
+/// A return type that can represent the loader's codes.
 pub(crate) trait Status: Copy {
-    fn unreached(code: u32) -> Self;
+    fn from_loader_code(code: u32) -> Self;
     fn succeeded(self) -> bool;
     fn failure(self, function: &'static Symbol) -> Error;
 }
 
-/// Holds a function's address. The arguments are its name, its symbol where that is another, the
-/// first release known to have that symbol, and its rules, if it has any.
+/// Declares the static that caches a function's address. The arguments are the function's name, its
+/// exported name if that differs, the first release known to export it, and any rules.
 macro_rules! symbol {
     ($name:ident, $since:literal) => {
         pub static $name: Symbol = new_symbol(stringify!($name), "", $since);
@@ -23,11 +20,11 @@ macro_rules! symbol {
     };
     ($name:ident $(= $symbol:literal)?, $since:literal $(, $rule:ident($from:tt, $before:tt $(, $other:expr)*))+) => {
         pub static $name: Symbol = new_symbol(stringify!($name), concat!($($symbol)?), $since)
-            .ruled(&[$(crate::support::Rule::$rule(&$from, &$before $(, $other)*)),+]);
+            .with_rules(&[$(crate::support::Rule::$rule(&$from, &$before $(, $other)*)),+]);
     };
 }
 
-/// Rustdoc would give each a page that says nothing, and a place in every search.
+/// Hides the symbols from rustdoc, which would give each an empty page and a search result.
 #[cfg(doc)]
 macro_rules! symbol {
     ($name:ident $($rest:tt)*) => {
@@ -36,13 +33,13 @@ macro_rules! symbol {
     };
 }
 
-/// The C function's type, which is that of the Rust function that forwards to it.
+/// The C function's type, inferred from the Rust function that forwards to it.
 macro_rules! inferred {
     ($argument:ident) => { _ };
     (fn($($argument:ident),*)) => { unsafe extern "C" fn($(inferred!($argument)),*) -> _ };
 }
 
-/// Calls the C function, or returns the status that says why it is out of reach.
+/// Calls the C function, or returns the status that says why it cannot be called.
 macro_rules! forward {
     ($name:ident()) => {
         unsafe { crate::forward::with0(&raw const symbols::$name) }
@@ -68,7 +65,7 @@ macro_rules! forward {
     ($name:ident($($argument:ident),*)) => {
         match symbols::$name.get::<inferred!(fn($($argument),*))>() {
             Ok(call) => unsafe { call($($argument),*) },
-            Err(code) => crate::forward::Status::unreached(code),
+            Err(code) => crate::forward::Status::from_loader_code(code),
         }
     };
 }
@@ -89,17 +86,17 @@ macro_rules! address {
     };
 }
 
-/// The body of a raw function, written once for each small number of parameters, since checking a
-/// thousand copies of it is a large part of this crate's build.
+/// Defines one shared body for each small number of parameters. Type-checking a separate body for
+/// each of a thousand functions would be a large part of this crate's build time.
 macro_rules! forwarders {
     ($($name:ident($($argument:ident: $ty:ident),*))*) => {$(
-        /// `symbol` must point to a static, and the types must be those of its C function. A reference
-        /// would cost each caller a borrow check.
+        /// `symbol` must point to a static, and the types must be those of its C function. It is a
+        /// pointer because borrow-checking a reference in every caller slows the build.
         #[inline]
         pub(crate) unsafe fn $name<R: Status, $($ty),*>(symbol: *const Symbol, $($argument: $ty),*) -> R {
             match unsafe { &*symbol }.get::<unsafe extern "C" fn($($ty),*) -> R>() {
                 Ok(call) => unsafe { call($($argument),*) },
-                Err(code) => R::unreached(code),
+                Err(code) => R::from_loader_code(code),
             }
         }
     )*};

@@ -1,45 +1,27 @@
-//! Translates the constants that the loaded library numbers otherwise than the module does.
+//! Translates the constants that the loaded library numbers differently from the module.
 //!
-//! Such an id changes no signature, so the library would accept it and answer for something else.
-
-// Which are used depends on the libraries and the features.
-#![allow(unused_macros)]
+//! A renumbered id changes no signature, so the library would accept it and return the wrong data.
 
 use std::mem::MaybeUninit;
 
 use super::forward::Status;
-use super::rule::{Effect, Standing, place, standing};
+use super::rule::{Effect, Reported};
 use super::{Error, LAYOUT_MISMATCH, Symbol, builds};
-
-/// How some libraries differ from the module in one set of constants.
-pub(crate) struct Numbering {
-    /// The pattern that the names of the set match.
-    pub set: &'static str,
-    /// If it is not empty, the rule's places are the build versions that this function reports.
-    pub told_by: &'static str,
-    pub ids: &'static [Id],
-}
-
-pub(crate) struct Id {
-    pub ours: i64,
-    /// The library's number for it, or why it has none.
-    pub theirs: Result<i64, &'static str>,
-}
 
 const UNKNOWN_NUMBERING: &str = "an id has different numbers in different releases, and the \
     loaded library does not report its own; initialise the library first";
 
-/// The table of a rule. A constant without an arrow is one that those libraries lack.
+/// Builds a rule's table of ids. A constant without an arrow does not exist in those libraries.
 macro_rules! numbering {
-    ($set:literal, $told_by:literal $(, $id:ident = $ours:literal $(-> $theirs:literal)?)*) => {
+    ($set:literal, $build_function:literal $(, $id:ident = $in_module:literal $(-> $in_library:literal)?)*) => {
         &crate::support::Numbering {
             set: $set,
-            told_by: $told_by,
-            ids: &[$(crate::support::Id { ours: $ours, theirs: numbering!($id $($theirs)?) }),*],
+            build_function: $build_function,
+            ids: &[$(crate::support::Id { in_module: $in_module, in_library: numbering!($id $($in_library)?) }),*],
         }
     };
-    ($id:ident $theirs:literal) => {
-        Ok($theirs)
+    ($id:ident $in_library:literal) => {
+        Ok($in_library)
     };
     ($id:ident) => {
         Err(concat!(
@@ -49,8 +31,8 @@ macro_rules! numbering {
     };
 }
 
-/// Rebinds an argument of a raw function to one with the library's numbers. Returns from the
-/// function if an id has no number there.
+/// Shadows an argument of a raw function with one that has the library's numbers. Returns from the
+/// function if the library lacks one of the ids.
 macro_rules! renumber {
     ($name:ident, $set:literal, $records:ident[$count:expr].$field:ident, writes = $writes:literal) => {
         let value = unsafe {
@@ -76,7 +58,8 @@ macro_rules! renumber {
     };
 }
 
-/// Makes a checked function name the id that its raw function would refuse with a bare status.
+/// Checks the ids in a checked function, so that its error names an id that the library lacks. The
+/// raw function can only return a status.
 macro_rules! known_ids {
     ($name:ident, $set:literal, $each:expr, $field:ident) => {
         for value in $each {
@@ -85,14 +68,14 @@ macro_rules! known_ids {
     };
 }
 
-/// What a function returns when it does not make its call.
+/// A return type that can say that the function refused to call the library.
 pub(crate) trait Refusal {
     fn refusal(function: &'static Symbol, why: &'static str) -> Self;
 }
 
 impl<S: Status> Refusal for S {
     fn refusal(_: &'static Symbol, _: &'static str) -> Self {
-        S::unreached(LAYOUT_MISMATCH)
+        S::from_loader_code(LAYOUT_MISMATCH)
     }
 }
 
@@ -108,50 +91,59 @@ pub(crate) trait Number: Copy + PartialEq + TryInto<i64> + TryFrom<i64> {}
 impl<N: Copy + PartialEq + TryInto<i64> + TryFrom<i64>> Number for N {}
 
 impl Symbol {
-    /// The loaded library's number for the constant of `set` that has this one in the module.
+    /// Converts the module's number for a constant of `set` to the loaded library's number.
     pub(crate) fn translate<N: Number>(&'static self, set: &str, id: N) -> Result<N, &'static str> {
-        let Ok(ours) = id.try_into() else { return Ok(id) };
-        match self.counterpart(set, ours) {
-            Some(theirs) => N::try_from(theirs?).map_err(|_| "an id does not fit its field"),
+        let Ok(in_module) = id.try_into() else { return Ok(id) };
+        match self.number_in_library(set, in_module) {
+            Some(in_library) => {
+                N::try_from(in_library?).map_err(|_| "an id does not fit its field")
+            }
             None => Ok(id),
         }
     }
 
-    /// `None` if the number needs no change. The first rule that covers the library decides.
-    fn counterpart(&'static self, set: &str, ours: i64) -> Option<Result<i64, &'static str>> {
+    /// Returns `None` if the number needs no change. The first rule that covers the library decides.
+    fn number_in_library(
+        &'static self,
+        set: &str,
+        number: i64,
+    ) -> Option<Result<i64, &'static str>> {
         let rules = self.rules.iter().filter_map(|rule| match rule.effect {
             Effect::Renumbered(numbering) if numbering.set == set => {
-                Some((rule, numbering.told_by, numbering.ids.iter().find(|id| id.ours == ours)))
+                let id = numbering.ids.iter().find(|id| id.in_module == number);
+                Some((rule, numbering.build_function, id))
             }
             _ => None,
         });
-        // Most ids have never moved, and the library is asked nothing for those.
+        // Most ids were never renumbered, and for those the library is not asked for its version.
         rules.clone().find_map(|(_, _, id)| id)?;
-        // The call itself reports a library that does not load.
+        // If the library does not load, the call itself will report that.
         let loaded = self.library.get()?;
-        for (rule, told_by, id) in rules {
-            let found = match told_by {
-                "" => standing(self.library),
-                _ => builds::version(loaded, told_by)
-                    .map_or(Standing::Untold, |build| Standing::At(place(&build))),
+        for (rule, build_function, id) in rules {
+            let reported = match build_function {
+                "" => Reported::by(self.library),
+                _ => match builds::build_number(loaded, build_function) {
+                    Some(build) => Reported::Version([build.major, build.minor, build.patch, 0]),
+                    None => Reported::ReleaseMissing,
+                },
             };
-            match found {
-                Standing::At(found) if rule.covers(found) => return Some(id?.theirs),
-                Standing::At(_) | Standing::Anywhere => {}
-                Standing::Untold => return Some(Err(UNKNOWN_NUMBERING)),
+            match reported {
+                Reported::Version(version) if rule.covers(version) => return Some(id?.in_library),
+                Reported::Version(_) | Reported::Unversioned => {}
+                Reported::ReleaseMissing => return Some(Err(UNKNOWN_NUMBERING)),
             }
         }
         None
     }
 }
 
-/// An array of structs as the library must see it. If an id had to change, that is a copy, and
-/// dropping it gives the caller the library's answers under the caller's own ids.
+/// An array of structs with the library's ids. If any id had to change, the array is a copy, and
+/// dropping it writes the library's results back to the caller's array, with the caller's ids.
 pub(crate) struct Renumbered<T, N: Number> {
     /// What to pass to the library.
     pub pointer: *mut T,
     original: *mut T,
-    /// A C caller may have set nothing but the ids.
+    /// The caller may have left every field but the id uninitialised, as C code does.
     copy: Vec<MaybeUninit<T>>,
     id_of: fn(*mut T) -> *mut N,
     writes: bool,
@@ -159,7 +151,7 @@ pub(crate) struct Renumbered<T, N: Number> {
 
 impl<T: Copy, N: Number> Renumbered<T, N> {
     /// Until the result is dropped, `records` must be null or valid for reads of `count` structs,
-    /// and for writes if `writes` is set. `id_of` must give the address of a field.
+    /// and for writes if `writes` is set. `id_of` must return the address of a field.
     pub(crate) unsafe fn new(
         (function, set): (&'static Symbol, &str),
         (records, count): (*const T, usize),
@@ -170,13 +162,13 @@ impl<T: Copy, N: Number> Renumbered<T, N> {
         for index in 0..if records.is_null() { 0 } else { count } {
             // SAFETY: the index is within the caller's array, and so within a copy of it.
             unsafe {
-                let ours = id_of(original.add(index)).read_unaligned();
-                let theirs = function.translate(set, ours)?;
-                if theirs != ours {
+                let in_module = id_of(original.add(index)).read_unaligned();
+                let in_library = function.translate(set, in_module)?;
+                if in_library != in_module {
                     if copy.is_empty() {
                         copy.extend_from_slice(std::slice::from_raw_parts(records.cast(), count));
                     }
-                    id_of(copy[index].as_mut_ptr()).write_unaligned(theirs);
+                    id_of(copy[index].as_mut_ptr()).write_unaligned(in_library);
                 }
             }
         }
@@ -194,9 +186,9 @@ impl<T, N: Number> Drop for Renumbered<T, N> {
             // SAFETY: the caller of `new` promised an array of the copy's length to write to.
             unsafe {
                 let record = self.original.add(index);
-                let ours = (self.id_of)(record).read_unaligned();
+                let in_module = (self.id_of)(record).read_unaligned();
                 record.copy_from_nonoverlapping(answer.as_ptr(), 1);
-                (self.id_of)(record).write_unaligned(ours);
+                (self.id_of)(record).write_unaligned(in_module);
             }
         }
     }

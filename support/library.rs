@@ -1,21 +1,20 @@
-//! One shared library, which is searched for once and never unloaded.
+//! The description of a shared library, and its state once it is loaded.
 
 use std::ffi::c_void;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::ptr::{NonNull, null_mut};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::sync::atomic::AtomicPtr;
 
 use super::os::Handle;
-use super::release::Release;
-use super::turn::Turn;
-use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, release};
+use super::probe::VersionProbe;
+use super::version::Version;
 
-/// One of NVIDIA's shared libraries. Each module has its own as `LIBRARY`.
+/// One of NVIDIA's shared libraries. Each module exposes its library as `LIBRARY`.
 ///
-/// The first call of a function loads it, so most programs never name it. The modules of one major
-/// release share it, and all modules share the driver and NVML. The search goes in this order:
+/// The first call of a function loads the library, so most programs never use this type. The modules
+/// of one major release share a library, and all modules share the driver and NVML. A library is
+/// never unloaded. These places are searched, in order:
 ///
 /// 1. the path given to [`set_path`](Self::set_path), or in `CTK_<LIBRARY>_<MAJOR>_PATH` or
 ///    `CTK_<LIBRARY>_PATH`, after which nothing else is tried;
@@ -31,150 +30,150 @@ use super::{Error, LIBRARY_NOT_LOADED, Spec, Version, release};
 /// 11. as step 3, where the other library's file is a symbolic link;
 /// 12. the library's own folders under each of those toolkits, such as CUPTI's on Windows.
 ///
-/// The driver and NVML come only from steps 1, 2 and 6. Any other library is of the module's major
-/// release, unless the program has called [`allow_any_major`](crate::allow_any_major).
+/// The driver and NVML come only from steps 1, 2 and 6. Any other library must belong to the
+/// module's major release, unless the program has called
+/// [`allow_any_major`](crate::allow_any_major).
 pub struct Library {
     pub(super) spec: Spec,
-    /// Like every `OnceLock` of this crate, it is set only in a [`Turn`], so nobody waits for it.
+    /// Every `OnceLock` in this crate is set only while the loader's lock is held, so a forked child
+    /// never waits for an initialisation that cannot finish.
     pub(super) loaded: OnceLock<Loaded>,
-    /// Why the last search failed. Null, or else a `&'static &'static str`.
-    pub(super) tried: AtomicPtr<&'static str>,
-    /// The library for lack of which the last search failed. Null, or else a `&'static Library`.
-    pub(super) lacking: AtomicPtr<Library>,
+    /// Null, or a leaked description of the last failed search.
+    pub(super) failure: AtomicPtr<Failure>,
+}
+
+/// What the manifest says about a library in one major release. The generator writes these into
+/// `libraries.rs`.
+pub(crate) struct Spec {
+    pub title: &'static str,
+    /// The CUDA major release. `None` for a part of the display driver, which works with all.
+    pub major: Option<u16>,
+    /// The environment variables that may give the library's path, the most specific first.
+    pub variables: &'static [&'static str],
+    /// The library's file names on this platform, in order of preference.
+    pub files: &'static [&'static str],
+    /// The library's file names in the other major releases.
+    pub other_files: &'static [&'static str],
+    pub wheel_folder: Option<&'static str>,
+    pub toolkit_folder: Option<&'static str>,
+    /// Files in the library's folder that it opens by file name alone. A name may contain one `*`.
+    pub companions: &'static [&'static str],
+    /// Like `companions`, for files that the library looks for next to the path it was opened by.
+    pub parts: &'static [&'static str],
+    /// Files in the library's folder that export the rest of its functions.
+    pub pieces: &'static [&'static str],
+    /// Environment variables that may name an installation of this library alone.
+    pub homes: &'static [&'static str],
+    /// More folders to search under a toolkit or such an installation. A name may contain one `*`.
+    pub folders: &'static [&'static str],
+    /// The libraries that this library imports, or opens by file name alone.
+    pub needs: &'static [&'static Library],
+    /// Reads the CUDA release that a file belongs to.
+    pub release_probe: Option<VersionProbe>,
+    /// Reads only the CUDA major release, for a library without a reliable minor release.
+    pub major_probe: Option<VersionProbe>,
+    /// Reads the library's own version.
+    pub version_probe: Option<VersionProbe>,
+    /// For a library that is versioned apart from the toolkit, such as cuDNN: the major version of
+    /// its headers, and the file name prefixes that this number follows.
+    pub own_major: Option<(u16, &'static [&'static str])>,
+    /// `None` if the library can never be loaded from another major release.
+    pub cross_major: Option<CrossMajor>,
+    pub includes: Option<&'static Includes>,
+    pub hint: &'static str,
+}
+
+/// What the loader needs to know to load a library from another CUDA major release.
+pub(crate) struct CrossMajor {
+    /// The same library in the other major releases, newest first.
+    pub others: &'static [&'static Library],
+    /// The releases of this major whose headers the generator has compared. For a library that
+    /// reports no release, these are its own versions.
+    pub known: &'static [[u16; 3]],
+    /// The driver, whose release decides which major releases can run.
+    pub driver: &'static Library,
+}
+
+/// Where to find the headers that a compiler library, such as NVRTC, compiles against.
+pub(crate) struct Includes {
+    /// One file from each separately installed set of headers. Only the first set is required.
+    pub files: &'static [&'static str],
+    /// The folders to search under the root of a toolkit or wheel. A name may contain one `*`.
+    pub folders: &'static [&'static str],
+    /// The folders under `nvidia/` of the wheels that contain the headers.
+    pub wheel_folders: &'static [&'static str],
+    /// A header, and the text in it that comes before `1000 * major + 10 * minor`.
+    pub release: (&'static str, &'static str),
+    pub bundled: Option<BundledHeaders>,
+    pub hint: &'static str,
+}
+
+/// Headers that are embedded in the library's file.
+pub(crate) struct BundledHeaders {
+    /// The function that unpacks the headers into a given folder.
+    pub function: &'static str,
+    /// The entries of [`Includes::files`] that are among the embedded headers.
+    pub files: &'static [&'static str],
+    /// The subfolders that the function unpacks headers into.
+    pub folders: &'static [&'static str],
 }
 
 pub(super) struct Loaded {
-    /// The library's own, or that of the major release which the file came from in its place.
+    /// The spec of the major release that the file belongs to, which may not be the module's.
     pub spec: &'static Spec,
     pub handle: Handle,
     pub path: PathBuf,
-    /// As [`pack`] writes it.
-    pub release: AtomicU32,
+    pub release: OnceLock<Version>,
     pub version: OnceLock<Version>,
-    /// A function that reports the file's build version, and its answer.
-    pub build: OnceLock<(&'static str, [u16; 3])>,
-    /// Each of the spec's, or why it did not load.
-    pub pieces: &'static [Result<Handle, String>],
+    /// The name of a function that reports the file's build number, and the number.
+    pub build: OnceLock<(&'static str, Version)>,
+    /// For each of [`Spec::pieces`], its handle or the reason that it did not load.
+    pub pieces: Vec<Result<Handle, String>>,
+}
+
+/// Why a library could not be loaded.
+pub(super) struct Failure {
+    /// The text that follows "cannot load NAME" in the error.
+    pub reason: &'static str,
+    /// How to install the library, or the dependency that it was missing.
+    pub hint: &'static str,
 }
 
 impl Loaded {
-    /// Null if none of its files has the symbol.
-    #[allow(clippy::let_and_return)]
+    /// Returns null if neither the main file nor a piece exports the symbol.
     pub(super) fn symbol(&self, name: &str) -> *mut c_void {
-        let address = self.handle.symbol(name);
-        if_pieces! {
-            if address.is_null() {
-                return super::pieces::symbol(self, name);
+        let mut address = self.handle.symbol(name);
+        for piece in &self.pieces {
+            if let (true, Ok(piece)) = (address.is_null(), piece) {
+                address = piece.symbol(name);
             }
         }
         address
     }
 }
 
-/// Zero stands for a release that is not known yet.
-pub(super) fn pack(release: Option<Release>) -> u32 {
-    let Some((major, minor)) = release else { return 0 };
-    (major as u32) << 16 | minor as u32
-}
-
 impl Library {
     pub(crate) const fn new(spec: Spec) -> Self {
-        let (tried, lacking) = (AtomicPtr::new(null_mut()), AtomicPtr::new(null_mut()));
-        Self { spec, loaded: OnceLock::new(), tried, lacking }
+        Self { spec, loaded: OnceLock::new(), failure: AtomicPtr::new(std::ptr::null_mut()) }
     }
 
-    /// Whether the library is there. Loads it if need be.
-    pub fn is_available(&'static self) -> bool {
-        self.get().is_some()
-    }
-
-    /// Loads the library if need be, and gives the path of its file.
-    ///
-    /// Calls remember that a search failed; this method searches again.
-    ///
-    /// # Errors
-    ///
-    /// If no place has a file that loads. The error lists each place, with the reason.
-    pub fn load(&'static self) -> Result<&'static Path, Error> {
-        match self.loaded.get() {
-            Some(loaded) => Ok(&loaded.path),
-            None => self.search(&mut self.turn()?),
-        }
-    }
-
-    /// Loads the library from a file, or from a folder that holds it. The path must be absolute.
-    ///
-    /// This comes before the environment, and nothing else is tried afterwards. Call it before any
-    /// function of this library, or of one that uses it, as the runtime uses the driver.
-    ///
-    /// # Errors
-    ///
-    /// If the file does not load, is of another major release or version, or comes too late
-    /// because another file is loaded.
-    ///
-    /// # Safety
-    ///
-    /// Loading runs the file's code, and calls trust its signatures: it must be this library.
-    pub unsafe fn set_path(&'static self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.choose(path.as_ref())
-    }
-
-    /// The path of the loaded file, or `None` if none is loaded yet.
+    /// The path of the loaded file, or `None` if no file is loaded yet.
     pub fn path(&self) -> Option<&Path> {
         Some(&self.loaded.get()?.path)
     }
 
-    /// The CUDA release of the loaded file, such as `(13, 3)`, as the library itself tells it.
-    ///
-    /// For the driver and NVML it is the newest release that they support. `None` if no file is
-    /// loaded yet, or it does not tell.
-    pub fn release(&self) -> Option<(u16, u16)> {
-        let loaded = self.loaded.get()?;
-        let packed = loaded.release.load(Ordering::Acquire);
-        if packed != 0 {
-            return Some(((packed >> 16) as u16, packed as u16));
-        }
-        let Ok(_turn) = Turn::take() else { return None };
-        let told = Some(release::ask(&self.spec.probe, &loaded.handle, &loaded.path)?);
-        super::turn::precede_destructors();
-        loaded.release.store(pack(told), Ordering::Release);
-        told
-    }
-
-    /// The loaded file's own version, such as NCCL's 2.32.7, as the library itself tells it.
-    ///
-    /// Loads the library if need be. `None` if it does not load, or does not tell. A library whose
-    /// version is the CUDA release, as NVRTC's is, has only a [`release`](Self::release).
-    pub fn version(&'static self) -> Option<Version> {
-        if_own_version! {
-            if let Some(loaded) = self.get() {
-                return super::telling::version(&self.spec, loaded);
-            }
-        }
-        None
-    }
-
-    /// The address of a variable that the library exports, such as one of cuTENSOR's compute
-    /// descriptors. Loads the library if need be. Cast the address to a pointer to the variable's
-    /// type, and read that.
-    ///
-    /// # Errors
-    ///
-    /// If the library does not load, or lacks the name.
-    pub fn variable(&'static self, name: &str) -> Result<NonNull<c_void>, Error> {
-        let Some(loaded) = self.get() else { return Err(self.failure(LIBRARY_NOT_LOADED)) };
-        NonNull::new(loaded.symbol(name)).ok_or(self.failure(super::SYMBOL_NOT_FOUND))
+    /// The spec of the loaded file's major release or, before loading, that of the module's.
+    pub(super) fn spec_in_use(&self) -> &Spec {
+        self.loaded.get().map_or(&self.spec, |loaded| loaded.spec)
     }
 }
 
-/// Its title, and the loaded file or else the name looked for: `NVRTC 13 (libnvrtc.so.13)`.
+/// Writes the title, and then the loaded file or the name to search for: `NVRTC 13 (libnvrtc.so.13)`.
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.spec.title)?;
-        if_own_version! {
-            if let Some((own, _)) = self.spec.own_major {
-                write!(f, " {own} for CUDA")?;
-            }
+        if let Some((own_major, _)) = self.spec.own_major {
+            write!(f, " {own_major} for CUDA")?;
         }
         if let Some(major) = self.spec_in_use().major {
             write!(f, " {major}")?;

@@ -1,7 +1,10 @@
-//! What every module of the crate shares: finding libraries, resolving symbols, and errors.
+//! The hand-written code that every generated module shares: it finds libraries, looks up their
+//! functions, and describes errors.
+//!
+//! To follow a call, read `forward.rs`, then `symbol.rs`, then `loader/`.
 
 // Which parts are used depends on the features and the platform.
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unused_imports, unused_macros)]
 
 #[macro_use]
 mod macros;
@@ -12,58 +15,32 @@ pub(crate) mod forward;
 #[macro_use]
 mod ids;
 
-mod attempts;
 pub(crate) mod bits;
 mod builds;
-mod calls;
-mod candidate;
 mod codes;
-mod crossing;
 mod debug;
 mod error;
-mod includes;
+mod fallible;
 mod library;
-mod major;
-mod places;
-mod release;
+mod loader;
+mod lock;
+mod os;
+mod probe;
 mod rule;
-mod search;
-mod spec;
 mod status;
-mod steps;
 mod symbol;
-mod turn;
 mod version;
 
-if_own_version! {
-    mod telling;
-}
-if_struct_version! {
-    mod struct_version;
-}
-if_pieces! {
-    mod pieces;
-}
-
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
-mod os;
-
-pub(crate) use calls::SafeCall;
+pub(crate) use checked::SafeCall;
 pub(crate) use codes::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, SYMBOL_NOT_FOUND};
-pub(crate) use crossing::Crossing;
-pub use crossing::allow_any_major;
-pub(crate) use debug::{Then, debug_enum, debug_flags, debug_struct};
+pub(crate) use debug::{Chain, debug_enum, debug_flags, debug_struct};
 pub use error::{Error, ErrorKind};
-pub(crate) use ids::{Id, Numbering, Refusal, Renumbered};
-pub(crate) use includes::Includes;
+pub(crate) use ids::{Refusal, Renumbered};
 pub use library::Library;
-pub(crate) use major::Clue;
-pub(crate) use release::Probe;
-pub(crate) use rule::Rule;
-pub(crate) use spec::Spec;
-pub(crate) use status::{StatusCode, StatusTable, held_by, narrowed, widened};
+pub(crate) use library::{BundledHeaders, CrossMajor, Includes, Spec};
+pub use loader::allow_any_major;
+pub(crate) use probe::VersionProbe;
+pub(crate) use rule::{Id, Numbering, Rule};
+pub(crate) use status::{StatusCode, StatusTable, from_table_value, narrowed, widened};
 pub use symbol::Symbol;
-pub(crate) use version::Teller;
 pub use version::Version;

@@ -1,126 +1,151 @@
-//! The rows by which a function refuses a library, takes another of its symbols, or translates ids.
+//! The rules by which a function refuses some versions of its library, calls another symbol in
+//! them, or translates ids for them.
 //!
-//! Few functions have any. Apart from those for ids, they are read only until a call succeeds.
+//! Few functions have rules. Except for those about ids, they are read only until a call succeeds.
 
 use std::fmt;
 
-use super::{Library, Numbering, Probe};
+use super::library::Library;
 
-/// What holds for the libraries from one place up to another.
+/// An effect that applies to a range of library versions.
 pub(crate) struct Rule {
     pub(super) effect: Effect,
-    from: Place,
-    before: Place,
+    from: Bound,
+    before: Bound,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Effect {
+    /// Refuses the call, because the library expects a struct of another size.
     Resized,
+    /// Refuses the call, because the symbol has another signature, layout or numbering.
     Changed,
-    /// The symbol to take, and whether those libraries lack the function that tells a release.
-    Instead(&'static str, bool),
-    /// Its places are the versions that the first function tells. The second serves there.
-    ResizedBuild(&'static str, &'static str),
+    /// Calls `symbol` if the function's own symbol is missing or refused. `if_unreported` is set if
+    /// these releases are too old to have the function that reports their release.
+    Instead { symbol: &'static str, if_unreported: bool },
+    /// Calls `replacement` in a known bad build, or refuses the call if that symbol is missing. The
+    /// rule's bounds are build numbers, which `build_function` reports.
+    ResizedBuild { build_function: &'static str, replacement: &'static str },
+    /// Translates ids into the library's own numbers.
     Renumbered(&'static Numbering),
 }
 
-/// Four numbers in one: a major release of CUDA, and then its minor release or, for a library that
-/// cannot tell that, its own version.
-type Place = u64;
-
-/// The numbers that are left out are zero.
-pub(super) const fn place(numbers: &[u16]) -> Place {
-    let (mut place, mut index) = (0, 0);
-    while index < numbers.len() {
-        place |= (numbers[index] as Place) << (48 - 16 * index);
-        index += 1;
-    }
-    place
+/// How some versions of a library number one set of constants differently from the module.
+pub(crate) struct Numbering {
+    /// The pattern that the constants' names match.
+    pub set: &'static str,
+    /// If this is not empty, the rule's bounds are build numbers, which this function reports.
+    pub build_function: &'static str,
+    pub ids: &'static [Id],
 }
 
-/// Where a loaded library stands, as far as it tells.
+pub(crate) struct Id {
+    pub in_module: i64,
+    /// The constant's number in the library, or an error message if the library lacks the constant.
+    pub in_library: Result<i64, &'static str>,
+}
+
+/// A CUDA release as `[major, minor, 0, 0]`. For a library that reports no release, it is the CUDA
+/// major release followed by the library's own version.
+pub(super) type VersionKey = [u16; 4];
+
+/// The first numbers of a [`VersionKey`]. An empty bound means that there is no limit.
+type Bound = &'static [u16];
+
+/// What a loaded library reports about its version.
 #[derive(Clone, Copy)]
-pub(super) enum Standing {
-    At(Place),
-    /// It should tell its release, and does not.
-    Untold,
-    /// It has no version to tell, or keeps it to itself.
-    Anywhere,
+pub(super) enum Reported {
+    Version(VersionKey),
+    /// The library should report its release but does not, so any rule may apply.
+    ReleaseMissing,
+    /// The library has neither a release nor a version to report, so no rule applies.
+    Unversioned,
+}
+
+impl Reported {
+    pub(super) fn by(library: &'static Library) -> Self {
+        if library.spec.release_probe.is_some() {
+            let Some((major, minor)) = library.release() else { return Self::ReleaseMissing };
+            return Self::Version([major, minor, 0, 0]);
+        }
+        let Some(own) = library.version() else { return Self::Unversioned };
+        Self::Version([library.spec_in_use().major.unwrap_or(0), own.major, own.minor, own.patch])
+    }
 }
 
 impl Rule {
-    /// No numbers are no limit.
-    const fn new(effect: Effect, from: &[u16], before: &[u16]) -> Self {
-        let before = if before.is_empty() { Place::MAX } else { place(before) };
-        Self { effect, from: place(from), before }
+    pub(crate) const fn resized(from: Bound, before: Bound) -> Self {
+        Self { effect: Effect::Resized, from, before }
     }
 
-    /// Refuses libraries that expect a struct of another size.
-    pub(crate) const fn resized(from: &[u16], before: &[u16]) -> Self {
-        Self::new(Effect::Resized, from, before)
+    pub(crate) const fn changed(from: Bound, before: Bound) -> Self {
+        Self { effect: Effect::Changed, from, before }
     }
 
-    /// Refuses libraries in which the symbol is something else.
-    pub(crate) const fn changed(from: &[u16], before: &[u16]) -> Self {
-        Self::new(Effect::Changed, from, before)
+    pub(crate) const fn instead(from: Bound, before: Bound, symbol: &'static str) -> Self {
+        Self { effect: Effect::Instead { symbol, if_unreported: false }, from, before }
     }
 
-    /// Takes `symbol` where the function's own is absent or refused.
-    pub(crate) const fn instead(from: &[u16], before: &[u16], symbol: &'static str) -> Self {
-        Self::new(Effect::Instead(symbol, false), from, before)
-    }
-
-    /// Like `instead`, for releases that cannot tell which they are.
-    pub(crate) const fn instead_untold(from: &[u16], before: &[u16], symbol: &'static str) -> Self {
-        Self::new(Effect::Instead(symbol, true), from, before)
-    }
-
-    /// Takes `symbol` in the builds whose version `told_by` writes, and refuses those that lack it.
-    pub(crate) const fn resized_build(
-        from: &[u16],
-        before: &[u16],
-        told_by: &'static str,
+    pub(crate) const fn instead_if_unreported(
+        from: Bound,
+        before: Bound,
         symbol: &'static str,
     ) -> Self {
-        Self::new(Effect::ResizedBuild(told_by, symbol), from, before)
+        Self { effect: Effect::Instead { symbol, if_unreported: true }, from, before }
     }
 
-    /// Gives those libraries their own numbers for some constants.
-    pub(crate) const fn renumbered(from: &[u16], before: &[u16], ids: &'static Numbering) -> Self {
-        Self::new(Effect::Renumbered(ids), from, before)
+    pub(crate) const fn resized_build(
+        from: Bound,
+        before: Bound,
+        build_function: &'static str,
+        replacement: &'static str,
+    ) -> Self {
+        Self { effect: Effect::ResizedBuild { build_function, replacement }, from, before }
     }
 
-    pub(super) fn covers(&self, place: Place) -> bool {
-        self.from <= place && place < self.before
+    pub(crate) const fn renumbered(from: Bound, before: Bound, ids: &'static Numbering) -> Self {
+        Self { effect: Effect::Renumbered(ids), from, before }
     }
 
-    /// Whether it holds for the loaded file. That is asked for its release only if need be.
-    pub(super) fn holds_for(&self, library: &'static Library) -> bool {
+    pub(super) fn covers(&self, version: VersionKey) -> bool {
+        self.starts_by(version) && self.ends_after(version)
+    }
+
+    fn starts_by(&self, version: VersionKey) -> bool {
+        self.from.cmp(&version).is_le()
+    }
+
+    fn ends_after(&self, version: VersionKey) -> bool {
+        self.before.is_empty() || self.before.cmp(&version).is_gt()
+    }
+
+    /// Asks the loaded library for its release only if its major release does not settle the matter.
+    pub(super) fn applies_to(&self, library: &'static Library) -> bool {
         if let Some(major) = library.spec_in_use().major
-            && (self.before <= place(&[major]) || self.from >> 48 > major as Place)
+            && !(self.starts_by([major, u16::MAX, u16::MAX, u16::MAX])
+                && self.ends_after([major, 0, 0, 0]))
         {
             return false;
         }
-        match (standing(library), self.effect) {
-            (Standing::At(place), _) => self.covers(place),
-            (Standing::Untold, Effect::Instead(_, is_untold)) => is_untold,
-            // It could be on either side of the change.
-            (Standing::Untold, _) => true,
-            (Standing::Anywhere, _) => false,
+        match (Reported::by(library), self.effect) {
+            (Reported::Version(version), _) => self.covers(version),
+            (Reported::ReleaseMissing, Effect::Instead { if_unreported, .. }) => if_unreported,
+            (Reported::ReleaseMissing, _) => true,
+            (Reported::Unversioned, _) => false,
         }
     }
 
-    /// Says why the loaded file is refused.
+    /// Writes why this rule refuses the loaded library.
     pub(super) fn explain(
         &self,
         library: &'static Library,
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        let by_version = matches!(library.spec.probe, Probe::None);
+        let by_version = library.spec.release_probe.is_none();
         match (library.release(), library.version()) {
-            (Some((major, minor)), _) => write!(f, "{library} is of CUDA {major}.{minor}")?,
+            (Some((major, minor)), _) => write!(f, "{library} belongs to CUDA {major}.{minor}")?,
             (None, Some(version)) if by_version => write!(f, "{library} is version {version}")?,
-            (None, _) => write!(f, "{library} does not tell its release")?,
+            (None, _) => write!(f, "{library} does not report its release")?,
         }
         f.write_str(match self.effect {
             Effect::Resized => ", and this function's structs have other sizes in",
@@ -131,24 +156,14 @@ impl Rule {
             (true, None) => f.write_str(" versions")?,
             (false, _) => f.write_str(" releases")?,
         }
-        for (word, it) in [("from", self.from), ("before", self.before)] {
-            let (major, a, b, c) = (it >> 48, (it >> 32) as u16, (it >> 16) as u16, it as u16);
-            match (it, by_version) {
-                (0 | Place::MAX, _) => {}
-                (_, false) => write!(f, " {word} {major}.{a}")?,
-                _ if (a, b, c) == (0, 0, 0) => {}
-                _ => write!(f, " {word} {a}.{b}.{c}")?,
+        for &(word, bound) in &[("from", self.from), ("before", self.before)] {
+            let part = |index: usize| bound.get(index).copied().unwrap_or(0);
+            match (by_version, [part(0), part(1), part(2), part(3)]) {
+                (_, [0, 0, 0, 0]) | (true, [_, 0, 0, 0]) => {}
+                (true, [_, major, minor, patch]) => write!(f, " {word} {major}.{minor}.{patch}")?,
+                (false, [major, minor, ..]) => write!(f, " {word} {major}.{minor}")?,
             }
         }
         Ok(())
     }
-}
-
-pub(super) fn standing(library: &'static Library) -> Standing {
-    if !matches!(library.spec.probe, Probe::None) {
-        let Some((major, minor)) = library.release() else { return Standing::Untold };
-        return Standing::At(place(&[major, minor]));
-    }
-    let Some(it) = library.version() else { return Standing::Anywhere };
-    Standing::At(place(&[library.spec_in_use().major.unwrap_or(0), it.major, it.minor, it.patch]))
 }

@@ -1,9 +1,8 @@
-//! A library's own version, which need not follow the CUDA release.
+//! Version numbers: a library's own version, and the CUDA release that the library belongs to.
 
-use std::ffi::c_int;
 use std::fmt;
 
-/// A library's own version, such as NCCL's 2.32.7. A later one compares as greater.
+/// A library's own version, such as NCCL's 2.32.7. A later version compares as greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
     /// The first number.
@@ -29,20 +28,9 @@ impl fmt::Display for Version {
     }
 }
 
-/// How a library tells its version. The functions need no initialisation.
-pub(crate) enum Teller {
-    None,
-    /// A function writes the major number when given 0, the minor for 1 and the patch for 2.
-    Property(&'static str),
-    /// A function writes one number, in which the major and the minor have these weights.
-    Number(&'static str, [c_int; 2]),
-    /// A function returns such a number as a `size_t`.
-    Returned(&'static str, [c_int; 2]),
-    /// A function without a result writes the three numbers.
-    Triple(&'static str),
-    /// A function returns a pointer to the three numbers.
-    Pointed(&'static str),
-    /// A function fills in a struct, which has one weighted number at this offset. The struct starts
-    /// as zeros, but for the values at the listed offsets.
-    Filled(&'static str, [c_int; 2], u8, &'static [(u8, u32)]),
+/// Splits the text into the decimal number that it starts with, and the rest.
+pub(super) fn split_number(text: &[u8]) -> Option<(u16, &[u8])> {
+    let length = text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len());
+    let (digits, rest) = text.split_at(length);
+    Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
 }

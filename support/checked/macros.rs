@@ -1,9 +1,6 @@
-//! The bodies of the checked functions. Each module says what `raw` and `symbols` stand for.
+//! The bodies of the checked functions. Each generated module imports its own `raw` and `symbols`.
 
-// Which are used depends on the libraries and the features.
-#![allow(unused_macros)]
-
-/// What an output holds before the call.
+/// The initial value of an output.
 macro_rules! blank {
     () => {
         // SAFETY: every output is plain C data, for which zero is a valid value.
@@ -14,7 +11,7 @@ macro_rules! blank {
     };
 }
 
-/// Declares the outputs, calls, and returns them if the status is success.
+/// Declares the outputs, calls the function, and returns the outputs on success.
 macro_rules! call {
     ($name:ident $arguments:tt) => {
         unsafe { checked::status(raw::$name $arguments, &raw const symbols::$name) }
@@ -84,7 +81,7 @@ macro_rules! transfer {
     }};
 }
 
-/// The length of the slices as the count's type. Returns an error if they have no such length.
+/// The slices' length as the count's type. Returns an error if the lengths differ or do not fit.
 macro_rules! length {
     ($name:ident: $($slice:ident),+) => {
         checked::length(
@@ -96,7 +93,7 @@ macro_rules! length {
     };
 }
 
-/// An array of `$count` elements. Returns it at once if it is empty, which libraries refuse to fill.
+/// An array of `$count` elements. Returns early if it is empty, because libraries refuse that.
 macro_rules! filled {
     ($name:ident, $count:ident, $value:expr) => {
         match checked::to_length($count) {
@@ -106,7 +103,7 @@ macro_rules! filled {
     };
 }
 
-/// A buffer for `$size` bytes. Returns an error if there is no room for it.
+/// A buffer for `$size` bytes. Returns an error if it cannot be allocated.
 macro_rules! sized {
     ($name:ident, $size:ident) => {
         checked::sized_buffer($size, &symbols::$name)?
@@ -124,7 +121,7 @@ macro_rules! before_exit {
     };
 }
 
-/// The body of a function whose first answer holds for the life of the process.
+/// The body of a function whose first result stays valid for the life of the process.
 macro_rules! constant {
     ($name:ident -> $answer:ty $body:block) => {{
         let answer = {
@@ -133,7 +130,7 @@ macro_rules! constant {
         };
         match answer.get() {
             Some(&answer) => Ok(answer),
-            None => symbols::$name.ask_once(answer, || $body),
+            None => symbols::$name.call_once(answer, || $body),
         }
     }};
 }
@@ -147,7 +144,7 @@ macro_rules! any_of {
     };
 }
 
-/// Declares the arrays, and calls until they hold everything. Returns the error of a call.
+/// Declares the arrays, and repeats the call until they hold the whole list. Returns on an error.
 ///
 /// In the arguments, each array's name is its pointer, and `$count` is its capacity.
 macro_rules! gather {
@@ -156,16 +153,16 @@ macro_rules! gather {
         => $($array:ident $(= $value:expr)?),+ $(; $too_small:expr)?
     ) => {
         $(let mut $array = Vec::new();)+
-        let mut room = checked::Room::new($first);
+        let mut room = checked::ListSizer::new($first);
         let length = loop {
-            let mut $count = room.count(&symbols::$name)?;
+            let mut $count = room.capacity(&symbols::$name)?;
             $(let $array = room.prepare(&mut $array, blank!($($value)?), &symbols::$name)?;)+
             let status = unsafe { raw::$name $arguments };
             let succeeded = checked::Status::succeeded(status);
-            if !succeeded && (room.is_spent() || !any_of!(status, $($too_small)?)) {
+            if !succeeded && (room.is_out_of_attempts() || !any_of!(status, $($too_small)?)) {
                 return Err(checked::Status::failure(status, &symbols::$name));
             }
-            if let Some(length) = room.settle(checked::to_length($count), succeeded) {
+            if let Some(length) = room.update(checked::to_length($count), succeeded) {
                 break length;
             }
         };

@@ -1,13 +1,11 @@
-//! What the checked functions use to turn Rust values into C arguments, and back.
+//! Helpers with which the checked functions convert Rust values to C arguments, and back.
 //!
-//! Every pointer made here is `*mut`, which also serves a parameter that is `*const`.
-
-// Which parts are used depends on the libraries and the features.
-#![allow(dead_code, unused_imports)]
+//! Every pointer made here is `*mut`, which coerces to `*const` where a parameter needs that.
 
 #[macro_use]
 mod macros;
-mod room;
+mod exit;
+mod lists;
 mod text;
 
 use std::ptr;
@@ -15,21 +13,23 @@ use std::ptr;
 pub(crate) use crate::forward::Status;
 use crate::support::StatusTable;
 use crate::{Error, Symbol};
-pub(crate) use room::{Room, filled};
+pub(crate) use exit::SafeCall;
+pub(crate) use lists::{ListSizer, filled};
 pub(crate) use text::{
     Strings, buffer, bytes, copy_text, optional_str, sized_buffer, terminated, text,
 };
 
-/// No `errno` is larger.
+/// The largest `errno` that Linux can return.
 const MAX_ERRNO: i32 = 4095;
 
-/// `function` must point to a static. A reference would cost each caller a borrow check.
+/// `function` must point to a static. It is a pointer because borrow-checking a reference in every
+/// caller slows the build.
 #[inline]
 pub(crate) unsafe fn status<S: Status>(status: S, function: *const Symbol) -> Result<(), Error> {
     unsafe { output(status, function, &()) }
 }
 
-/// Like [`status`]. It reads `value` only on success.
+/// Like [`status`], but returns `value`, which is read only on success.
 #[inline]
 pub(crate) unsafe fn output<S: Status, T: Copy>(
     status: S,
@@ -79,7 +79,7 @@ pub(crate) fn array<T, const N: usize>(values: &mut [T; N]) -> *mut T {
     values.as_mut_ptr()
 }
 
-/// Null if it is empty: some functions refuse any other pointer with a count of zero.
+/// Returns null for an empty slice, because some functions refuse other pointers with a zero count.
 #[inline]
 pub(crate) fn slice<T>(values: &[T]) -> *mut T {
     if values.is_empty() { ptr::null_mut() } else { values.as_ptr().cast_mut() }
@@ -116,7 +116,7 @@ impl<S: Length> Length for Option<S> {
     }
 }
 
-/// The one length of the slices that are present, or zero if none is.
+/// The common length of the slices that are present, or zero if none is present.
 #[inline]
 pub(crate) fn length<N: TryFrom<usize>>(
     lengths: &[Option<usize>],
@@ -138,13 +138,13 @@ pub(crate) fn length<N: TryFrom<usize>>(
     }
 }
 
-/// A count that a library gave. A negative one is zero.
+/// Converts a count that a library returned. A negative count becomes zero.
 #[inline]
 pub(crate) fn to_length<N: TryInto<usize>>(count: N) -> usize {
     count.try_into().unwrap_or(0)
 }
 
-/// The error behind a negative count: -1 points to `errno`, and the rest are negated statuses.
+/// The error for a negative count: -1 means that `errno` has it, and other values are negated statuses.
 #[cold]
 pub(crate) fn negative(
     count: i64,

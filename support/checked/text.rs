@@ -1,11 +1,11 @@
-//! Strings on their way to a library, and text and bytes on their way back.
+//! Converts strings for a library, and converts the text and bytes that it returns.
 
 use std::alloc::{Layout, alloc_zeroed};
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
-use super::room::too_large;
+use super::lists::too_large;
 use crate::{Error, Symbol};
 
 /// Lists longer than this are built on the heap.
@@ -16,8 +16,8 @@ pub(crate) fn optional_str(text: Option<&CStr>) -> *mut c_char {
     text.map_or(ptr::null(), CStr::as_ptr).cast_mut()
 }
 
-/// The bytes, or a copy with a NUL behind it if they have none, so that reading to a NUL stays in
-/// bounds. A binary image has one within its header, and is not copied.
+/// Appends a NUL to a copy of the bytes if they contain none, so that a library that reads up to a
+/// NUL stays in bounds. A binary image has a NUL in its header, and so is not copied.
 pub(crate) fn terminated(bytes: &[u8]) -> Cow<'_, [u8]> {
     if bytes.is_empty() || bytes.contains(&0) {
         return Cow::Borrowed(bytes);
@@ -25,7 +25,7 @@ pub(crate) fn terminated(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned([bytes, &[0]].concat())
 }
 
-/// An array of C strings. A `&CStr` is wider than a pointer, so the caller's slice is not one.
+/// A C array of strings. The caller's slice cannot be passed, because `&CStr` is a wide pointer.
 pub(crate) struct Strings {
     length: usize,
     stack: [*const c_char; ON_STACK],
@@ -54,12 +54,12 @@ impl Strings {
     }
 }
 
-/// Zeros, with one to spare: a library may end its text with a NUL that it did not count.
+/// A zeroed buffer with one extra byte, because a library may write a NUL that it did not count.
 pub(crate) fn buffer(size: usize) -> Vec<u8> {
     vec![0; size.saturating_add(1)]
 }
 
-/// A [`buffer`] of a size that a library reported. Compiled code has no limit, and needs none:
+/// A [`buffer`] of a size that a library reported. Unlike a list, it needs no size limit, because
 /// zeroed pages take no memory until the library writes to them.
 pub(crate) fn sized_buffer(size: usize, function: &'static Symbol) -> Result<Vec<u8>, Error> {
     let size = size.saturating_add(1);
@@ -74,15 +74,16 @@ pub(crate) fn sized_buffer(size: usize, function: &'static Symbol) -> Result<Vec
     }
 }
 
-/// What a [`buffer`] holds.
+/// The contents of a [`buffer`], without the extra byte.
 pub(crate) fn bytes(mut buffer: Vec<u8>) -> Vec<u8> {
     buffer.pop();
     buffer
 }
 
-/// What a [`buffer`] holds before its first NUL.
+/// The contents of a [`buffer`] up to its first NUL.
 ///
-/// A NUL stays behind the string, so that its address can be passed where PTX must end in one.
+/// A NUL follows the string in memory, so its address can be passed to a function that expects
+/// NUL-terminated PTX.
 pub(crate) fn text(mut buffer: Vec<u8>) -> String {
     buffer.truncate(CStr::from_bytes_until_nul(&buffer).map_or(buffer.len(), CStr::count_bytes));
     let mut text = match String::from_utf8(buffer) {
@@ -95,7 +96,7 @@ pub(crate) fn text(mut buffer: Vec<u8>) -> String {
     text
 }
 
-/// A copy of a string that the library owns. Null is empty.
+/// Copies a string that the library owns. A null pointer gives an empty string.
 pub(crate) unsafe fn copy_text(text: *const c_char) -> String {
     if text.is_null() {
         return String::new();

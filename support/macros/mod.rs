@@ -1,7 +1,4 @@
-//! What every type of a kind has in common.
-
-// Which are used depends on the libraries and the features.
-#![allow(unused_macros)]
+//! The macros that implement traits and methods for the generated enums, handles and structs.
 
 #[macro_use]
 mod enums;
@@ -12,7 +9,7 @@ mod records;
 #[macro_use]
 mod statuses;
 
-/// Deriving these has rustc check every field's type once more.
+/// Compiles faster than `derive`, which makes rustc check every field's type again.
 macro_rules! impl_copy {
     ($name:ident) => {
         impl Copy for $name {}
@@ -26,7 +23,8 @@ macro_rules! impl_copy {
     };
 }
 
-/// What enums and handles would derive. Only a derived `PartialEq` lets a constant be a pattern.
+/// The usual traits of enums and handles. `PartialEq` is derived instead, because that is what allows
+/// a constant to be used as a pattern.
 macro_rules! impl_newtype {
     ($name:ident) => {
         impl_newtype!($name = Default::default());
@@ -51,7 +49,7 @@ macro_rules! impl_newtype {
     };
 }
 
-/// Shows on a module's page what these releases defined, and no later one changed.
+/// Lists on a module's rustdoc page the items that it inherits unchanged from these releases.
 #[cfg(doc)]
 macro_rules! inherited {
     ($file:literal $($release:ident)+) => {

@@ -1,23 +1,23 @@
-//! What a status has beyond an enum.
+//! The constants, methods and traits that a status type has in addition to those of an enum.
 
 /// `CODES` is the table in the module's `status.rs`.
 macro_rules! impl_status {
     ($name:ident $values:tt) => {
         impl_status!($name $values "`Ok` for success, and `Err` for any other value." 1);
     };
-    // No code from 0 up to `$end` is an error.
+    // The codes in `0..$end` are not errors.
     ($name:ident $values:tt $result:literal $end:expr) => {
         impl_values!($name $values);
 
         impl $name {
-            /// Not NVIDIA's: the library could not be loaded, so nothing was called.
+            /// Added by this crate: the library could not be loaded, so nothing was called.
             pub const LIBRARY_NOT_LOADED: Self = Self(support::narrowed::<Self>(support::LIBRARY_NOT_LOADED) as _);
-            /// Not NVIDIA's: the installed library lacks the function.
+            /// Added by this crate: the installed library lacks the function.
             pub const SYMBOL_NOT_FOUND: Self = Self(support::narrowed::<Self>(support::SYMBOL_NOT_FOUND) as _);
-            /// Not NVIDIA's: the installed library expects another struct or id in this call.
+            /// Added by this crate: the installed library expects another struct or id in this call.
             pub const LAYOUT_MISMATCH: Self = Self(support::narrowed::<Self>(support::LAYOUT_MISMATCH) as _);
 
-            // Rust 1.88 lets no constant reach the mutable `LIBRARY`.
+            // This cannot be a constant, because in Rust 1.88 a constant must not refer to `LIBRARY`.
             #[inline]
             pub(crate) fn table() -> &'static support::StatusTable {
                 &CODES
@@ -59,13 +59,13 @@ macro_rules! impl_status {
 
             #[inline]
             fn from_code(code: i64) -> Self {
-                Self(support::held_by::<Self>(code) as _)
+                Self(support::from_table_value::<Self>(code) as _)
             }
         }
 
         impl crate::forward::Status for $name {
             #[inline]
-            fn unreached(code: u32) -> Self {
+            fn from_loader_code(code: u32) -> Self {
                 Self(support::narrowed::<Self>(code) as _)
             }
 
@@ -100,7 +100,8 @@ macro_rules! impl_status {
     };
 }
 
-/// For a status whose errors are below zero. The loader's codes are above it, yet no warnings.
+/// For a status type whose errors are negative and whose warnings are positive. The loader's codes
+/// are positive too, but count as errors.
 macro_rules! impl_status_with_warnings {
     ($name:ident $values:tt) => {
         impl_status!(
@@ -109,7 +110,7 @@ macro_rules! impl_status_with_warnings {
         );
 
         impl $name {
-            /// Whether the call did not fail, and yet has something to remark.
+            /// Whether the call succeeded with a warning.
             #[inline]
             pub const fn is_warning(self) -> bool {
                 0 < self.0 && self.0 < Self::LIBRARY_NOT_LOADED.0
@@ -118,7 +119,8 @@ macro_rules! impl_status_with_warnings {
     };
 }
 
-/// For a struct of a status, and of another library's that has a meaning only under `$when`.
+/// For a struct that contains a status and a second library's status, as cuFile returns. The second
+/// status is meaningful only if the first is `$when`.
 macro_rules! impl_status_wrapper {
     ($name:ident, $code:ident: $code_type:ident, $detail:ident: $detail_type:ident, $when:ident) => {
         impl $name {
@@ -154,8 +156,8 @@ macro_rules! impl_status_wrapper {
 
         impl crate::forward::Status for $name {
             #[inline]
-            fn unreached(code: u32) -> Self {
-                Self { $code: crate::forward::Status::unreached(code), ..Self::default() }
+            fn from_loader_code(code: u32) -> Self {
+                Self { $code: crate::forward::Status::from_loader_code(code), ..Self::default() }
             }
 
             #[inline]

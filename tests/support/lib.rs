@@ -2,16 +2,6 @@
 //!
 //! Its unit tests are here and not beside the code, since every file there ships in users' crates.
 
-macro_rules! if_own_version {
-    ($($code:tt)*) => { $($code)* };
-}
-macro_rules! if_struct_version {
-    ($($code:tt)*) => { $($code)* };
-}
-macro_rules! if_pieces {
-    ($($code:tt)*) => { $($code)* };
-}
-
 #[macro_use]
 #[path = "../../support/mod.rs"]
 mod support;

@@ -13,57 +13,63 @@ use crate::model::Os;
 use crate::project::manifest::VersionProbe;
 
 impl Entry<'_> {
-    pub(super) fn load(&self, lines: &mut TomlWriter) {
+    pub(super) fn load(&self, toml: &mut TomlWriter) {
         for (key, os) in [("load.linux", Os::Linux), ("load.windows", Os::Windows)] {
-            self.each(lines, key, |it| Some(list(it.files.on(os)?.names())));
+            self.per_major(toml, key, |major| Some(list(major.files.on(os)?.names())));
         }
         for Major { distribution, files, .. } in self.majors.iter().rev() {
-            let pieces = files.platforms().flat_map(|it| &it.pieces);
+            let pieces = files.platforms().flat_map(|platform| &platform.pieces);
             let key = format!("load.pieces.{}", distribution.release.major);
-            lines.put(&key, list(pieces.map(|it| it.name())));
+            toml.put(&key, list(pieces.map(|piece| piece.name())));
         }
-        self.each(lines, "load.wheel_folder", |it| Some(it.files.wheel_folder.as_ref()?.into()));
+        self.per_major(toml, "load.wheel_folder", |major| {
+            Some(major.files.wheel_folder.as_ref()?.into())
+        });
 
-        let imported = BTreeSet::from_iter(self.majors.iter().flat_map(|it| &it.files.imports));
+        let imported =
+            BTreeSet::from_iter(self.majors.iter().flat_map(|major| &major.files.imports));
         let libraries = || self.manifest.libraries.iter();
-        let first = libraries().filter(|(name, it)| !it.load.system && imported.contains(name));
-        if self.majors.iter().any(|it| it.files.platforms().next().is_some()) {
-            // Left out, the key would stand for all that lend it types.
-            lines.put_even_if_empty("load.needs", list(first.map(|(name, _)| name)));
+        let first =
+            libraries().filter(|(name, library)| !library.load.system && imported.contains(name));
+        if self.majors.iter().any(|major| major.files.platforms().next().is_some()) {
+            // Without this key, every library whose types the headers use would be loaded first.
+            toml.put_even_if_empty("load.needs", list(first.map(|(name, _)| name)));
         }
-        // What lends it types is often linked in, and then opens the same parts of the driver.
-        let opened =
-            BTreeSet::from_iter(self.needed().flat_map(|it| it.load.opens.iter().flatten()));
+        // A library whose types are used is often linked statically, as the runtime is. The new
+        // library then opens the same parts of the driver as that library does.
+        let opened = BTreeSet::from_iter(
+            self.needed().flat_map(|library| library.load.opens.iter().flatten()),
+        );
         let is_used = |name: &String| {
-            [&imported, &opened].iter().any(|it| it.contains(&name)) || self.needs.contains(name)
+            [&imported, &opened].iter().any(|set| set.contains(&name)) || self.needs.contains(name)
         };
-        let opens = libraries().filter(|(name, it)| it.load.system && is_used(name));
-        lines.put("load.opens", list(opens.map(|(name, _)| name)));
-        self.version(lines);
+        let opens = libraries().filter(|(name, library)| library.load.system && is_used(name));
+        toml.put("load.opens", list(opens.map(|(name, _)| name)));
+        self.version(toml);
     }
 
-    fn version(&self, lines: &mut TomlWriter) {
+    fn version(&self, toml: &mut TomlWriter) {
         if let Some(probe) = &self.version.probe {
-            let (key, value) = spelled(probe);
-            lines.put(&format!("load.version.{key}"), value);
+            let (key, value) = key_and_value(probe);
+            toml.put(&format!("load.version.{key}"), value);
         }
         let Some((macros, [major, ..])) = &self.version.macros else { return };
-        lines.put("load.version_macros", list(macros));
+        toml.put("load.version_macros", list(macros));
         let newest = &self.majors[0];
-        if newest.wheel().is_some_and(|it| it.versioned_by == VersionedBy::Itself) {
+        if newest.wheel().is_some_and(|wheel| wheel.versioned_by == VersionedBy::Itself) {
             let names = newest.files.platforms().flat_map(PlatformFiles::names);
             let texts = names.filter_map(|name| {
                 let start = name.trim_end_matches(".dll").strip_suffix(&major.to_string())?;
                 [".so.", "64_", "_"].into_iter().find(|text| start.ends_with(text))
             });
-            lines.put("load.version_in_names", list(texts));
+            toml.put("load.version_in_names", list(texts));
         }
     }
 }
 
-fn spelled(probe: &VersionProbe) -> (&'static str, Value) {
+fn key_and_value(probe: &VersionProbe) -> (&'static str, Value) {
     let weighted = |function: &String, weights: &[NonZeroU16; 2]| {
-        let weights = Array::from_iter(weights.iter().map(|it| i64::from(it.get())));
+        let weights = Array::from_iter(weights.iter().map(|weight| i64::from(weight.get())));
         InlineTable::from_iter([("function", Value::from(function)), ("weights", weights.into())])
     };
     match probe {
@@ -79,7 +85,8 @@ fn spelled(probe: &VersionProbe) -> (&'static str, Value) {
         VersionProbe::Filled { function, offset, preset, weights } => {
             let mut table = weighted(function, weights);
             table.insert("offset", i64::from(*offset).into());
-            let values = preset.iter().map(|(at, value)| (at.to_string(), i64::from(*value)));
+            let values =
+                preset.iter().map(|(offset, value)| (offset.to_string(), i64::from(*value)));
             if !preset.is_empty() {
                 table.insert("preset", InlineTable::from_iter(values).into());
             }

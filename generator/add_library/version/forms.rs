@@ -1,12 +1,15 @@
-//! Tells whether a function has one of the forms that the loader can ask for a version. The loader
-//! will call it, so the whole signature has to fit.
+//! Recognises the function signatures through which the loader can read a version. The loader will
+//! call the function, so the whole signature must match.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 
-use super::Weights;
 use crate::add_library::names::mentions;
 use crate::model::{Access, Item, Record, Scalar, Scope, ScopedType, Signature, Type};
 use crate::project::manifest::VersionProbe;
+
+/// What the major and the minor version are multiplied by in a combined version number.
+pub type Weights = [NonZeroU16; 2];
 
 pub fn probe(
     scope: Scope,
@@ -16,8 +19,8 @@ pub fn probe(
 ) -> Option<VersionProbe> {
     let function = name.to_owned();
     let returns = scope.of(&signature.returns).resolve();
-    let params = Vec::from_iter(signature.params.iter().map(|it| scope.of(&it.ty).resolve()));
-    let writes_int = |ty| pointee(ty, Some(Access::Mut)).is_some_and(|it| is_integer(it, 4));
+    let params = Vec::from_iter(signature.params.iter().map(|param| scope.of(&param.ty).resolve()));
+    let writes_int = |ty| pointee(ty, Some(Access::Mut)).is_some_and(|ty| is_integer(ty, 4));
     let has_status = is_integer(returns, 4);
     let says_version = mentions(name, &["version"]);
     Some(match params[..] {
@@ -25,16 +28,17 @@ pub fn probe(
         [which, out] if has_status && writes_int(out) => {
             let Item::Enum(values) = which.item()? else { return None };
             let mut numbered = values.enumerators.iter().zip(0..);
-            let names =
-                numbered.by_ref().map_while(|(it, at)| (it.value == at).then_some(&it.name));
-            are_parts(names).then_some(VersionProbe::Property(function))?
+            let names = numbered
+                .by_ref()
+                .map_while(|(item, index)| (item.value == index).then_some(&item.name));
+            are_version_parts(names).then_some(VersionProbe::Property(function))?
         }
         [a, b, c]
             if [a, b, c].into_iter().all(writes_int)
-                && returns.extent().is_none_or(|it| it.size <= 8) =>
+                && returns.extent().is_none_or(|extent| extent.size <= 8) =>
         {
-            let names = signature.params.iter().map(|it| &it.name);
-            are_parts(names).then_some(VersionProbe::Triple(function))?
+            let names = signature.params.iter().map(|param| &param.name);
+            are_version_parts(names).then_some(VersionProbe::Triple(function))?
         }
         [out] if has_status && says_version && writes_int(out) => {
             VersionProbe::Number { function, weights: weights? }
@@ -46,32 +50,36 @@ pub fn probe(
         [] => {
             let record = pointee(returns, None)?;
             let Item::Record(Record { fields, .. }) = record.item()? else { return None };
-            let ints = fields.iter().zip([0, 4, 8]).filter(|(it, offset)| {
-                it.offset == *offset && it.bits.is_none() && is_integer(record.beside(&it.ty), 4)
+            let ints = fields.iter().zip([0, 4, 8]).filter(|(field, offset)| {
+                field.offset == *offset
+                    && field.bits.is_none()
+                    && is_integer(record.beside(&field.ty), 4)
             });
-            are_parts(ints.map(|(it, _)| &it.name)).then_some(VersionProbe::Pointed(function))?
+            are_version_parts(ints.map(|(field, _)| &field.name))
+                .then_some(VersionProbe::Pointed(function))?
         }
         _ => return None,
     })
 }
 
-/// A struct with a `version` field. One that states its own type and size has those filled in first.
+/// Recognises a struct with a `version` field. If earlier fields give the struct's type tag or size,
+/// the loader must set them before the call.
 fn filled(function: String, ty: ScopedType, weights: Weights) -> Option<VersionProbe> {
     let Item::Record(Record { fields, size, .. }) = ty.item()? else { return None };
     let size = u8::try_from(*size).ok()?;
-    let at = fields.iter().position(|it| it.name.eq_ignore_ascii_case("version"))?;
-    let words = |name: &str| name.to_ascii_lowercase().trim_end_matches("_t").replace('_', "");
-    let own_name = words(ty.name()?);
+    let index = fields.iter().position(|field| field.name.eq_ignore_ascii_case("version"))?;
+    let normalize = |name: &str| name.to_ascii_lowercase().trim_end_matches("_t").replace('_', "");
+    let own_name = normalize(ty.name()?);
     let mut preset = BTreeMap::new();
-    for field in &fields[..at] {
+    for field in &fields[..index] {
         let kind = ty.beside(&field.ty).resolve();
         let value = match (kind.item(), kind.ty) {
             (Some(Item::Enum(tags)), _) => {
                 // The tag `X_STRUCTURE_TYPE_PROPERTIES` stands for the struct `xProperties_t`.
                 let is_own = |tag: &str| {
-                    tag.rsplit('_').next().is_some_and(|it| own_name.ends_with(&words(it)))
+                    tag.rsplit('_').next().is_some_and(|word| own_name.ends_with(&normalize(word)))
                 };
-                let mut own = tags.enumerators.iter().filter(|it| is_own(&it.name));
+                let mut own = tags.enumerators.iter().filter(|tag| is_own(&tag.name));
                 own.next().filter(|_| own.next().is_none())?.value.try_into().ok()?
             }
             (_, Type::Scalar(_)) if mentions(&field.name, &["size"]) => size.into(),
@@ -79,21 +87,23 @@ fn filled(function: String, ty: ScopedType, weights: Weights) -> Option<VersionP
         };
         preset.insert(u8::try_from(field.offset).ok()?, value);
     }
-    let version = &fields[at];
+    let version = &fields[index];
     let offset = u8::try_from(version.offset).ok()?;
     (version.bits.is_none() && is_integer(ty.beside(&version.ty), 4))
         .then_some(VersionProbe::Filled { function, offset, preset, weights })
 }
 
-/// Whether the first three names are those of a major, a minor and a last number.
-fn are_parts<'a>(names: impl Iterator<Item = &'a String>) -> bool {
+/// Whether the first three names are those of a major, a minor and a patch version.
+fn are_version_parts<'a>(names: impl Iterator<Item = &'a String>) -> bool {
     let words = [&["major"][..], &["minor"], &["patch", "build", "update"]];
     names.zip(words).filter(|(name, words)| mentions(name, words)).count() == 3
 }
 
 fn pointee(ty: ScopedType, access: Option<Access>) -> Option<ScopedType> {
     match ty.ty {
-        Type::Pointer(is, to) if access.is_none_or(|it| it == *is) => Some(ty.beside(to).resolve()),
+        Type::Pointer(actual, to) if access.is_none_or(|wanted| wanted == *actual) => {
+            Some(ty.beside(to).resolve())
+        }
         _ => None,
     }
 }
@@ -104,5 +114,5 @@ fn is_integer(ty: ScopedType, bytes: u64) -> bool {
         Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
         _ => matches!(ty.item(), Some(Item::Enum(_))),
     };
-    is_number && ty.extent().is_some_and(|it| it.size == bytes)
+    is_number && ty.extent().is_some_and(|extent| extent.size == bytes)
 }

@@ -1,10 +1,10 @@
-//! Spells where the crate looks for the headers of a compiler library.
+//! Describes where the generated crate looks for the headers of a compiler library, such as NVRTC.
 
 use serde::Serialize;
 
-use crate::project::manifest::{Load, Manifest};
+use crate::project::manifest::{Bundled, Load, Manifest};
 
-/// The fields are those of the crate's `Includes`.
+/// The template's values for `Includes` in `support/library.rs`.
 #[derive(Serialize)]
 pub struct Includes<'a> {
     files: &'a [String],
@@ -18,8 +18,11 @@ pub struct Includes<'a> {
 pub fn of<'a>(manifest: &Manifest, load: &'a Load, major: u16) -> Option<Includes<'a>> {
     let includes = load.includes.as_ref()?;
     let (header, name) = &includes.release;
-    let bundled = (includes.bundled.as_ref())
-        .map(|it| format!("Some(({:?}, &{:?}, &{:?}))", it.function, it.files, it.folders));
+    let bundled = includes.bundled.as_ref().map(|Bundled { function, files, folders }| {
+        format!(
+            "Some(BundledHeaders {{ function: {function:?}, files: &{files:?}, folders: &{folders:?} }})"
+        )
+    });
     let pip = includes.extras.get(&major).map(|extras| {
         let wheels = format!("{}[{}]=={major}.N.*", manifest.toolkit.wheel, extras.join(","));
         format!(", or run `pip install \"{wheels}\"` with its minor release for N")

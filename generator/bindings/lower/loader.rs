@@ -9,16 +9,16 @@ use super::includes::{self, Includes};
 use super::{Input, features, probes};
 use crate::project::manifest::{Library, Load, Manifest, PerMajor, WheelName};
 
-/// One `Library` static. The fields are those of the crate's `Spec`.
-#[derive(Serialize)]
+/// The template's values for one `Library` static. Most fields are those of `Spec` in `support/`.
+#[derive(Default, Serialize)]
 pub struct Static<'a> {
     ident: String,
-    /// The names of each major release, where one static serves them all.
+    /// The name for each major release, if all of them share this static.
     aliases: Vec<String>,
     doc: String,
-    /// Holds where its own feature is on, or that of a library that loads it first.
+    /// True if the library's feature is on, or the feature of a library that depends on it.
     cfg: String,
-    /// `None` if it has no module, and is only loaded for others.
+    /// `None` if the library has no module, and is only loaded as a dependency.
     feature: Option<&'a str>,
     title: &'a str,
     major: Option<u16>,
@@ -30,17 +30,14 @@ pub struct Static<'a> {
     companions: Vec<String>,
     parts: Vec<String>,
     pieces: FileNames,
-    /// These two tell whether it needs code that few libraries do.
-    has_pieces: bool,
-    has_struct_version: bool,
     homes: &'a [String],
     folders: Vec<String>,
     needs: Vec<String>,
-    probe: String,
-    clue: String,
-    teller: String,
+    release_probe: Option<String>,
+    major_probe: Option<String>,
+    version_probe: Option<String>,
     own_major: String,
-    crossing: Option<CrossMajor>,
+    cross_major: Option<CrossMajor>,
     includes: Option<Includes<'a>>,
     hint: String,
 }
@@ -53,7 +50,7 @@ struct CrossMajor {
     driver: String,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct FileNames {
     linux: Vec<String>,
     windows: Vec<String>,
@@ -62,53 +59,56 @@ struct FileNames {
 pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     let mut statics = Vec::new();
     for (name, library) in &input.manifest.libraries {
-        let loaders = loaders(input, name);
-        let majors: BTreeSet<u16> = loaders.iter().flat_map(|it| searched(input, it)).collect();
-        let gated = |it: Static<'a>| {
-            let has_module = |library: &&str| {
-                majors_with(input, library).iter().any(|&of| it.major.is_none_or(|it| it == of))
+        let users = users(input, name);
+        let majors: BTreeSet<u16> =
+            users.iter().flat_map(|user| searched_majors(input, user)).collect();
+        let with_features = |item: Static<'a>| {
+            let overlaps = |majors: BTreeSet<u16>| match item.major {
+                Some(major) => majors.contains(&major),
+                None => !majors.is_empty(),
             };
-            let searches = |library: &&str| {
-                searched(input, library).iter().any(|&of| it.major.is_none_or(|it| it == of))
-            };
-            let cfg = features::any_of(input.manifest, loaders.iter().copied().filter(searches));
-            Static { cfg, feature: Some(name.as_str()).filter(has_module), ..it }
+            let users = users.iter().copied().filter(|user| overlaps(searched_majors(input, user)));
+            let cfg = features::any_of(input.manifest, users);
+            let feature = overlaps(module_majors(input, name)).then_some(name.as_str());
+            Static { cfg, feature, ..item }
         };
         if !library.load.system {
-            statics.extend(majors.iter().map(|&it| gated(of_toolkit(input, name, library, it))));
+            let each = majors.iter().map(|&major| toolkit_static(input, name, library, major));
+            statics.extend(each.map(with_features));
         } else if !majors.is_empty() {
-            statics.push(gated(of_system(input, name, library, &majors)));
+            statics.push(with_features(driver_static(input, name, library, &majors)));
         }
     }
     statics
 }
 
-fn majors_with(input: &Input, library: &str) -> BTreeSet<u16> {
+/// The major releases in which the crate has a module for the library.
+fn module_majors(input: &Input, library: &str) -> BTreeSet<u16> {
     let toolkits = input.toolkits.iter().filter(|toolkit| toolkit.api(library).is_some());
     toolkits.map(|toolkit| toolkit.release.major).collect()
 }
 
-/// The majors that a library has modules in, and those that may stand in for them.
-fn searched(input: &Input, library: &str) -> BTreeSet<u16> {
-    let mut majors = majors_with(input, library);
+/// The major releases of the library's modules, and those that the loader may fall back to.
+fn searched_majors(input: &Input, library: &str) -> BTreeSet<u16> {
+    let mut majors = module_majors(input, library);
     if !majors.is_empty() {
         majors.extend(input.catalog.cross_major_versions(library).into_keys());
     }
     majors
 }
 
-/// The library, and those that have it loaded before them, at any remove.
-fn loaders<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
+/// The library itself, and every library whose loading may load it, directly or indirectly.
+fn users<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
     let mut users = IndexSet::from([library]);
     if library == input.manifest.toolkit.driver {
         users.extend(
-            input.libraries().filter(|it| !input.catalog.cross_major_versions(it).is_empty()),
+            input.libraries().filter(|name| !input.catalog.cross_major_versions(name).is_empty()),
         );
     }
     let mut visited = 0;
     while let Some(&loaded) = users.get_index(visited) {
         let libraries = input.manifest.libraries.iter();
-        let direct = libraries.filter(|(_, it)| needs(input.manifest, it).contains(loaded));
+        let direct = libraries.filter(|(_, user)| needs(input.manifest, user).contains(loaded));
         users.extend(direct.map(|(name, _)| name.as_str()));
         visited += 1;
     }
@@ -119,12 +119,12 @@ fn loaders<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
 fn needs<'a>(manifest: &Manifest, library: &'a Library) -> IndexSet<&'a str> {
     let opens: Vec<_> = match &library.load.opens {
         Some(opens) => opens.iter().collect(),
-        None => library.needs.iter().filter(|it| manifest.libraries[*it].load.system).collect(),
+        None => library.needs.iter().filter(|name| manifest.libraries[*name].load.system).collect(),
     };
     opens.into_iter().chain(library.loads_first()).map(String::as_str).collect()
 }
 
-fn of_toolkit<'a>(
+fn toolkit_static<'a>(
     input: &Input<'a>,
     name: &'a str,
     library: &'a Library,
@@ -139,29 +139,17 @@ fn of_toolkit<'a>(
         .map(|wheel| own_major.map_or(wheel.to_owned(), |own| format!("\"{wheel}=={own}.*\"")))
         .map(|wheel| format!("run `pip install {wheel}` in an active Python environment, "));
     Static {
-        aliases: Vec::new(),
         doc: format!("The shared library `{name}` of CUDA {major}."),
-        cfg: String::new(),
-        feature: None,
-        title: input.title(name),
         major: Some(major),
-        files: file_names(load, |of| of == major),
-        other_files: file_names(load, |of| of != major),
+        other_files: file_names(load, |other| other != major),
         wheel_folder: library.load.wheel_folder.get(&major),
         toolkit_folder: library.load.toolkit_folder.as_ref(),
-        companions: select(&load.companions, |of| of == major),
-        parts: select(&load.parts, |of| of == major),
-        pieces: pieces(load, |of| of == major),
-        has_pieces: !load.pieces.is_empty(),
-        has_struct_version: probes::is_in_struct(load),
         homes: &library.load.homes,
-        folders: select(&load.folders, |of| of == major),
-        needs: needs(input.manifest, library).iter().map(|it| static_name(it, major)).collect(),
-        probe: probes::release(load),
-        clue: probes::major(load),
-        teller: probes::version(load),
+        folders: select(&load.folders, |other| other == major),
+        needs: needs(input.manifest, library).iter().map(|need| static_name(need, major)).collect(),
         own_major: probes::own_major(load, own_major),
-        crossing: cross_major(input, name, major).filter(|_| !majors_with(input, name).is_empty()),
+        cross_major: cross_major(input, name, major)
+            .filter(|_| !module_majors(input, name).is_empty()),
         includes: includes::of(input.manifest, &library.load, major),
         hint: format!(
             "Install {} for CUDA {major}, {}or set {} to its file.",
@@ -171,11 +159,12 @@ fn of_toolkit<'a>(
         ),
         ident,
         variables,
+        ..files_and_probes(input.title(name), load, |other| other == major)
     }
 }
 
 /// A process has one display driver, so all major releases share its libraries.
-fn of_system<'a>(
+fn driver_static<'a>(
     input: &Input<'a>,
     name: &'a str,
     library: &'a Library,
@@ -185,39 +174,36 @@ fn of_system<'a>(
     let aliases: Vec<_> = majors.iter().rev().map(|&major| static_name(name, major)).collect();
     Static {
         doc: format!("The shared library `{name}`, which the display driver installs."),
-        cfg: String::new(),
-        feature: None,
-        title: input.title(name),
-        major: None,
         variables: aliases.iter().chain([&ident]).map(|name| format!("CTK_{name}_PATH")).collect(),
-        files: file_names(&library.load, |of| majors.contains(&of)),
-        other_files: file_names(&library.load, |_| false),
-        wheel_folder: None,
-        toolkit_folder: None,
-        companions: select(&library.load.companions, |of| majors.contains(&of)),
-        parts: select(&library.load.parts, |of| majors.contains(&of)),
-        pieces: pieces(&library.load, |of| majors.contains(&of)),
-        has_pieces: !library.load.pieces.is_empty(),
-        has_struct_version: probes::is_in_struct(&library.load),
-        homes: &[],
-        folders: Vec::new(),
-        needs: Vec::new(),
-        probe: probes::release(&library.load),
-        clue: probes::major(&library.load),
-        teller: probes::version(&library.load),
         own_major: probes::own_major(&library.load, None),
-        crossing: None,
-        includes: None,
         hint: format!(
             "Install NVIDIA's display driver; no toolkit or wheel has this library. In a \
              container, pass the GPU in. If the file is elsewhere, set CTK_{ident}_PATH to it."
         ),
         ident,
         aliases,
+        ..files_and_probes(input.title(name), &library.load, |major| majors.contains(&major))
     }
 }
 
-/// What `src/libraries.rs` calls a library of one major release.
+/// The fields that toolkit and driver libraries have in common, for the wanted major releases.
+fn files_and_probes<'a>(title: &'a str, load: &Load, wanted: impl Fn(u16) -> bool) -> Static<'a> {
+    let is_dll = |name: &String| name.to_ascii_lowercase().ends_with(".dll");
+    let (windows, linux) = select(&load.pieces, &wanted).into_iter().partition(is_dll);
+    Static {
+        title,
+        files: file_names(load, &wanted),
+        companions: select(&load.companions, &wanted),
+        parts: select(&load.parts, &wanted),
+        pieces: FileNames { linux, windows },
+        release_probe: probes::release(load),
+        major_probe: probes::major(load),
+        version_probe: probes::version(load),
+        ..Static::default()
+    }
+}
+
+/// The name in `src/libraries.rs` of the static for a library in one major release.
 pub fn static_name(library: &str, major: u16) -> String {
     format!("{}_{major}", library.to_ascii_uppercase())
 }
@@ -238,13 +224,7 @@ fn file_names(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
     FileNames { linux: select(&load.linux, &wanted), windows: select(&load.windows, &wanted) }
 }
 
-fn pieces(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
-    let is_dll = |name: &String| name.to_ascii_lowercase().ends_with(".dll");
-    let (windows, linux) = select(&load.pieces, wanted).into_iter().partition(is_dll);
-    FileNames { linux, windows }
-}
-
-/// The names of the wanted major releases, newest first, each once.
+/// The names listed for the wanted major releases, newest release first, without duplicates.
 fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<String> {
     let lists = names.iter().rev().filter(|(major, _)| wanted(**major));
     let unique: IndexSet<_> = lists.flat_map(|(_, names)| names).collect();

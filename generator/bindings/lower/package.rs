@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Flavor, Input, ReleaseModule, SHARED, features, loader, platform};
+use super::{Flavor, Input, ReleaseModule, SHARED, loader, platform};
 use crate::model::TargetSet;
 use crate::project::manifest::{CrateMetadata, DocSource};
 
@@ -18,8 +18,6 @@ pub struct Package<'a> {
     features: Vec<CargoFeature<'a>>,
     pub releases: Vec<ReleaseContext<'a>>,
     libraries: Vec<loader::Static<'a>>,
-    /// The `cfg` predicate for the support code that reads a library's own version.
-    versioned: String,
 }
 
 #[derive(Serialize)]
@@ -71,10 +69,6 @@ impl<'a> Package<'a> {
                 releases[..index].last().filter(|base| base.version.major == module.version.major);
             release(module, base, &releases[index + 1..], &names)
         });
-        let has_version = |name: &&str| {
-            input.manifest.libraries[*name].load.version.is_some()
-                || input.catalog.is_independent(name)
-        };
         Self {
             identity: &input.manifest.identity,
             banner: input.banner,
@@ -83,7 +77,6 @@ impl<'a> Package<'a> {
             features: names.iter().map(feature).collect(),
             releases: each.collect(),
             libraries: loader::statics(input),
-            versioned: features::any_of(input.manifest, names.iter().copied().filter(has_version)),
         }
     }
 }

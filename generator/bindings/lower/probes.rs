@@ -1,69 +1,68 @@
-//! Spells how the crate tells a file's release and version, as the fields of its `Spec`.
+//! Turns the manifest's `load.release`, `load.major` and `load.version` keys into Rust source for
+//! the variants of `VersionProbe` in `support/probe.rs`.
 
 use indexmap::IndexSet;
 
-use crate::project::manifest::{Load, MajorClue, ReleaseProbe, VersionProbe};
+use crate::project::manifest::{Load, MajorProbe, ReleaseProbe, VersionProbe};
 
-pub fn release(load: &Load) -> String {
-    match &load.release {
-        None => "None".to_owned(),
-        Some(ReleaseProbe::Pair(function)) => format!("Pair({function:?})"),
-        Some(ReleaseProbe::Number(function)) => format!("Number({function:?}, &[])"),
-        Some(ReleaseProbe::OwnNumber { function, first }) => {
-            format!("Number({function:?}, &{:?})", Vec::from_iter(first))
+pub fn release(load: &Load) -> Option<String> {
+    Some(match load.release.as_ref()? {
+        ReleaseProbe::Pair(function) => format!("Pair({function:?})"),
+        ReleaseProbe::Number(function) => format!("Number({function:?}, [1000, 10])"),
+        ReleaseProbe::OwnNumber { function, first } => {
+            format!("ReleaseByNumber({function:?}, &{:?})", Vec::from_iter(first))
         }
-        Some(ReleaseProbe::Banner(text)) => format!("Banner({text:?})"),
-    }
+        ReleaseProbe::Banner(text) => {
+            format!("Banner {{ text: {text:?}, files: &[], from_end: true }}")
+        }
+    })
 }
 
-pub fn major(load: &Load) -> String {
-    match &load.major {
-        None => "None".to_owned(),
-        Some(MajorClue::Property { function, first }) => {
-            format!("Property({function:?}, &{:?})", Vec::from_iter(first))
+pub fn major(load: &Load) -> Option<String> {
+    Some(match load.major.as_ref()? {
+        MajorProbe::Property { function, first } => {
+            format!("MajorByProperty({function:?}, &{:?})", Vec::from_iter(first))
         }
-        Some(MajorClue::Banner { text, files }) => format!("Banner({text:?}, &{files:?})"),
-    }
+        MajorProbe::Banner { text, files } => {
+            format!("Banner {{ text: {text:?}, files: &{files:?}, from_end: false }}")
+        }
+    })
 }
 
-pub fn version(load: &Load) -> String {
-    match &load.version {
-        None => "None".to_owned(),
-        Some(VersionProbe::Property(function)) => format!("Property({function:?})"),
-        Some(VersionProbe::Number { function, weights }) => {
-            format!("Number({function:?}, {weights:?})")
-        }
-        Some(VersionProbe::Returned { function, weights }) => {
+pub fn version(load: &Load) -> Option<String> {
+    Some(match load.version.as_ref()? {
+        VersionProbe::Property(function) => format!("Property({function:?})"),
+        VersionProbe::Number { function, weights } => format!("Number({function:?}, {weights:?})"),
+        VersionProbe::Returned { function, weights } => {
             format!("Returned({function:?}, {weights:?})")
         }
-        Some(VersionProbe::Triple(function)) => format!("Triple({function:?})"),
-        Some(VersionProbe::Pointed(function)) => format!("Pointed({function:?})"),
-        Some(VersionProbe::Filled { function, weights, offset, preset }) => {
-            format!("Filled({function:?}, {weights:?}, {offset}, &{:?})", Vec::from_iter(preset))
-        }
-    }
+        VersionProbe::Triple(function) => format!("Triple({function:?})"),
+        VersionProbe::Pointed(function) => format!("Pointed({function:?})"),
+        VersionProbe::Filled { function, weights, offset, preset } => format!(
+            "Filled {{ function: {function:?}, weights: {weights:?}, offset: {offset}, preset: &{:?} }}",
+            Vec::from_iter(preset)
+        ),
+    })
 }
 
-pub fn is_in_struct(load: &Load) -> bool {
-    matches!(load.version, Some(VersionProbe::Pointed(_) | VersionProbe::Filled { .. }))
-}
-
+/// The source of `Spec::own_major`: the major version, and the file name prefixes that it follows.
 pub fn own_major(load: &Load, major: Option<u16>) -> String {
     let Some(major) = major else { return "None".to_owned() };
     let names = load.linux.values().chain(load.windows.values()).flatten();
-    let starts: IndexSet<_> = names.filter_map(|name| Some(around_major(load, name)?.0)).collect();
-    format!("Some(({major}, &{:?}))", Vec::from_iter(starts))
+    let prefixes: IndexSet<_> =
+        names.filter_map(|name| Some(around_major(load, name)?.0)).collect();
+    format!("Some(({major}, &{:?}))", Vec::from_iter(prefixes))
 }
 
-/// The table with the names that the library's files have in this major version of its own.
+/// A copy of `load` in which the file names contain the given major version of the library itself.
 pub fn for_version(load: &Load, major: Option<u16>) -> Load {
     let mut renamed = load.clone();
-    let Load { linux, windows, companions, parts, pieces, major: clue, .. } = &mut renamed;
+    let Load { linux, windows, companions, parts, pieces, major: probe, .. } = &mut renamed;
     let mut lists: Vec<&mut Vec<String>> = [linux, windows, companions, parts, pieces]
         .into_iter()
-        .flat_map(|it| it.values_mut())
+        .flat_map(|by_major| by_major.values_mut())
         .collect();
-    if let Some(MajorClue::Banner { files, .. }) = clue {
+    if let Some(MajorProbe::Banner { files, .. }) = probe {
         lists.push(files);
     }
     for name in lists.into_iter().flatten() {
@@ -74,7 +73,7 @@ pub fn for_version(load: &Load, major: Option<u16>) -> Load {
     renamed
 }
 
-/// What comes before the library's own major number in a file's name, and what comes after.
+/// Splits a file name into the text before and after the library's own major version.
 fn around_major<'a>(load: &Load, name: &'a str) -> Option<(&'a str, &'a str)> {
     load.version_in_names.iter().find_map(|text| {
         let (start, rest) = name.split_at(name.rfind(text)? + text.len());

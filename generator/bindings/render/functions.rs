@@ -71,7 +71,9 @@ pub fn symbol(
             Effect::Resized => format!(", resized({span})"),
             Effect::Changed => format!(", changed({span})"),
             Effect::Fallback(other) => format!(", instead({span}, {other:?})"),
-            Effect::FallbackWithoutVersion(other) => format!(", instead_untold({span}, {other:?})"),
+            Effect::FallbackWithoutVersion(other) => {
+                format!(", instead_if_unreported({span}, {other:?})")
+            }
             Effect::ResizedBuild { version_function, fallback } => {
                 let fallback = fallback.as_deref().unwrap_or_default();
                 format!(", resized_build({span}, {version_function:?}, {fallback:?})")

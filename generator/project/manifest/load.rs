@@ -10,36 +10,36 @@ use super::PerMajor;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Load {
-    /// Whether the display driver installs it, so that no wheel or toolkit may supply it.
+    /// Whether the display driver installs the library, so that it never comes from a wheel or toolkit.
     pub system: bool,
-    /// File names, best first.
+    /// File names, in order of preference.
     pub linux: PerMajor<Vec<String>>,
     pub windows: PerMajor<Vec<String>>,
-    /// Its package's folder under `nvidia/` in site-packages. One beside `nvidia/` starts with `../`.
+    /// The wheel's folder, relative to `nvidia/` in site-packages. It may start with `../`.
     pub wheel_folder: PerMajor<String>,
-    /// Its folder under a toolkit's root, if it is not with the other libraries.
+    /// The library's folder under a toolkit's root, if it is not with the other libraries.
     pub toolkit_folder: Option<String>,
-    /// Patterns, with at most one `*`, for files beside it that it opens by bare name.
+    /// Files in the library's folder that it opens by file name alone. A name may contain one `*`.
     pub companions: PerMajor<Vec<String>>,
-    /// Like `companions`, for files that it finds by itself in the folder that it was opened from.
+    /// Like `companions`, for files that the library looks for next to the path it was opened by.
     pub parts: PerMajor<Vec<String>>,
-    /// The files beside it that hold the rest of its functions, for both systems.
+    /// Files in the library's folder that export the rest of its functions, for Linux and Windows.
     pub pieces: PerMajor<Vec<String>>,
-    /// Variables that may name an installation of this library alone.
+    /// Environment variables that may name an installation of this library alone.
     pub homes: Vec<String>,
-    /// Other folders that hold it, under a toolkit's root or a home. A name may have one `*`.
+    /// More folders to search under a toolkit or such an installation. A name may contain one `*`.
     pub folders: PerMajor<Vec<String>>,
-    /// The libraries that it opens by bare name, such as the driver, which need not be generated
-    /// with it. Absent means the `system` ones among those whose types it needs.
+    /// The libraries that this library opens by file name alone, such as the driver. They need no
+    /// bindings. The default is the `system` libraries among those whose types it uses.
     pub opens: Option<Vec<String>>,
-    /// The libraries to load before it. Absent means those whose types it needs.
+    /// The libraries to load first. The default is the libraries whose types this library uses.
     pub needs: Option<Vec<String>>,
     pub release: Option<ReleaseProbe>,
-    pub major: Option<MajorClue>,
+    pub major: Option<MajorProbe>,
     pub version: Option<VersionProbe>,
-    /// The macros that hold its own major, minor and patch number.
+    /// The macros that define the library's own major, minor and patch version.
     pub version_macros: Option<[String; 3]>,
-    /// The texts that its own major number follows in the names of its files.
+    /// The texts that come before the library's own major version in its file names, such as `.so.`.
     pub version_in_names: Vec<String>,
     pub includes: Option<Includes>,
 }
@@ -48,14 +48,14 @@ pub struct Load {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Includes {
-    /// One file of each set of headers that is installed apart. Only the first must be there.
+    /// One file from each separately installed set of headers. Only the first set is required.
     pub files: Vec<String>,
-    /// The folders that may hold them, under a toolkit's root or a wheel's. A name may have one `*`.
+    /// The folders to search under the root of a toolkit or wheel. A name may contain one `*`.
     pub folders: Vec<String>,
-    /// The folders of their wheels, as `wheel_folder` has the library's.
+    /// The folders of the headers' wheels, written like [`Load::wheel_folder`].
     #[serde(default)]
     pub wheel_folders: PerMajor<Vec<String>>,
-    /// The extras of the toolkit's wheel that install them.
+    /// The extras of the toolkit's wheel that install the headers.
     #[serde(default)]
     pub extras: PerMajor<Vec<String>>,
     /// A header, and a macro in it whose value is `1000 * major + 10 * minor`.
@@ -63,20 +63,20 @@ pub struct Includes {
     pub bundled: Option<Bundled>,
 }
 
-/// Headers that some releases of the library carry in themselves.
+/// Headers that are embedded in the library's file in some releases.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bundled {
-    /// `function(path, 0, &log)` unpacks them unless that is done, and returns 0 on success.
+    /// `function(path, 0, &log)` unpacks the headers if they are not there yet, and returns 0 on success.
     pub function: String,
-    /// Those of the files that are among them.
+    /// The entries of [`Includes::files`] that are among the embedded headers.
     pub files: Vec<String>,
-    /// The folders under the path that are searched besides it.
+    /// The subfolders of `path` that the function unpacks headers into.
     #[serde(default)]
     pub folders: Vec<String>,
 }
 
-/// How a loaded library tells a version of its own, before it is initialised.
+/// The `load.version` key: how a library reports its own version, before it is initialised.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum VersionProbe {
@@ -93,7 +93,7 @@ pub enum VersionProbe {
     /// A function that returns a pointer to the three numbers, as `int`.
     Pointed(String),
     /// A function that fills in a struct, and returns 0 on success. The struct has a weighted number
-    /// at `offset`. It starts as zeros, but for the 32-bit values that `preset` has by offset.
+    /// at `offset`. It starts as zeros, except for the 32-bit values that `preset` lists by offset.
     Filled {
         function: String,
         weights: [NonZeroU16; 2],
@@ -103,14 +103,15 @@ pub enum VersionProbe {
     },
 }
 
-/// What shows the major release of a library that does not tell its release.
+/// The `load.major` key: how to detect the CUDA major release of a library that reports no release.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum MajorClue {
+pub enum MajorProbe {
     /// A function that writes the library's own major number to an `int *` when given 0, and its
     /// minor when given 1. `first` has the first such version of each major release.
     Property { function: String, first: PerMajor<(i32, i32)> },
-    /// Text that is followed by `major.minor`, in one of these files beside it, or else in its own.
+    /// Text that is followed by `major.minor`, in one of these files in the library's folder, or in
+    /// the library itself if the list is empty.
     Banner {
         text: String,
         #[serde(default)]
@@ -118,8 +119,8 @@ pub enum MajorClue {
     },
 }
 
-/// How a loaded library tells which toolkit release it belongs to. A function named here must
-/// return 0 on success, and work before the library is initialised.
+/// The `load.release` key: how a library reports the CUDA release that it belongs to. A function named
+/// here must return 0 on success, and work before the library is initialised.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum ReleaseProbe {

@@ -20,7 +20,7 @@ pub use component::{Component, Prerelease, ToolkitFacts, Version, WheelName};
 pub use edit::{with_library, with_releases};
 pub use identity::{CrateMetadata, CrateName};
 pub use library::{Headers, Library};
-pub use load::{Load, MajorClue, ReleaseProbe, VersionProbe};
+pub use load::{Bundled, Load, MajorProbe, ReleaseProbe, VersionProbe};
 pub use select::Selection;
 
 /// A project's file may leave out any key but `format`; see [`Manifest::parse`].

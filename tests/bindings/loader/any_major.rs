@@ -20,7 +20,7 @@ fn both(world: &World, stem: &str) -> [String; 2] {
 }
 
 #[test]
-fn the_other_major_serves_where_the_modules_own_is_absent_and_failures_are_forgotten() {
+fn the_other_major_is_used_where_the_modules_own_is_absent_and_failures_are_forgotten() {
     let world = machine("13.0");
     let old = world.fake("lib/libnvrtc.so.12", "12.9");
     let ask = ["available", "nvrtc"];
@@ -69,7 +69,7 @@ fn the_first_library_to_load_fixes_the_major() {
     for order in [["any", "nvjitlink", "nvrtc"], ["nvjitlink", "any", "nvrtc"]] {
         assert_has(&world.run(&order), &[&new, "LibraryNotLoaded", refusal]);
     }
-    // A module of that major needs no stand-in.
+    // A module of that major needs no fallback.
     assert_eq!(world.run(&["any", "nvjitlink", "nvrtc12"]), format!("{new}\n{nvrtc}"));
 
     world.fake("lib/libcudart.so.13", "13.3");
@@ -78,11 +78,11 @@ fn the_first_library_to_load_fixes_the_major() {
 }
 
 #[test]
-fn a_release_that_the_crate_does_not_know_never_stands_in() {
+fn a_release_that_the_crate_does_not_know_is_never_a_fallback() {
     for (release, reason) in [
-        ("12.70", "of CUDA 12.70, which this crate does not know"),
+        ("12.70", "belongs to CUDA 12.70, which this crate does not know"),
         ("11.8", "belongs to CUDA 11, not 12"),
-        ("0.0", "does not tell its release"),
+        ("0.0", "does not report which"),
     ] {
         let world = machine("13.0");
         let file = world.fake("lib/libnvrtc.so.12", release);

@@ -46,7 +46,7 @@ fn a_call_across_a_change_of_size_is_refused() {
         );
     }
     world.fake("fake.so", "0.0");
-    assert_has(&world.run(&["stats13.3"]), &["LayoutMismatch", "does not tell its release"]);
+    assert_has(&world.run(&["stats13.3"]), &["LayoutMismatch", "does not report its release"]);
 }
 
 /// The safe functions that crash in NVIDIA's libraries once their destructors have run.

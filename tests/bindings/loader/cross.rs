@@ -59,7 +59,7 @@ impl Windows {
         // Without these, a new prefix offers to download .NET and a browser.
         world.set("WINEDLLOVERRIDES", "mscoree,mshtml=");
         fs::create_dir(world.path("wine")).unwrap();
-        // A server that stays saves seconds on each run. It must not hold a test's pipes.
+        // A persistent server saves seconds on each run. It must not keep a test's pipes open.
         for [program, option] in [["wineserver", "--persistent=60"], ["wineboot", "--init"]] {
             let mut command = world.command(program);
             let quiet = command.arg(option).stdout(Stdio::null()).stderr(Stdio::null());
@@ -104,12 +104,13 @@ fn windows_compiles_a_kernel_with_the_real_nvrtc() {
 #[ignore = "slow: needs Wine and mingw: run scripts/cross-test"]
 fn windows_finds_the_headers_of_the_real_nvrtc() {
     let mut windows = Windows::new();
-    // 13.3 unpacks its own.
+    // NVRTC 13.3 unpacks its bundled headers.
     let sets =
         [(&["nvrtc"][..], "13.3.0", "halve"), (&["nvrtc", "cudart,cccl"], "12.9.1", "halve12")];
     for (parts, release, command) in sets {
-        let sites = parts.iter().map(|it| wheels::toolkit(it, release, &["--platform=win_amd64"]));
-        let sites = Vec::from_iter(sites.map(|it| dos(it.to_str().unwrap())));
+        let sites =
+            parts.iter().map(|part| wheels::toolkit(part, release, &["--platform=win_amd64"]));
+        let sites = Vec::from_iter(sites.map(|site| dos(site.to_str().unwrap())));
         windows.0.set("PYTHONPATH", sites.join(";"));
         assert_has(&windows.run(&[command]), &[".entry halve", "mul.f16"]);
     }

@@ -46,7 +46,7 @@ fn a_file_that_does_not_load_is_not_called_missing() {
     let cases = [
         (world.write("text.so", [b'x'; 100]), "invalid ELF header"),
         (world.write("empty.so", ""), "file too short"),
-        (world.write("cut.so", &whole[..2000]), "cut off"),
+        (world.write("cut.so", &whole[..2000]), "truncated"),
         (world.write("foreign.so", foreign), "is built for"),
         (world.fake_with("symbol.so", "13.3", &["-DUNRESOLVED"]), "defined_nowhere"),
         (world.fake_with("import.so", "13.3", &["-Wl,--no-as-needed", &import]), "libgone.so"),
@@ -70,7 +70,7 @@ fn the_search_goes_on_past_a_damaged_file() {
 }
 
 #[test]
-fn the_kind_tells_a_missing_library_a_missing_symbol_and_a_status_apart() {
+fn the_kind_distinguishes_a_missing_library_a_missing_symbol_and_a_status() {
     let mut world = World::new();
     let file = world.point("CTK_DRIVER_PATH", "libcuda.so.1").path("libcuda.so.1");
     assert_has(

@@ -1,5 +1,5 @@
 /* Stands in for any of NVIDIA's libraries. MAJOR and MINOR are the release that it claims; with
-   MAJOR 0 it does not tell. */
+   MAJOR 0 it reports no release. */
 #include <string.h>
 
 #define TEXT(x) #x

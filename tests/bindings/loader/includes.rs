@@ -10,7 +10,7 @@ use crate::world::{SITE, World};
 
 const CCCL: &str = "cuda/std/cstdint";
 
-/// The runtime's headers, which tell this version.
+/// The runtime's headers, which define this version.
 fn headers(world: &World, folder: &str, version: u32) -> String {
     world.write(
         &format!("{folder}/cuda.h"),
@@ -24,7 +24,7 @@ fn holding(world: &World, folder: &str, file: &str) -> String {
     world.path(folder)
 }
 
-// The releases are ones that no host has a toolkit of.
+// These releases do not exist, so no toolkit on the host can match them.
 
 #[test]
 fn each_major_gets_the_headers_of_its_own_wheels() {
@@ -69,10 +69,10 @@ fn only_headers_of_the_same_release_are_taken_from_elsewhere() {
     world.point("CONDA_PREFIX", "conda").point("CUDA_PATH", "path");
     let parts = [
         "HeadersNotFound: found no cuda_fp16.h for NVRTC 13",
-        "which is of CUDA 13.70",
-        "site: its headers are of CUDA 13.71",
+        "which belongs to CUDA 13.70",
+        "site: its headers belong to CUDA 13.71",
         "conda: no headers of that release",
-        "path: its headers are of CUDA 12.70",
+        "path: its headers belong to CUDA 12.70",
         "hint: Install the headers",
         "cuda-toolkit[cudart,crt,cccl]==13.N.*",
     ];

@@ -1,4 +1,4 @@
-//! Judges the generated crate's loader from outside: a small program that uses the crate runs in
+//! Tests the generated crate's loader from outside: a small program that uses the crate runs in
 //! made-up environments, with fake libraries and with NVIDIA's.
 //!
 //! `scripts/cross-test` runs the ignored tests, and installs what they need.

@@ -31,7 +31,7 @@ fn an_explicit_path_to_another_major_is_refused_whatever_its_name() {
 const SHARED_NAMES: [(&str, &str); 2] = [("cufile", "libcufile.so.0"), ("nvvm", "libnvvm.so.4")];
 
 #[test]
-fn where_the_name_does_not_tell_the_library_does() {
+fn the_library_is_asked_if_its_name_has_no_major() {
     for (library, file) in SHARED_NAMES {
         let mut world = World::new();
         let old = world.point("CONDA_PREFIX", "a").fake(&format!("a/lib/{file}"), "12.9");
@@ -45,7 +45,7 @@ fn where_the_name_does_not_tell_the_library_does() {
 }
 
 #[test]
-fn where_the_library_does_not_tell_the_folder_does() {
+fn the_folder_decides_if_the_library_reports_no_release() {
     for (library, file) in SHARED_NAMES {
         let mut world = World::new();
         let [old, new] = ["cuda-12.4", "cuda-13.0"]
@@ -57,7 +57,7 @@ fn where_the_library_does_not_tell_the_folder_does() {
 }
 
 #[test]
-fn one_driver_serves_every_major() {
+fn every_major_shares_one_driver() {
     let mut world = World::new();
     let file = world.point("CTK_DRIVER_PATH", "old").fake("old/libcuda.so.1", "12.4");
     let outcome = world.run(&["driver", "path", "driver12", "release", "driver"]);

@@ -1,4 +1,4 @@
-//! One NVML serves every module, and two of its changes show in no signature.
+//! All modules share one NVML, and two of its changes show in no signature.
 
 use ctk_testkit::wheels::pip_install;
 use ctk_testkit::{assert_has, c};
@@ -91,7 +91,7 @@ fn a_field_whose_number_is_anothers_is_refused_by_both_layers() {
 }
 
 #[test]
-fn a_library_that_cannot_tell_its_numbers_gets_only_the_ids_that_never_moved() {
+fn a_library_that_cannot_report_its_numbers_gets_only_the_ids_that_never_moved() {
     let world = machine("580.65.06", 13000, &["-DWORDS=6"]);
     let outcome = world.run(&["field", "slowdown"]);
     assert_has(&outcome, &["raw LayoutMismatch, InvalidArgument", "initialise the library"]);

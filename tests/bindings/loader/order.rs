@@ -58,7 +58,7 @@ fn an_explicit_path_has_no_fallback() {
 }
 
 #[test]
-fn set_path_mends_a_failure_but_never_replaces_a_loaded_file() {
+fn set_path_fixes_a_failure_but_never_replaces_a_loaded_file() {
     let mut world = World::new();
     let [a, b] = ["a", "b"].map(|name| world.fake(&format!("{name}/libcuda.so.1"), "13.0"));
     world.point("CTK_DRIVER_PATH", "missing");

@@ -62,8 +62,8 @@ macro_rules! compile_with_headers {
             use $release::nvrtc::{checked::*, include_dirs};
             let source = c"#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n\
                 extern \"C\" __global__ void halve(__half *x, cuda::std::uint8_t i) { x[i] *= x[0]; }";
-            let options = include_dirs()?.into_iter().map(|it| format!("-I{}", it.display()));
-            let options = Vec::from_iter(options.map(|it| CString::new(it).unwrap()));
+            let options = include_dirs()?.into_iter().map(|dir| format!("-I{}", dir.display()));
+            let options = Vec::from_iter(options.map(|option| CString::new(option).unwrap()));
             let mut options = Vec::from_iter(options.iter().map(CString::as_c_str));
             options.push(c"-arch=compute_80");
             let program = nvrtcCreateProgram(source, None, &[], &[])?;
@@ -107,7 +107,7 @@ macro_rules! field {
 
 fn processes() -> Result<String, Error> {
     use v13_3::nvml::{checked::*, symbols};
-    // Before it is initialised, the library does not tell its version.
+    // Before it is initialised, the library does not report its version.
     symbols::nvmlDeviceGetComputeRunningProcesses.load()?;
     nvmlInit()?;
     let mut text = String::new();
@@ -117,13 +117,13 @@ fn processes() -> Result<String, Error> {
         nvmlDeviceGetMPSComputeRunningProcesses,
     ] {
         let all = unsafe { list(Default::default()) }?;
-        text += &format!("{:?}", Vec::from_iter(all.iter().map(|it| (it.pid, it.gpuInstanceId))));
+        text += &format!("{:?}", Vec::from_iter(all.iter().map(|info| (info.pid, info.gpuInstanceId))));
     }
     Ok(text)
 }
 
 fn lines(folders: Vec<std::path::PathBuf>) -> String {
-    Vec::from_iter(folders.iter().map(|it| it.display().to_string())).join("\n")
+    Vec::from_iter(folders.iter().map(|folder| folder.display().to_string())).join("\n")
 }
 
 #[cfg(not(windows))]

@@ -81,7 +81,7 @@ fn a_process_told_that_it_is_privileged_ignores_the_variables() {
     let world = World::new();
     let code = "long getauxval(long key) { return key == 23; }";
     c::library_of(code, world.path("secure.so").into(), &[]);
-    // `LD_PRELOAD` cannot hold the space that the world's path has.
+    // `LD_PRELOAD` cannot contain a space, and the world's path has one.
     let shim = "../secure.so";
     assert_ignores_variables(world, |world| {
         let mut command = world.command(program());

@@ -20,7 +20,7 @@ const PROGRAM: &str = r#"
             _ => (&nvshmem::LIBRARY, &nvshmem::symbols::fill),
         };
         let outcome = fill.load();
-        let version = library.version().map_or("none".into(), |it| it.to_string());
+        let version = library.version().map_or("none".into(), |version| version.to_string());
         println!("{version} {outcome:?}");
     }"#;
 
@@ -47,7 +47,7 @@ fn run(world: &World, library: &str) -> String {
         let host = ctk_testkit::host().short_name();
         let each = LIBRARIES.map(|(name, _)| made_up(name, "13.0.0", host, &facts(name, 4, 8)));
         let mut toolkit = each[0].clone();
-        toolkit.apis = each.into_iter().flat_map(|it| it.apis).collect();
+        toolkit.apis = each.into_iter().flat_map(|toolkit| toolkit.apis).collect();
         let others = [("12.9.0", 6), ("13.1.0", 2)].map(|(release, minor)| {
             (release, snapshot_text("nccl", release, host, &facts("nccl", minor, 16)))
         });
@@ -61,14 +61,14 @@ fn run(world: &World, library: &str) -> String {
     output(world.command(&*BUILT).arg(library))
 }
 
-/// A library of version `major.minor.7`, which tells no CUDA release.
+/// A library of version `major.minor.7`, which reports no CUDA release.
 fn fake(world: &World, relative: &str, major: u16, minor: u16) -> String {
     let options = [format!("-DOWN_MAJOR={major}"), format!("-DOWN_MINOR={minor}")];
     world.fake_with(relative, "0.0", &options.each_ref().map(String::as_str))
 }
 
 #[test]
-fn the_file_of_the_crates_own_major_version_is_found_and_tells_its_version() {
+fn the_file_of_the_crates_own_major_version_is_found_and_reports_its_version() {
     for (library, file) in LIBRARIES {
         let mut world = World::new();
         fake(&world, &format!("lib/{file}.8"), 8, 5);
@@ -82,7 +82,7 @@ fn another_major_version_is_refused_under_any_name() {
         let mut world = World::new();
         let title = &PROJECT.manifest.libraries[library].title;
         let reason = format!("is {title} 9, and this crate was generated for {title} 8");
-        // One that is told by its name is never asked, so it need not answer.
+        // A library whose file name shows its version is never called, so it need not answer.
         let named = world.fake(&format!("{file}.9"), "0.0");
         let link = world.path(&format!("{file}.8"));
         std::os::unix::fs::symlink(&named, &link).unwrap();
@@ -111,7 +111,7 @@ fn only_versions_known_to_have_another_struct_are_refused() {
 }
 
 #[test]
-fn a_library_that_tells_no_version_is_called() {
+fn a_library_that_reports_no_version_is_called() {
     let mut world = World::new();
     world.point("CTK_NCCL_PATH", "fake.so").fake("fake.so", "0.0");
     assert_eq!(run(&world, "nccl"), "none Ok(())");

@@ -30,7 +30,7 @@ fn nvrtc_finds_its_builtins_in_a_bare_wheel() {
 
 #[test]
 #[ignore = "needs the network: downloads wheels"]
-fn both_majors_load_side_by_side_and_tell_their_releases() {
+fn both_majors_load_side_by_side_and_report_their_releases() {
     let sites = [toolkit(TWELVE, "12.9.1", &[]), toolkit(THIRTEEN, "13.3.0", &[])];
     let mut world = World::new();
     world.set("PYTHONPATH", std::env::join_paths(&sites).unwrap());

@@ -86,7 +86,7 @@ impl World {
         path
     }
 
-    /// A library that claims `release`, or tells none if that is `0.0`.
+    /// A library that claims `release`, or reports none if that is `0.0`.
     pub fn fake(&self, relative: &str, release: &str) -> String {
         self.fake_with(relative, release, &[])
     }

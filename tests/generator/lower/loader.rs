@@ -23,7 +23,7 @@ fn the_driver_is_in_the_table_of_a_library_that_opens_it_and_under_its_feature()
 }
 
 #[test]
-fn a_librarys_own_places_and_clues_reach_the_table() {
+fn a_librarys_own_places_and_probes_reach_the_table() {
     assert_has(
         &table("cudnn"),
         &[
@@ -31,9 +31,9 @@ fn a_librarys_own_places_and_clues_reach_the_table() {
             r#"parts: &["libcudnn_*.so.9"]"#,
             r#"homes: &["CUDNN_PATH"]"#,
             r#"folders: &["bin/13.*""#,
-            r#"Clue::Banner("Cuda compilation tools, release ", &["libcudnn_ops.so.9""#,
+            r#"Banner { text: "Cuda compilation tools, release ", files: &["libcudnn_ops.so.9""#,
         ],
     );
-    let clue = r#"Clue::Property("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))])"#;
-    assert_has(&table("curand"), &[clue]);
+    let probe = r#"MajorByProperty("curandGetProperty", &[(12, (10, 3)), (13, (10, 4))])"#;
+    assert_has(&table("curand"), &[probe]);
 }

@@ -1,4 +1,4 @@
-//! What an `Error` tells, and what it costs.
+//! What an `Error` reports, and what it costs.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

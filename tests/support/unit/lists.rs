@@ -1,4 +1,4 @@
-//! Lists of unknown length, gathered from functions that tell their counts in different ways.
+//! Lists of unknown length, gathered from functions that report their counts in different ways.
 
 use std::cell::RefCell;
 
@@ -14,7 +14,7 @@ enum Short {
     ClampsTheCount,
 }
 
-/// The list's length at each call. The last one holds from then on.
+/// The list's length at each call. The last length applies to all later calls.
 struct Source(Short, RefCell<Vec<u32>>);
 
 mod symbols {
@@ -71,7 +71,10 @@ fn a_list_that_never_stops_growing_is_an_error() {
     let error = guessing(Short::RefusesWithoutACount, &lengths).unwrap_err();
     assert_eq!(error.name(), Some("BUSY"));
     let error = guessing(Short::ClampsTheCount, &lengths).unwrap_err();
-    assert_eq!(error.to_string(), "run: invalid argument: the list outgrows every array given");
+    assert_eq!(
+        error.to_string(),
+        "run: invalid argument: the list kept outgrowing the array for it"
+    );
 }
 
 #[test]
@@ -86,8 +89,8 @@ fn a_count_that_no_memory_holds_is_an_error() {
 
     let mut errors = vec![asking(Short::Refuses, &[u32::MAX]).unwrap_err()];
     errors.push(guessing(Short::Refuses, &[u32::MAX]).unwrap_err());
-    errors.extend([usize::MAX, isize::MAX as usize, 1 << 62].map(|it| sized(it).unwrap_err()));
-    errors.extend([usize::MAX, 1 << 61, i32::MAX as usize].map(|it| filled(it).unwrap_err()));
+    errors.extend([usize::MAX, isize::MAX as usize, 1 << 62].map(|size| sized(size).unwrap_err()));
+    errors.extend([usize::MAX, 1 << 61, i32::MAX as usize].map(|count| filled(count).unwrap_err()));
     for error in errors {
         assert_has(error, &["run: ", "too large to allocate"]);
     }

@@ -1,4 +1,4 @@
-//! The tests, which use the support code as generated code does, and what they share.
+//! Tests that use the support code the way generated code does, and their shared fixtures.
 
 mod arguments;
 mod bits;
@@ -8,7 +8,7 @@ mod lists;
 mod loading;
 mod types;
 
-use crate::support::{Clue, Code, Library, Probe, Spec, StatusTable, Symbol, Teller};
+use crate::support::{Code, Library, Spec, StatusTable, Symbol};
 
 const SPEC: Spec = Spec {
     title: "Test",
@@ -24,11 +24,11 @@ const SPEC: Spec = Spec {
     homes: &[],
     folders: &[],
     needs: &[],
-    probe: Probe::None,
-    clue: Clue::None,
-    teller: Teller::None,
+    release_probe: None,
+    major_probe: None,
+    version_probe: None,
     own_major: None,
-    crossing: None,
+    cross_major: None,
     includes: None,
     hint: "Install it.",
 };

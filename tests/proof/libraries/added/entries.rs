@@ -101,7 +101,7 @@ fn each_c_header_is_taken_or_left_with_a_reason() {
         "found no Windows library",
         "spark links libflint.so.3",
         "found no status type",
-        "how it gives its version",
+        "reports the library's version",
     ];
     assert_has(&said, &follow_ups);
     sandbox.ok("--all").prints("spark 2");

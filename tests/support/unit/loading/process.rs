@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{Folder, alone};
 use crate::checked;
-use crate::support::{Error, ErrorKind, Library, Probe, Spec, Symbol};
+use crate::support::{Error, ErrorKind, Library, Spec, Symbol, VersionProbe};
 use crate::unit::types::Outcome;
 use crate::unit::{ABSENT, SPEC, assert_has};
 
@@ -36,7 +36,7 @@ int version(int *out) { usleep(1000); if (!alive || !ready) abort(); *out = 1300
 static LIBRARY: Library = Library::new(Spec {
     major: None,
     variables: &["FRAGILE"],
-    probe: Probe::Number("version", &[]),
+    release_probe: Some(VersionProbe::Number("version", [1000, 10])),
     ..SPEC
 });
 

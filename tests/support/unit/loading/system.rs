@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{Folder, alone, is_in_process, library};
 use crate::support::{Library, Spec, Symbol};
-use crate::unit::SPEC;
+use crate::unit::{SPEC, assert_has};
 
 const FILE: &str = "libdriver.so.1";
 static DRIVER: Library =
@@ -81,24 +81,49 @@ fn an_empty_tls_folder_changes_nothing() {
     });
 }
 
+/// The folders that this machine's glibc searches for an `LD_LIBRARY_PATH` entry, by its own account.
+fn subfolders_that_glibc_searches() -> Vec<String> {
+    let mut command = Command::new("/bin/true");
+    command.env("LD_DEBUG", "libs").env("LD_LIBRARY_PATH", "entry");
+    let log = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    let list = log.split_once("search path=").unwrap().1.split_whitespace().next().unwrap();
+    list.split(':').map(|folder| folder.replacen("entry", ".", 1)).collect()
+}
+
 #[test]
-fn no_folder_under_the_current_one_supplies_the_driver() {
-    let places = ["tls", "x86_64", "avx512_1", "tls/x86_64/x86_64", "glibc-hwcaps/x86-64-v2"];
+fn nothing_loads_from_any_folder_that_glibc_searches_under_the_current_one() {
+    let places = subfolders_that_glibc_searches();
     let prepare = |folder: &Folder, child: &mut Command| {
+        let file = std::fs::read(folder.library("libnameless.so", "", &[])).unwrap();
         for (round, place) in places.iter().enumerate() {
-            for place in ["system", &format!("{round}/{place}")] {
-                folder.library(&format!("{place}/lib{round}.so"), "", &[]);
-            }
+            folder.write(&format!("system/lib{round}.so"), &file);
+            folder.write(&format!("{round}/{place}/lib{round}.so"), &file);
         }
         with_empty_entry(folder, child);
     };
     alone(prepare, |root| {
-        for round in 0..places.len() {
+        for (round, place) in places.iter().enumerate() {
             std::env::set_current_dir(root.join(round.to_string())).unwrap();
             let name: &str = format!("lib{round}.so").leak();
             let driver = library(Spec { major: None, files: vec![name].leak(), ..SPEC });
-            assert_eq!(driver.load().unwrap(), root.join("system").join(name));
+            assert_eq!(driver.load().unwrap(), root.join("system").join(name), "{place}");
         }
+    });
+}
+
+#[test]
+fn the_error_says_why_the_system_loader_was_not_asked() {
+    const LOCAL: Spec = Spec { major: None, files: &["liblocal.so"], ..SPEC };
+    const SHORT: Spec = Spec { major: None, files: &["libshort.so"], ..SPEC };
+    let prepare = |folder: &Folder, child: &mut Command| {
+        let whole = std::fs::read(folder.library("current/liblocal.so", "", &[])).unwrap();
+        folder.write("system/libshort.so", &whole[..2000]);
+        with_empty_entry(folder, child);
+    };
+    alone(prepare, |_| {
+        let local = ["not asked", "./liblocal.so from the current folder", "LD_LIBRARY_PATH"];
+        assert_has(library(LOCAL).load().unwrap_err(), &local);
+        assert_has(library(SHORT).load().unwrap_err(), &["not asked", "libshort.so is truncated"]);
     });
 }
 

@@ -1,0 +1,105 @@
+//! The methods of `Library`, `Symbol` and `StatusTable` that produce an `Error`.
+//!
+//! They are here because an `Error` refers to those three types.
+
+use std::ffi::c_void;
+use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
+
+use super::lock::LoaderLock;
+use super::status::loader_code;
+use super::{Error, LIBRARY_NOT_LOADED, Library, SYMBOL_NOT_FOUND, StatusTable, Symbol, loader};
+
+impl Library {
+    /// Loads the library if it is not loaded yet, and returns the path of its file.
+    ///
+    /// Function calls do not repeat a search that failed, but this method does.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no place has a file that loads. The error lists each place, with the reason.
+    pub fn load(&'static self) -> Result<&'static Path, Error> {
+        match self.get_or_retry() {
+            Ok(loaded) => Ok(&loaded.path),
+            Err(failure) => Err(Error::not_loaded(self, failure.reason)),
+        }
+    }
+
+    /// Loads the library from a file, or from a folder that contains it. The path must be absolute.
+    ///
+    /// The path overrides the environment variables, and no other place is tried if it fails. Call
+    /// this before any function of this library, or of a library that uses it, as the runtime uses
+    /// the driver.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file does not load, if it belongs to another major release or version, or if
+    /// another file is already loaded.
+    ///
+    /// # Safety
+    ///
+    /// The file must really be this library. Loading runs its code, and calls trust its signatures.
+    pub unsafe fn set_path(&'static self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let is_same = |file: &Path| file.parent() == Some(path) || loader::same_file(path, file);
+        match self.load_from(path) {
+            Ok(false) if !self.path().is_some_and(is_same) => Err(Error::misuse(
+                "another file is already loaded; call `set_path` before any function",
+            )),
+            Ok(_) => Ok(()),
+            Err(failure) => Err(Error::not_loaded(self, failure.reason)),
+        }
+    }
+
+    /// The address of a variable that the library exports, such as one of cuTENSOR's compute
+    /// descriptors. Loads the library if it is not loaded yet. To read the variable, cast the address
+    /// to a pointer to the variable's type.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the library does not load, or does not export the name.
+    pub fn variable(&'static self, name: &str) -> Result<NonNull<c_void>, Error> {
+        let Some(loaded) = self.get() else { return Err(Error::loader(self, LIBRARY_NOT_LOADED)) };
+        NonNull::new(loaded.symbol(name)).ok_or(Error::loader(self, SYMBOL_NOT_FOUND))
+    }
+
+    pub(crate) fn include_dirs(&'static self) -> Result<Vec<PathBuf>, Error> {
+        let Some(loaded) = self.get() else { return Err(Error::loader(self, LIBRARY_NOT_LOADED)) };
+        // `release` takes the lock too, so it must be called first.
+        let release = self.release();
+        let mut lock =
+            LoaderLock::acquire().map_err(|error| Error::not_loaded(self, error.reason()))?;
+        loader::find_headers(self, loaded, release, &mut lock)
+            .map_err(|report| Error::no_headers(self, report))
+    }
+}
+
+impl Symbol {
+    /// Like [`is_available`](Self::is_available), but returns the reason for a failure.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the library cannot be loaded, lacks the symbol, or expects other arguments.
+    pub fn load(&'static self) -> Result<(), Error> {
+        match self.resolve() {
+            Ok(_) => Ok(()),
+            Err(code) => Err(self.failure(code)),
+        }
+    }
+
+    /// The error for one of the loader's codes.
+    #[cold]
+    pub(crate) fn failure(&'static self, code: u32) -> Error {
+        Error::loader(self.library, code).in_function(self)
+    }
+}
+
+impl StatusTable {
+    #[cold]
+    pub(crate) fn error(&'static self, value: i64) -> Error {
+        match loader_code(value) {
+            Some(_) => Error::loader(self.library, value as u32),
+            None => Error::new(self, value),
+        }
+    }
+}
