@@ -2,7 +2,7 @@
 
 //! `Debug` for enums and structs, shared so that each type costs the compiler only one call.
 //!
-//! `names` is always the type's name and then its members', with white space between.
+//! `names` is the type's name followed by the names of its members, separated by white space.
 
 use std::fmt::{Debug, DebugStruct, Formatter, Result};
 use std::str::SplitAsciiWhitespace as Names;
@@ -21,7 +21,7 @@ pub(crate) fn debug_enum<T: Into<i128> + Copy, const N: usize>(
     }
 }
 
-/// Writes the value's name, or else its parts: `A | B | 0x40`.
+/// Writes the value's name, or else the flags that it combines: `A | B | 0x40`.
 pub(crate) fn debug_flags<T: Into<i128> + Copy, const N: usize>(
     f: &mut Formatter<'_>,
     value: T,
@@ -67,10 +67,10 @@ pub(crate) trait Fields {
     fn write(&self, names: &mut Names<'_>, out: &mut DebugStruct<'_, '_>);
 }
 
-/// More fields than one tuple holds.
-pub(crate) struct Then<A, B>(pub A, pub B);
+/// Joins two lists of fields, for a struct with more than eight.
+pub(crate) struct Chain<A, B>(pub A, pub B);
 
-impl<A: Fields, B: Fields> Fields for Then<A, B> {
+impl<A: Fields, B: Fields> Fields for Chain<A, B> {
     fn write(&self, names: &mut Names<'_>, out: &mut DebugStruct<'_, '_>) {
         self.0.write(names, out);
         self.1.write(names, out);

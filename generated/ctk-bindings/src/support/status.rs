@@ -5,25 +5,25 @@
 use std::fmt;
 
 use super::codes::{Code, LIBRARY_NOT_LOADED, LOADER_CODES};
-use super::{Error, Library};
+use super::library::Library;
 
 pub(crate) struct StatusTable {
     pub library: &'static Library,
     pub type_name: &'static str,
-    /// Sorted by value, each value once, without the loader's codes.
+    /// Sorted by value, with one entry for each value. The loader's codes are not included.
     pub codes: &'static [Code],
 }
 
-/// A library's status enum. It is private, since a public name could clash with a glob import.
+/// A library's status enum. The trait is private, because a public name could clash with a glob import.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a library's status enum")]
 pub(crate) trait StatusCode: PartialEq {
     fn codes() -> &'static StatusTable;
-    /// The value whose number in the tables is `code`.
+    /// The status that has this value in the tables.
     fn from_code(code: i64) -> Self;
 }
 
-/// A loader's code as the status type `S` holds it. A narrow one has them just below its largest
-/// signed value, since headers use that to force a size.
+/// Converts one of the loader's codes to its value in the status type `S`. A type of one or two bytes
+/// has the codes just below its largest signed value, which headers use to force the enum's size.
 #[inline]
 pub(crate) const fn narrowed<S>(code: u32) -> u32 {
     match size_of::<S>() {
@@ -33,16 +33,16 @@ pub(crate) const fn narrowed<S>(code: u32) -> u32 {
     }
 }
 
-/// A number of the tables as the status type `S` holds it.
+/// Converts a value in the tables to its value in the status type `S`.
 #[inline]
-pub(crate) fn held_by<S>(value: i64) -> i64 {
+pub(crate) fn from_table_value<S>(value: i64) -> i64 {
     match loader_code(value) {
         Some(_) => narrowed::<S>(value as u32) as i64,
         None => value,
     }
 }
 
-/// A status's number as the tables know it, which undoes [`narrowed`].
+/// Converts a status to its value in the tables. This undoes [`narrowed`].
 #[inline]
 pub(crate) fn widened<I: Into<i128>>(number: I) -> i64 {
     let (number, first) = (number.into() as i64, narrowed::<I>(LIBRARY_NOT_LOADED) as i64);
@@ -58,18 +58,11 @@ pub(super) fn loader_code(value: i64) -> Option<&'static Code> {
 }
 
 fn find_in(codes: &'static [Code], value: i64) -> Option<&'static Code> {
-    let mut rest = codes;
-    while let [code, later @ ..] = rest {
-        if code.value >= value {
-            return if code.value == value { Some(code) } else { None };
-        }
-        rest = later;
-    }
-    None
+    codes.iter().find(|code| code.value == value)
 }
 
 impl StatusTable {
-    /// In any major release, though each has its own `Library`.
+    /// Compares titles, because each major release has its own `Library`.
     pub(super) fn belongs_to(&self, library: &Library) -> bool {
         self.library.spec.title == library.spec.title
     }
@@ -89,14 +82,6 @@ impl StatusTable {
         match code.explanation() {
             Some(explanation) => write!(f, ": {explanation}"),
             None => Ok(()),
-        }
-    }
-
-    #[cold]
-    pub(crate) fn error(&'static self, value: i64) -> Error {
-        match loader_code(value) {
-            Some(_) => self.library.failure(value as u32),
-            None => Error::new(self, value),
         }
     }
 }

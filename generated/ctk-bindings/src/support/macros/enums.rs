@@ -11,7 +11,7 @@ macro_rules! impl_values {
 
         impl_newtype!($name = 0);
     };
-    // A long enum has its constants written out.
+    // The generator writes out the constants of a long enum itself.
     ($name:ident { $names:literal $numbers:tt }) => { impl_newtype!($name = 0); };
 }
 

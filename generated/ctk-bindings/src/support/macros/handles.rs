@@ -7,12 +7,12 @@ macro_rules! impl_handle {
     ($name:ident) => {
         impl_newtype!($name);
 
-        // SAFETY: it only names something in the library, and is never dereferenced here.
+        // SAFETY: a handle only identifies an object in the library, and this crate never dereferences it.
         unsafe impl Send for $name {}
         unsafe impl Sync for $name {}
 
         impl $name {
-            /// Whether it is null, as `default()` is.
+            /// Whether the handle is null, as `default()` is.
             #[inline]
             pub const fn is_null(self) -> bool {
                 self.0.is_null()
@@ -34,7 +34,7 @@ macro_rules! impl_address {
         impl_newtype!($name);
 
         impl $name {
-            /// Whether it is zero, as `default()` is.
+            /// Whether the address is zero, as `default()` is.
             #[inline]
             pub const fn is_null(self) -> bool {
                 self.0 == 0

@@ -2,7 +2,8 @@
 
 //! The traits and methods of structs and unions.
 
-/// With a list of the fields, also `Debug`, which rustc checks in half the time of a derived one.
+/// Implements `Copy` and `Default`. Given the fields, it also implements `Debug`, which compiles in
+/// half the time of a derived `Debug`.
 macro_rules! impl_struct {
     ($name:ident) => {
         impl_copy!($name);
@@ -31,7 +32,7 @@ macro_rules! impl_struct {
 /// The fields' values, in tuples of up to eight.
 macro_rules! fields {
     ($of:tt: $a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt $($rest:tt)+) => {
-        support::Then(fields!($of: $a $b $c $d $e $f $g $h), fields!($of: $($rest)+))
+        support::Chain(fields!($of: $a $b $c $d $e $f $g $h), fields!($of: $($rest)+))
     };
     ($of:tt: $($field:tt)+) => { ($($of.$field,)+) };
 }
@@ -49,7 +50,7 @@ macro_rules! impl_union {
     };
 }
 
-/// Reaches the fields of an anonymous member as C does, through the parent.
+/// Makes the fields of an anonymous member accessible through its parent, as they are in C.
 macro_rules! impl_deref {
     ($name:ident, $field:ident, $member:ty) => {
         impl core::ops::Deref for $name {
@@ -73,7 +74,7 @@ macro_rules! impl_deref {
 macro_rules! impl_versioned {
     ($name:ident, $field:ident, $version:ident) => {
         impl $name {
-            #[doc = concat!("All zeros, but for `", stringify!($field), "`, which is [`", stringify!($version), "`].")]
+            #[doc = concat!("All zeros, except for `", stringify!($field), "`, which is [`", stringify!($version), "`].")]
             #[inline]
             pub const fn versioned() -> Self {
                 // SAFETY: as for `Default`.

@@ -8,74 +8,75 @@
 use crate::{Symbol, libraries::nvjitlink_12 as new_symbol};
 
 symbol!(
-    nvJitLinkAddData, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkAddData_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkAddData_12_1"), instead_untold([12, 2], [12, 3],
-    "__nvJitLinkAddData_12_2"), instead([12, 3], [12, 4], "__nvJitLinkAddData_12_3"), instead([12,
-    4], [12, 5], "__nvJitLinkAddData_12_4"), instead([12, 5], [12, 6], "__nvJitLinkAddData_12_5"),
-    instead([12, 6], [12, 8], "__nvJitLinkAddData_12_6"), instead([12, 8], [12, 9],
-    "__nvJitLinkAddData_12_8"), instead([12, 9], [13], "__nvJitLinkAddData_12_9"), instead([13, 0],
-    [13, 1], "__nvJitLinkAddData_13_0"), instead([13, 1], [13, 2], "__nvJitLinkAddData_13_1"),
-    instead([13, 2], [13, 3], "__nvJitLinkAddData_13_2"), instead([13, 3], [13, 4],
-    "__nvJitLinkAddData_13_3"), instead([13, 4], [13, 5], "__nvJitLinkAddData_13_4"), instead([13,
-    5], [14], "__nvJitLinkAddData_13_5")
+    nvJitLinkAddData, "12.0", instead_if_unreported([12, 0], [12, 1], "__nvJitLinkAddData_12_0"),
+    instead_if_unreported([12, 1], [12, 2], "__nvJitLinkAddData_12_1"), instead_if_unreported([12,
+    2], [12, 3], "__nvJitLinkAddData_12_2"), instead([12, 3], [12, 4], "__nvJitLinkAddData_12_3"),
+    instead([12, 4], [12, 5], "__nvJitLinkAddData_12_4"), instead([12, 5], [12, 6],
+    "__nvJitLinkAddData_12_5"), instead([12, 6], [12, 8], "__nvJitLinkAddData_12_6"), instead([12,
+    8], [12, 9], "__nvJitLinkAddData_12_8"), instead([12, 9], [13], "__nvJitLinkAddData_12_9"),
+    instead([13, 0], [13, 1], "__nvJitLinkAddData_13_0"), instead([13, 1], [13, 2],
+    "__nvJitLinkAddData_13_1"), instead([13, 2], [13, 3], "__nvJitLinkAddData_13_2"), instead([13,
+    3], [13, 4], "__nvJitLinkAddData_13_3"), instead([13, 4], [13, 5], "__nvJitLinkAddData_13_4"),
+    instead([13, 5], [14], "__nvJitLinkAddData_13_5")
 );
 
 symbol!(
-    nvJitLinkAddFile, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkAddFile_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkAddFile_12_1"), instead_untold([12, 2], [12, 3],
-    "__nvJitLinkAddFile_12_2"), instead([12, 3], [12, 4], "__nvJitLinkAddFile_12_3"), instead([12,
-    4], [12, 5], "__nvJitLinkAddFile_12_4"), instead([12, 5], [12, 6], "__nvJitLinkAddFile_12_5"),
-    instead([12, 6], [12, 8], "__nvJitLinkAddFile_12_6"), instead([12, 8], [12, 9],
-    "__nvJitLinkAddFile_12_8"), instead([12, 9], [13], "__nvJitLinkAddFile_12_9"), instead([13, 0],
-    [13, 1], "__nvJitLinkAddFile_13_0"), instead([13, 1], [13, 2], "__nvJitLinkAddFile_13_1"),
-    instead([13, 2], [13, 3], "__nvJitLinkAddFile_13_2"), instead([13, 3], [13, 4],
-    "__nvJitLinkAddFile_13_3"), instead([13, 4], [13, 5], "__nvJitLinkAddFile_13_4"), instead([13,
-    5], [14], "__nvJitLinkAddFile_13_5")
+    nvJitLinkAddFile, "12.0", instead_if_unreported([12, 0], [12, 1], "__nvJitLinkAddFile_12_0"),
+    instead_if_unreported([12, 1], [12, 2], "__nvJitLinkAddFile_12_1"), instead_if_unreported([12,
+    2], [12, 3], "__nvJitLinkAddFile_12_2"), instead([12, 3], [12, 4], "__nvJitLinkAddFile_12_3"),
+    instead([12, 4], [12, 5], "__nvJitLinkAddFile_12_4"), instead([12, 5], [12, 6],
+    "__nvJitLinkAddFile_12_5"), instead([12, 6], [12, 8], "__nvJitLinkAddFile_12_6"), instead([12,
+    8], [12, 9], "__nvJitLinkAddFile_12_8"), instead([12, 9], [13], "__nvJitLinkAddFile_12_9"),
+    instead([13, 0], [13, 1], "__nvJitLinkAddFile_13_0"), instead([13, 1], [13, 2],
+    "__nvJitLinkAddFile_13_1"), instead([13, 2], [13, 3], "__nvJitLinkAddFile_13_2"), instead([13,
+    3], [13, 4], "__nvJitLinkAddFile_13_3"), instead([13, 4], [13, 5], "__nvJitLinkAddFile_13_4"),
+    instead([13, 5], [14], "__nvJitLinkAddFile_13_5")
 );
 
 symbol!(
-    nvJitLinkComplete, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkComplete_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkComplete_12_1"), instead_untold([12, 2], [12, 3],
-    "__nvJitLinkComplete_12_2"), instead([12, 3], [12, 4], "__nvJitLinkComplete_12_3"), instead([12,
-    4], [12, 5], "__nvJitLinkComplete_12_4"), instead([12, 5], [12, 6], "__nvJitLinkComplete_12_5"),
-    instead([12, 6], [12, 8], "__nvJitLinkComplete_12_6"), instead([12, 8], [12, 9],
-    "__nvJitLinkComplete_12_8"), instead([12, 9], [13], "__nvJitLinkComplete_12_9"), instead([13,
-    0], [13, 1], "__nvJitLinkComplete_13_0"), instead([13, 1], [13, 2], "__nvJitLinkComplete_13_1"),
-    instead([13, 2], [13, 3], "__nvJitLinkComplete_13_2"), instead([13, 3], [13, 4],
-    "__nvJitLinkComplete_13_3"), instead([13, 4], [13, 5], "__nvJitLinkComplete_13_4"), instead([13,
-    5], [14], "__nvJitLinkComplete_13_5")
+    nvJitLinkComplete, "12.0", instead_if_unreported([12, 0], [12, 1], "__nvJitLinkComplete_12_0"),
+    instead_if_unreported([12, 1], [12, 2], "__nvJitLinkComplete_12_1"), instead_if_unreported([12,
+    2], [12, 3], "__nvJitLinkComplete_12_2"), instead([12, 3], [12, 4], "__nvJitLinkComplete_12_3"),
+    instead([12, 4], [12, 5], "__nvJitLinkComplete_12_4"), instead([12, 5], [12, 6],
+    "__nvJitLinkComplete_12_5"), instead([12, 6], [12, 8], "__nvJitLinkComplete_12_6"), instead([12,
+    8], [12, 9], "__nvJitLinkComplete_12_8"), instead([12, 9], [13], "__nvJitLinkComplete_12_9"),
+    instead([13, 0], [13, 1], "__nvJitLinkComplete_13_0"), instead([13, 1], [13, 2],
+    "__nvJitLinkComplete_13_1"), instead([13, 2], [13, 3], "__nvJitLinkComplete_13_2"), instead([13,
+    3], [13, 4], "__nvJitLinkComplete_13_3"), instead([13, 4], [13, 5], "__nvJitLinkComplete_13_4"),
+    instead([13, 5], [14], "__nvJitLinkComplete_13_5")
 );
 
 symbol!(
-    nvJitLinkCreate, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkCreate_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkCreate_12_1"), instead_untold([12, 2], [12, 3],
-    "__nvJitLinkCreate_12_2"), instead([12, 3], [12, 4], "__nvJitLinkCreate_12_3"), instead([12, 4],
-    [12, 5], "__nvJitLinkCreate_12_4"), instead([12, 5], [12, 6], "__nvJitLinkCreate_12_5"),
-    instead([12, 6], [12, 8], "__nvJitLinkCreate_12_6"), instead([12, 8], [12, 9],
-    "__nvJitLinkCreate_12_8"), instead([12, 9], [13], "__nvJitLinkCreate_12_9"), instead([13, 0],
-    [13, 1], "__nvJitLinkCreate_13_0"), instead([13, 1], [13, 2], "__nvJitLinkCreate_13_1"),
-    instead([13, 2], [13, 3], "__nvJitLinkCreate_13_2"), instead([13, 3], [13, 4],
-    "__nvJitLinkCreate_13_3"), instead([13, 4], [13, 5], "__nvJitLinkCreate_13_4"), instead([13, 5],
-    [14], "__nvJitLinkCreate_13_5")
+    nvJitLinkCreate, "12.0", instead_if_unreported([12, 0], [12, 1], "__nvJitLinkCreate_12_0"),
+    instead_if_unreported([12, 1], [12, 2], "__nvJitLinkCreate_12_1"), instead_if_unreported([12,
+    2], [12, 3], "__nvJitLinkCreate_12_2"), instead([12, 3], [12, 4], "__nvJitLinkCreate_12_3"),
+    instead([12, 4], [12, 5], "__nvJitLinkCreate_12_4"), instead([12, 5], [12, 6],
+    "__nvJitLinkCreate_12_5"), instead([12, 6], [12, 8], "__nvJitLinkCreate_12_6"), instead([12, 8],
+    [12, 9], "__nvJitLinkCreate_12_8"), instead([12, 9], [13], "__nvJitLinkCreate_12_9"),
+    instead([13, 0], [13, 1], "__nvJitLinkCreate_13_0"), instead([13, 1], [13, 2],
+    "__nvJitLinkCreate_13_1"), instead([13, 2], [13, 3], "__nvJitLinkCreate_13_2"), instead([13, 3],
+    [13, 4], "__nvJitLinkCreate_13_3"), instead([13, 4], [13, 5], "__nvJitLinkCreate_13_4"),
+    instead([13, 5], [14], "__nvJitLinkCreate_13_5")
 );
 
 symbol!(
-    nvJitLinkDestroy, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkDestroy_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkDestroy_12_1"), instead_untold([12, 2], [12, 3],
-    "__nvJitLinkDestroy_12_2"), instead([12, 3], [12, 4], "__nvJitLinkDestroy_12_3"), instead([12,
-    4], [12, 5], "__nvJitLinkDestroy_12_4"), instead([12, 5], [12, 6], "__nvJitLinkDestroy_12_5"),
-    instead([12, 6], [12, 8], "__nvJitLinkDestroy_12_6"), instead([12, 8], [12, 9],
-    "__nvJitLinkDestroy_12_8"), instead([12, 9], [13], "__nvJitLinkDestroy_12_9"), instead([13, 0],
-    [13, 1], "__nvJitLinkDestroy_13_0"), instead([13, 1], [13, 2], "__nvJitLinkDestroy_13_1"),
-    instead([13, 2], [13, 3], "__nvJitLinkDestroy_13_2"), instead([13, 3], [13, 4],
-    "__nvJitLinkDestroy_13_3"), instead([13, 4], [13, 5], "__nvJitLinkDestroy_13_4"), instead([13,
-    5], [14], "__nvJitLinkDestroy_13_5")
+    nvJitLinkDestroy, "12.0", instead_if_unreported([12, 0], [12, 1], "__nvJitLinkDestroy_12_0"),
+    instead_if_unreported([12, 1], [12, 2], "__nvJitLinkDestroy_12_1"), instead_if_unreported([12,
+    2], [12, 3], "__nvJitLinkDestroy_12_2"), instead([12, 3], [12, 4], "__nvJitLinkDestroy_12_3"),
+    instead([12, 4], [12, 5], "__nvJitLinkDestroy_12_4"), instead([12, 5], [12, 6],
+    "__nvJitLinkDestroy_12_5"), instead([12, 6], [12, 8], "__nvJitLinkDestroy_12_6"), instead([12,
+    8], [12, 9], "__nvJitLinkDestroy_12_8"), instead([12, 9], [13], "__nvJitLinkDestroy_12_9"),
+    instead([13, 0], [13, 1], "__nvJitLinkDestroy_13_0"), instead([13, 1], [13, 2],
+    "__nvJitLinkDestroy_13_1"), instead([13, 2], [13, 3], "__nvJitLinkDestroy_13_2"), instead([13,
+    3], [13, 4], "__nvJitLinkDestroy_13_3"), instead([13, 4], [13, 5], "__nvJitLinkDestroy_13_4"),
+    instead([13, 5], [14], "__nvJitLinkDestroy_13_5")
 );
 
 symbol!(
-    nvJitLinkGetErrorLog, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkGetErrorLog_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkGetErrorLog_12_1"), instead_untold([12, 2], [12,
-    3], "__nvJitLinkGetErrorLog_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetErrorLog_12_3"),
+    nvJitLinkGetErrorLog, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetErrorLog_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetErrorLog_12_1"), instead_if_unreported([12, 2], [12, 3],
+    "__nvJitLinkGetErrorLog_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetErrorLog_12_3"),
     instead([12, 4], [12, 5], "__nvJitLinkGetErrorLog_12_4"), instead([12, 5], [12, 6],
     "__nvJitLinkGetErrorLog_12_5"), instead([12, 6], [12, 8], "__nvJitLinkGetErrorLog_12_6"),
     instead([12, 8], [12, 9], "__nvJitLinkGetErrorLog_12_8"), instead([12, 9], [13],
@@ -87,9 +88,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetErrorLogSize, "12.0", instead_untold([12, 0], [12, 1],
-    "__nvJitLinkGetErrorLogSize_12_0"), instead_untold([12, 1], [12, 2],
-    "__nvJitLinkGetErrorLogSize_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetErrorLogSize, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetErrorLogSize_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetErrorLogSize_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetErrorLogSize_12_2"), instead([12, 3], [12, 4],
     "__nvJitLinkGetErrorLogSize_12_3"), instead([12, 4], [12, 5],
     "__nvJitLinkGetErrorLogSize_12_4"), instead([12, 5], [12, 6],
@@ -104,8 +105,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetInfoLog, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkGetInfoLog_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkGetInfoLog_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetInfoLog, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetInfoLog_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetInfoLog_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetInfoLog_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetInfoLog_12_3"),
     instead([12, 4], [12, 5], "__nvJitLinkGetInfoLog_12_4"), instead([12, 5], [12, 6],
     "__nvJitLinkGetInfoLog_12_5"), instead([12, 6], [12, 8], "__nvJitLinkGetInfoLog_12_6"),
@@ -118,9 +120,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetInfoLogSize, "12.0", instead_untold([12, 0], [12, 1],
-    "__nvJitLinkGetInfoLogSize_12_0"), instead_untold([12, 1], [12, 2],
-    "__nvJitLinkGetInfoLogSize_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetInfoLogSize, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetInfoLogSize_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetInfoLogSize_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetInfoLogSize_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetInfoLogSize_12_3"),
     instead([12, 4], [12, 5], "__nvJitLinkGetInfoLogSize_12_4"), instead([12, 5], [12, 6],
     "__nvJitLinkGetInfoLogSize_12_5"), instead([12, 6], [12, 8], "__nvJitLinkGetInfoLogSize_12_6"),
@@ -133,9 +135,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetLinkedCubin, "12.0", instead_untold([12, 0], [12, 1],
-    "__nvJitLinkGetLinkedCubin_12_0"), instead_untold([12, 1], [12, 2],
-    "__nvJitLinkGetLinkedCubin_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetLinkedCubin, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetLinkedCubin_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetLinkedCubin_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetLinkedCubin_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetLinkedCubin_12_3"),
     instead([12, 4], [12, 5], "__nvJitLinkGetLinkedCubin_12_4"), instead([12, 5], [12, 6],
     "__nvJitLinkGetLinkedCubin_12_5"), instead([12, 6], [12, 8], "__nvJitLinkGetLinkedCubin_12_6"),
@@ -148,9 +150,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetLinkedCubinSize, "12.0", instead_untold([12, 0], [12, 1],
-    "__nvJitLinkGetLinkedCubinSize_12_0"), instead_untold([12, 1], [12, 2],
-    "__nvJitLinkGetLinkedCubinSize_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetLinkedCubinSize, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetLinkedCubinSize_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetLinkedCubinSize_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetLinkedCubinSize_12_2"), instead([12, 3], [12, 4],
     "__nvJitLinkGetLinkedCubinSize_12_3"), instead([12, 4], [12, 5],
     "__nvJitLinkGetLinkedCubinSize_12_4"), instead([12, 5], [12, 6],
@@ -167,9 +169,10 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetLinkedPtx, "12.0", instead_untold([12, 0], [12, 1], "__nvJitLinkGetLinkedPtx_12_0"),
-    instead_untold([12, 1], [12, 2], "__nvJitLinkGetLinkedPtx_12_1"), instead_untold([12, 2], [12,
-    3], "__nvJitLinkGetLinkedPtx_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetLinkedPtx_12_3"),
+    nvJitLinkGetLinkedPtx, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetLinkedPtx_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetLinkedPtx_12_1"), instead_if_unreported([12, 2], [12, 3],
+    "__nvJitLinkGetLinkedPtx_12_2"), instead([12, 3], [12, 4], "__nvJitLinkGetLinkedPtx_12_3"),
     instead([12, 4], [12, 5], "__nvJitLinkGetLinkedPtx_12_4"), instead([12, 5], [12, 6],
     "__nvJitLinkGetLinkedPtx_12_5"), instead([12, 6], [12, 8], "__nvJitLinkGetLinkedPtx_12_6"),
     instead([12, 8], [12, 9], "__nvJitLinkGetLinkedPtx_12_8"), instead([12, 9], [13],
@@ -181,9 +184,9 @@ symbol!(
 );
 
 symbol!(
-    nvJitLinkGetLinkedPtxSize, "12.0", instead_untold([12, 0], [12, 1],
-    "__nvJitLinkGetLinkedPtxSize_12_0"), instead_untold([12, 1], [12, 2],
-    "__nvJitLinkGetLinkedPtxSize_12_1"), instead_untold([12, 2], [12, 3],
+    nvJitLinkGetLinkedPtxSize, "12.0", instead_if_unreported([12, 0], [12, 1],
+    "__nvJitLinkGetLinkedPtxSize_12_0"), instead_if_unreported([12, 1], [12, 2],
+    "__nvJitLinkGetLinkedPtxSize_12_1"), instead_if_unreported([12, 2], [12, 3],
     "__nvJitLinkGetLinkedPtxSize_12_2"), instead([12, 3], [12, 4],
     "__nvJitLinkGetLinkedPtxSize_12_3"), instead([12, 4], [12, 5],
     "__nvJitLinkGetLinkedPtxSize_12_4"), instead([12, 5], [12, 6],
