@@ -89,11 +89,8 @@ fn usual_folders() -> Vec<PathBuf> {
     let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
     let conda = env::var_os("CONDA_PREFIX").filter(|prefix| !prefix.is_empty());
     let conda = conda.map(|prefix| Path::new(&prefix).join("lib"));
-    [&multiarch, "/usr/lib64", "/usr/lib", "/usr/local/lib"]
-        .map(PathBuf::from)
-        .into_iter()
-        .chain(conda)
-        .collect()
+    let system = [&multiarch, "/usr/lib64", "/usr/lib", "/usr/local/lib"].map(PathBuf::from);
+    system.into_iter().chain(conda).collect()
 }
 
 fn newest_in(folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {

@@ -46,10 +46,7 @@ impl<'tu> SizeLimits<'tu> {
     fn measure(&mut self, ty: Type<'tu>, containment: Containment) -> Complexity {
         let ty = unwrap_elaborated(ty);
         let is_named = matches!(ty.get_kind(), TypeKind::Typedef | TypeKind::Record);
-        let key = is_named
-            .then(|| ty.get_declaration())
-            .flatten()
-            .map(|declaration| (declaration, containment));
+        let key = if is_named { ty.get_declaration().zip(Some(containment)) } else { None };
         if let Some(known) = key.and_then(|key| self.0.get(&key)) {
             return *known;
         }

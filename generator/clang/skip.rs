@@ -1,6 +1,7 @@
 //! The reason that a declaration is skipped, which the parsers pass up as an error.
 
 /// Why a declaration cannot be bound.
+#[derive(Clone)]
 pub struct SkipReason(pub String);
 
 pub type OrSkip<T> = Result<T, SkipReason>;

@@ -105,19 +105,11 @@ fn assignment<'a>(mut view: View<'a>, mut ty: &'a Type, part: &Part) -> Option<A
             (Step::Field(name), _, Some(Item::Record(record))) => {
                 let shape = records::shape(view, resolved?.name, record).ok()?;
                 let field = record.fields.iter().find(|field| field.name == *name)?;
-                let member = match shape.bit_fields.iter().find(|field| field.declared == *name) {
-                    Some(bit_field) => {
-                        bits = Some((bit_field.start, bit_field.width));
-                        &bit_field.storage
-                    }
-                    None => {
-                        &shape
-                            .fields
-                            .iter()
-                            .find(|field| field.declared.as_ref() == Some(name))?
-                            .name
-                    }
-                };
+                let bit_field = shape.bit_fields.iter().find(|field| field.declared == *name);
+                let plain = shape.fields.iter().find(|field| field.declared.as_ref() == Some(name));
+                bits = bit_field.map(|field| (field.start, field.width));
+                let member =
+                    bit_field.map(|field| &field.storage).or(plain.map(|field| &field.name))?;
                 place.push(PathStep::Field(member.clone()));
                 ty = &field.ty;
             }

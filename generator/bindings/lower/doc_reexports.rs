@@ -10,8 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::{
-    InheritedPage, Module, NameList, ReleaseModule, SubmoduleItems, TargetsByName, inherit,
-    merge_targets, without,
+    InheritedPage, Module, NameList, ReleaseModule, Submodule, SubmoduleItems, TargetsByName,
+    inherit, merge_targets, without,
 };
 
 /// Item names, keyed by the path of the documentation page that shows them.
@@ -47,11 +47,8 @@ fn inherited_names(module: &Module, shown: &mut Pages) -> Pages {
         merge_targets(older.map(|(name, definition)| (name.as_str(), definition.shapes.targets())));
     let mut kept = shown.clone();
     // The `symbols` modules list no items in the documentation.
-    for submodule in module
-        .submodules
-        .iter()
-        .filter(|submodule| !matches!(submodule.contents, SubmoduleItems::Symbols(_)))
-    {
+    let has_page = |sub: &&Submodule| !matches!(sub.contents, SubmoduleItems::Symbols(_));
+    for submodule in module.submodules.iter().filter(has_page) {
         let (path, own) = (submodule.path(), submodule.contents.names());
         let before = shown.remove(path).unwrap_or_default();
         let hidden = [&own, &submodule.reexports, &submodule.dropped];
@@ -68,11 +65,8 @@ fn inherited_names(module: &Module, shown: &mut Pages) -> Pages {
 
 /// The names that the library's module defines in addition to the header's items.
 fn non_header_names(module: &Module) -> BTreeSet<String> {
-    let submodules = module
-        .submodules
-        .iter()
-        .map(|submodule| submodule.path())
-        .filter(|path| !path.contains('/'));
+    let submodules =
+        module.submodules.iter().map(Submodule::path).filter(|path| !path.contains('/'));
     let loader = [Some("LIBRARY"), module.has_includes.then_some("include_dirs")];
     let loader = loader.into_iter().flatten().filter(|_| module.base.is_none());
     let prelude = module.prelude.as_ref().map(|prelude| prelude.name.clone());

@@ -28,20 +28,16 @@ pub fn link(releases: &mut [ReleaseModule]) {
 
 fn inherit(module: &mut Module, base: &Module, siblings: &[Module]) {
     let is_inherited = |library: &str, name: &str| {
-        let sibling = siblings.iter().find(|sibling| sibling.library == library);
-        sibling
-            .and_then(|sibling| sibling.definitions.get(name))
-            .is_some_and(|definition| definition.origin != module.release)
+        siblings.iter().any(|sibling| sibling.library == library && sibling.inherits(name))
     };
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut queue: Vec<&str> = Vec::new();
     for (name, definition) in &module.definitions {
         let mut same = base.definitions.get(name).is_some_and(|old| is_same(old, definition));
         for shape in definition.shapes.values() {
-            shape
-                .references()
-                .into_iter()
-                .for_each(|used| users.entry(used).or_default().push(name));
+            for used in shape.references() {
+                users.entry(used).or_default().push(name);
+            }
             if let Shape::Reexport { module: Some(library), name, .. } = shape {
                 same &= is_inherited(library, name);
             }
@@ -97,23 +93,12 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
     let mut dropped = Vec::new();
     for (name, old) in &base.definitions {
         for namespace in [Namespace::Type, Namespace::Value] {
-            let occupied = |definition: &Definition| -> TargetSet {
-                definition
-                    .shapes
-                    .variants()
-                    .filter(|(_, shape)| shape.occupies(namespace))
-                    .flat_map(|(targets, _)| targets)
-                    .collect()
-            };
+            let occupied = |of: &Definition| of.targets_where(|shape| shape.occupies(namespace));
             let targets = (occupied(old) & module.targets)
                 - module.definitions.get(name).map_or(TargetSet::NONE, occupied);
             if !targets.is_empty() {
-                dropped.push(Dropped {
-                    name: name.clone(),
-                    targets,
-                    namespace,
-                    was_function: old.functions().next().is_some(),
-                });
+                let was_function = old.functions().next().is_some();
+                dropped.push(Dropped { name: name.clone(), targets, namespace, was_function });
             }
         }
     }

@@ -102,6 +102,8 @@ fn release<'a>(
             present_on: on(targets),
         }
     };
+    let later = Vec::from_iter(later.iter().flat_map(|release| &release.modules));
+    let is_last = |name: &str| name != SHARED && later.iter().all(|module| module.library != name);
     let compiled: TargetSet = release.modules.iter().flat_map(|module| module.targets).collect();
     ReleaseContext {
         module: release.version.module(),
@@ -109,12 +111,7 @@ fn release<'a>(
         base: base.map(|base| base.version.module()),
         private_on: on(compiled - release.targets),
         has_shared: targets_of(SHARED).is_some(),
-        is_newest: release.modules.iter().filter(|module| module.library != SHARED).any(|module| {
-            later
-                .iter()
-                .flat_map(|release| &release.modules)
-                .all(|other| other.library != module.library)
-        }),
+        is_newest: release.modules.iter().any(|module| is_last(&module.library)),
         libraries: libraries.iter().map(library).collect(),
     }
 }

@@ -60,10 +60,7 @@ fn items<'a>(
     definitions: impl Iterator<Item = (&'a str, &'a Definition)>,
     is_wanted: impl Fn(&Shape) -> bool,
 ) -> TargetsByName {
-    let each = definitions.flat_map(|(name, definition)| {
-        definition.shapes.variants().map(move |variant| (name, variant))
-    });
-    let each =
-        each.filter(|(_, (_, shape))| !matches!(shape, Shape::Function(_)) && is_wanted(shape));
-    merge_targets(each.map(|(name, (targets, _))| (name, targets)))
+    let is_item = |shape: &Shape| !matches!(shape, Shape::Function(_)) && is_wanted(shape);
+    let each = definitions.map(|(name, definition)| (name, definition.targets_where(is_item)));
+    merge_targets(each.filter(|(_, targets)| !targets.is_empty()))
 }

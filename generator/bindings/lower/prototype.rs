@@ -1,17 +1,14 @@
 //! Writes a function's C prototype, for its documentation.
 
-use crate::model::{Access, Scalar, Signature, Type};
+use crate::model::{Access, Param, Scalar, Signature, Type};
 
 pub fn prototype(name: &str, signature: &Signature) -> String {
     declaration(&signature.returns, format!("{name}{}", parameters(signature)), false)
 }
 
 fn parameters(signature: &Signature) -> String {
-    let mut params: Vec<String> = signature
-        .params
-        .iter()
-        .map(|param| declaration(&param.ty, param.name.clone(), false))
-        .collect();
+    let declare = |param: &Param| declaration(&param.ty, param.name.clone(), false);
+    let mut params = Vec::from_iter(signature.params.iter().map(declare));
     params.extend(signature.variadic.then(|| "...".to_owned()));
     format!("({})", if params.is_empty() { "void".to_owned() } else { params.join(", ") })
 }

@@ -68,13 +68,13 @@ fn values(modules: &mut [&mut Module]) {
                 EnumKind::Status(_) => names::STATUS_MEMBERS,
             };
             let allocator = allocators.entry(name.clone()).or_default();
-            for is_added_later in [false, true] {
-                let values = enumeration
-                    .values
-                    .iter()
-                    .filter(|value| value.added.is_some() == is_added_later);
-                allocator
-                    .add(values.map(|value| value.name.as_str()), |name| reserved.contains(&name));
+            // The original values choose their names first, so that a later release renames none.
+            let values = enumeration.values.iter();
+            let (original, added): (Vec<_>, Vec<_>) =
+                values.partition(|value| value.added.is_none());
+            for values in [original, added] {
+                let names = values.iter().map(|value| value.name.as_str());
+                allocator.add(names, |name| reserved.contains(&name));
             }
             enumeration.rust_names = allocator.rust_names.clone();
         }
@@ -99,10 +99,7 @@ fn reexports_and_parameters(module: &mut Module, library_names: &HashMap<String,
                 let params = &mut function.signature.0.params;
                 for index in 0..params.len() {
                     let is_another = |name: &str| {
-                        params
-                            .iter()
-                            .enumerate()
-                            .any(|(at, param)| at != index && param.name == name)
+                        (0..params.len()).any(|at| at != index && params[at].name == name)
                     };
                     params[index].name = names::unique(&params[index].name, |name| {
                         is_taken(name) || is_another(name)

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
-use super::{Definition, EnumKind, Module, ReleaseModule, SHARED, Shape, features};
+use super::{Definition, Module, ReleaseModule, SHARED, Shape, features};
 use crate::project::manifest::Manifest;
 
 /// Two libraries declare the same type if the kind of type and the tag match. The name is used
@@ -28,22 +28,16 @@ pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     for module in releases.iter().flat_map(|release| &release.modules) {
         for (name, definition) in &module.definitions {
             if let Some(key) = type_key(name, definition) {
-                users
-                    .entry(key)
-                    .or_insert_with(|| (name, HashSet::new()))
-                    .1
-                    .insert(&module.library);
+                let (_, libraries) = users.entry(key).or_insert_with(|| (name, HashSet::new()));
+                libraries.insert(&module.library);
             }
         }
     }
     users.retain(|_, (_, libraries)| libraries.len() > 1);
     let mut uses: HashMap<&str, usize> = HashMap::new();
     users.values().for_each(|(name, _)| *uses.entry(name).or_default() += 1);
-    let names: HashMap<TypeKey, String> = users
-        .into_iter()
-        .filter(|(_, (name, _))| uses[name] == 1)
-        .map(|(key, (name, _))| (key, name.to_owned()))
-        .collect();
+    let unambiguous = users.into_iter().filter(|(_, (name, _))| uses[name] == 1);
+    let names = HashMap::from_iter(unambiguous.map(|(key, (name, _))| (key, name.to_owned())));
     if !names.is_empty() {
         releases.iter_mut().for_each(|release| move_out(release, &names));
         set_feature_cfgs(manifest, releases);
@@ -72,24 +66,18 @@ fn set_feature_cfgs(manifest: &Manifest, releases: &mut [ReleaseModule]) {
 fn move_out(release: &mut ReleaseModule, names: &HashMap<TypeKey, String>) {
     let mut shared: BTreeMap<String, Definition> = BTreeMap::new();
     for module in &mut release.modules {
-        let mut waiting: Vec<(String, &String)> = module
-            .definitions
-            .iter()
-            .filter_map(|(name, definition)| {
-                Some((name.clone(), names.get(&type_key(name, definition)?)?))
-            })
-            .collect();
+        let mut waiting =
+            Vec::from_iter(module.definitions.iter().filter_map(|(name, item)| {
+                Some((name.clone(), names.get(&type_key(name, item)?)?))
+            }));
         // A type can move only after every type that it refers to has moved and kept its name.
         let mut moved: HashSet<String> = HashSet::new();
         let mut progress = true;
         while std::mem::take(&mut progress) {
             waiting.retain(|(name, shared_name)| {
                 let Some(definition) = module.definitions.get_mut(name) else { return false };
-                let is_ready = definition
-                    .shapes
-                    .values()
-                    .flat_map(Shape::references)
-                    .all(|used| moved.contains(used));
+                let used = Vec::from_iter(definition.shapes.values().flat_map(Shape::references));
+                let is_ready = used.iter().all(|used| moved.contains(*used));
                 if !is_ready || !join(&mut shared, shared_name, definition) {
                     return true;
                 }
@@ -119,10 +107,7 @@ fn join(
     definition: &mut Definition,
 ) -> bool {
     // A status type cannot be shared, because its table of explanations refers to one library.
-    if definition
-        .enumeration()
-        .is_some_and(|enumeration| matches!(enumeration.kind, EnumKind::Status(_)))
-    {
+    if definition.status_table().is_some() {
         return false;
     }
     let known = shared.entry(name.to_owned()).or_insert_with(|| definition.clone());

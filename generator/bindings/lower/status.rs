@@ -13,11 +13,8 @@ use crate::project::manifest::DocSource;
 /// driver.
 fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i128) -> CodeRow {
     let own = input.annotations_of(library).codes.get(name);
-    let comments = toolkits
-        .iter()
-        .rev()
-        .filter(|_| input.doc_source == DocSource::Header)
-        .filter_map(|toolkit| toolkit.comment(library, name));
+    let quoted = if input.doc_source == DocSource::Header { toolkits } else { &[] };
+    let comments = quoted.iter().rev().filter_map(|toolkit| toolkit.comment(library, name));
     let from_header = comments.map(doxygen::prose).find(|text| !text.is_empty());
     CodeRow {
         value: value as i64,

@@ -20,10 +20,8 @@ pub fn add_raw(module: &mut Module) {
             docs: String::new(),
         }));
     }
-    let dropped = module
-        .dropped
-        .iter()
-        .filter(|gone| gone.was_function && gone.namespace == Namespace::Value);
+    let dropped = module.dropped.iter().filter(|gone| gone.was_function);
+    let dropped = dropped.filter(|gone| gone.namespace == Namespace::Value);
     let dropped = merge_targets(dropped.map(|gone| (gone.name.as_str(), gone.targets)));
     if module.library == SHARED
         || (module.base.is_some() && entries.is_empty() && dropped.is_empty())

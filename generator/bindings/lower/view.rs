@@ -119,10 +119,8 @@ impl Resolved<'_> {
         } else {
             &[]
         };
-        NameAllocator::with(values.iter().map(|value| value.name.as_str()), STATUS_MEMBERS)
-            .rust_names
-            .of(name)
-            .to_owned()
+        let names = values.iter().map(|value| value.name.as_str());
+        NameAllocator::with(names, STATUS_MEMBERS).rust_names.of(name).to_owned()
     }
 
     pub fn is_status(&self) -> bool {

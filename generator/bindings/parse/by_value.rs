@@ -28,7 +28,7 @@ pub struct PassingDetails {
 
 pub struct ByValueCheck<'a> {
     scope: Scope<'a>,
-    passing_details: &'a HashMap<String, PassingDetails>,
+    passing: &'a HashMap<String, PassingDetails>,
     verdicts: HashMap<&'a str, bool>,
 }
 
@@ -56,8 +56,8 @@ struct FlatRecord {
 }
 
 impl<'a> ByValueCheck<'a> {
-    pub fn new(scope: Scope<'a>, passing_details: &'a HashMap<String, PassingDetails>) -> Self {
-        Self { scope, passing_details, verdicts: HashMap::new() }
+    pub fn new(scope: Scope<'a>, passing: &'a HashMap<String, PassingDetails>) -> Self {
+        Self { scope, passing, verdicts: HashMap::new() }
     }
 
     /// The reason to skip the item, if it or a callback in it passes a value that Rust cannot pass
@@ -76,19 +76,18 @@ impl<'a> ByValueCheck<'a> {
                 _ => {}
             }
         }
-        let mut passed = signatures
-            .iter()
-            .flat_map(|signature| signature.types().map(|ty| (ty, signature.variadic)));
+        let mut passed =
+            signatures.iter().flat_map(|call| call.types().map(|ty| (ty, call.variadic)));
         passed.find_map(|(ty, variadic)| {
             let resolved = self.scope.of(ty).resolve();
-            let reason_to_skip = match resolved.item()? {
+            let why = match resolved.item()? {
                 Item::Opaque { .. } => "which the headers never define",
                 Item::Record(record) if !self.agrees(resolved, record, variadic) => {
                     "which Rust and a C compiler would pass in different ways"
                 }
                 _ => return None,
             };
-            Some(format!("it passes `{ty}` by value, {reason_to_skip}"))
+            Some(format!("it passes `{ty}` by value, {why}"))
         })
     }
 
@@ -97,14 +96,12 @@ impl<'a> ByValueCheck<'a> {
         if let Some(known) = self.verdicts.get(name).filter(|_| !variadic) {
             return *known;
         }
-        let (mut flat, passing_details) = (FlatRecord::default(), self.passing_details.get(name));
+        let (mut flat, passing) = (FlatRecord::default(), self.passing.get(name));
         self.flatten(ty, 0, true, &mut flat);
         // gcc leaves out an argument that is nothing but padding.
         let is_only_padding = record.size > 0 && flat.named.is_empty();
-        let first = record
-            .fields
-            .first()
-            .filter(|_| passing_details.is_some_and(|details| details.is_transparent));
+        let is_transparent = passing.is_some_and(|passing| passing.is_transparent);
+        let first = record.fields.first().filter(|_| is_transparent);
         let is_word = |ty: ScopedType| {
             !matches!(ty.item(), Some(Item::Record(_)))
                 && !matches!(ty.ty, Type::Array(..))
@@ -118,7 +115,7 @@ impl<'a> ByValueCheck<'a> {
                 // do not.
                 _ if flat.has_empty_array && record.size <= REGISTER_BYTES => false,
                 Target::LinuxX64 => record.size > 16 || flat.agree_on_x86_64(),
-                Target::LinuxArm64 => self.agrees_on_arm(record, passing_details, &flat),
+                Target::LinuxArm64 => self.agrees_on_arm(record, passing, &flat),
                 // On Windows on Arm, a variadic function takes no argument in floating-point
                 // registers.
                 Target::WindowsArm64 => {
@@ -135,11 +132,11 @@ impl<'a> ByValueCheck<'a> {
     fn agrees_on_arm(
         &self,
         record: &'a Record,
-        passing_details: Option<&PassingDetails>,
+        passing: Option<&PassingDetails>,
         flat: &FlatRecord,
     ) -> bool {
         let by_attribute =
-            record.align >= 16 && passing_details.is_some_and(|details| details.aligns_a_member);
+            record.align >= 16 && passing.is_some_and(|details| details.aligns_a_member);
         let mut extents =
             record.fields.iter().filter_map(|field| self.scope.of(&field.ty).extent());
         let by_type = record.align >= 16 && extents.any(|extent| extent.align >= 16);
@@ -167,15 +164,13 @@ impl<'a> ByValueCheck<'a> {
             let (at, is_first) = (offset + index * extent.size, is_first && index == 0);
             let is_misaligned = at.checked_rem(extent.align)? != 0;
             flat.may_be_misaligned |= is_misaligned;
-            if let Some(Item::Record(record)) = element.item() {
-                self.flatten_record(element, record, at, is_first, flat);
+            if let Some(Item::Record(_)) = element.item() {
+                self.flatten_record(element, at, is_first, flat);
             } else {
                 let is_float = matches!(element.ty, Type::Scalar(Scalar::Float | Scalar::Double));
                 flat.has_misaligned |= is_misaligned && is_first;
-                flat.named.push((
-                    at..at + extent.size,
-                    if is_float { RegisterClass::Float } else { RegisterClass::Integer },
-                ));
+                let class = if is_float { RegisterClass::Float } else { RegisterClass::Integer };
+                flat.named.push((at..at + extent.size, class));
             }
         }
         Some(())
@@ -184,21 +179,14 @@ impl<'a> ByValueCheck<'a> {
     fn flatten_record(
         &self,
         ty: ScopedType<'a>,
-        record: &'a Record,
         at: u64,
         is_first: bool,
         flat: &mut FlatRecord,
     ) -> Option<()> {
-        for bits in self
-            .passing_details
-            .get(ty.name()?)
-            .into_iter()
-            .flat_map(|details| &details.unnamed_bits)
-        {
-            flat.unnamed_bits.push(
-                at + bits.start / 8
-                    ..at + bits.end.max(bits.start + 1).div_ceil(8).min(record.size.max(1)),
-            );
+        let Item::Record(record) = ty.item()? else { return None };
+        for bits in self.passing.get(ty.name()?).iter().flat_map(|passing| &passing.unnamed_bits) {
+            let end = bits.end.max(bits.start + 1).div_ceil(8).min(record.size.max(1));
+            flat.unnamed_bits.push(at + bits.start / 8..at + end);
         }
         for slot in Layout::of(record, ty.scope)?.slots {
             match slot {
@@ -230,9 +218,8 @@ impl FlatRecord {
             })
         };
         // gcc counts unnamed bit-fields, and clang does not.
-        let agree = [&self.padding, &self.unnamed_bits]
-            .iter()
-            .all(|ranges| classes(ranges) == classes(&[]));
+        let named = classes(&[]);
+        let agree = classes(&self.padding) == named && classes(&self.unnamed_bits) == named;
         self.has_misaligned || agree && !self.may_be_misaligned
     }
 

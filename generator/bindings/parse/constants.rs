@@ -68,10 +68,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 };
             let item = record.flatten().unwrap_or_else(other);
             if self.job.doc_source == DocSource::Header && item.is_ok() {
-                let comment = self
-                    .sources
-                    .source(definition.start)
-                    .comment(definition.start.offset..definition.end.offset);
+                let MacroDefinition { start, end, .. } = definition;
+                let comment = self.sources.source(*start).comment(start.offset..end.offset);
                 self.parsed.comments.extend(comment.map(|comment| (name.clone(), comment)));
             }
             self.define(name.clone(), item);

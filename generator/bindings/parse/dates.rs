@@ -58,12 +58,7 @@ fn dates(all: &HashMap<String, Revisions>, name: &str, function: &Function) -> O
     let revisions = all.get(stem)?;
     let symbol = *revisions.plain.iter().nth(number.checked_sub(1)?)?;
     let per_thread = revisions.per_thread.range(symbol..).next().copied();
-    Some(Dates {
-        name: all
-            .get(name)
-            .and_then(|revisions| revisions.plain.first().copied())
-            .unwrap_or(symbol),
-        symbol,
-        per_thread_symbol: per_thread.filter(|_| function.per_thread_symbol.is_some()),
-    })
+    let first = all.get(name).and_then(|revisions| revisions.plain.first().copied());
+    let per_thread_symbol = per_thread.filter(|_| function.per_thread_symbol.is_some());
+    Some(Dates { name: first.unwrap_or(symbol), symbol, per_thread_symbol })
 }

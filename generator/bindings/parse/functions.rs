@@ -8,7 +8,7 @@ use clang::{Availability, Entity, StorageClass, TypeKind};
 use super::names::{self, INTERNAL};
 use super::reader::{DeclaredFunction, HeaderReader};
 use super::types::TypeSite;
-use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
+use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::doxygen;
 use crate::model::{Function, Item, Notes};
 use crate::project::manifest::DocSource;
@@ -27,7 +27,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
             declared.comment = declared.comment.take().or(comment);
             declared.function.iter_mut().for_each(|function| function.deprecated |= deprecated);
             if declared.function.is_ok()
-                && let Err(SkipReason(reason)) = check_not_renamed(&symbol, entity)
+                && let Err(reason) = check_not_renamed(&symbol, entity)
             {
                 declared.function = Err(reason);
             }
@@ -53,18 +53,13 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 or_skip(entity.get_type())?,
                 TypeSite::new(entity, &format!("{symbol}_inner")),
             )?;
-            let per_thread_symbol = self
-                .survey
-                .per_thread_symbols
-                .get(&position)
-                .filter(|other| **other != symbol)
-                .cloned();
+            let per_thread = self.survey.per_thread_symbols.get(&position);
+            let per_thread_symbol = per_thread.filter(|other| **other != symbol).cloned();
             let group = self.sources.source(position).group(position.offset, comment.as_deref());
             let notes = Notes { group, ..Notes::default() };
             let (symbol, dates) = (symbol.clone(), None);
             Ok(Function { symbol, per_thread_symbol, wraps, dates, signature, deprecated, notes })
         });
-        let function = function.map_err(|SkipReason(reason)| reason);
         self.functions.insert(
             symbol,
             DeclaredFunction { function, comment, is_symbol_written, has_prototype },
@@ -90,13 +85,9 @@ impl<'tu> HeaderReader<'_, 'tu> {
     pub fn name_functions(&mut self, aliases: &BTreeMap<String, String>) {
         // A symbol such as `f_v2` gets no item of its own if the header only ever writes it through
         // the macro `f`.
-        let versioned: HashSet<&String> = aliases
-            .iter()
-            .filter(|(name, symbol)| {
-                symbol.strip_prefix(*name).is_some_and(|suffix| suffix.starts_with('_'))
-            })
-            .map(|(_, symbol)| symbol)
-            .collect();
+        let versioned =
+            aliases.iter().filter(|(name, symbol)| symbol.starts_with(&format!("{name}_")));
+        let versioned: HashSet<&String> = versioned.map(|(_, symbol)| symbol).collect();
         let functions = std::mem::take(&mut self.functions);
         let own_names = functions
             .iter()
@@ -111,7 +102,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
         }
 
         for (name, declared) in &by_name {
-            let item = declared.function.clone().map_err(SkipReason).map(|mut function| {
+            let item = declared.function.clone().map(|mut function| {
                 let mentions = doxygen::mentions(declared.comment.as_deref().unwrap_or_default());
                 let is_related = |other: &&str| {
                     other != name
@@ -119,12 +110,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 };
                 function.notes.related =
                     mentions.related.into_iter().filter(is_related).map(str::to_owned).collect();
-                function.notes.statuses = mentions
-                    .returns
-                    .into_iter()
-                    .filter(|code| self.is_status(code))
-                    .map(str::to_owned)
-                    .collect();
+                let statuses = mentions.returns.into_iter().filter(|code| self.is_status(code));
+                function.notes.statuses = statuses.map(str::to_owned).collect();
                 Item::Function(function)
             });
             if let Some(comment) =

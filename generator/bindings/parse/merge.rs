@@ -20,23 +20,17 @@ pub struct TargetDeclarations {
     pub foreign: BTreeSet<String>,
     pub comments: Comments,
     /// The passing details of each record that has any, by its name.
-    pub passing_details: HashMap<String, PassingDetails>,
+    pub passing: HashMap<String, PassingDetails>,
 }
 
-/// The libraries keep the order of `all_declarations`.
-pub fn merge(release: Release, mut all_declarations: Vec<TargetDeclarations>) -> Toolkit {
-    all_declarations.par_iter_mut().for_each(TargetDeclarations::skip_unbindable);
-    let imports: Vec<_> = all_declarations
-        .iter()
-        .map(|declarations| declarations.imports(&all_declarations))
-        .collect();
-    all_declarations
-        .par_iter_mut()
-        .zip(imports)
-        .for_each(|(declarations, imports)| declarations.import(imports));
+/// The libraries keep the order of `all`.
+pub fn merge(release: Release, mut all: Vec<TargetDeclarations>) -> Toolkit {
+    all.par_iter_mut().for_each(TargetDeclarations::skip_unbindable);
+    let imports: Vec<_> = all.iter().map(|parsed| parsed.imports(&all)).collect();
+    all.par_iter_mut().zip(imports).for_each(|(parsed, imports)| parsed.import(imports));
 
     let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
-    for TargetDeclarations { api, target, comments, .. } in all_declarations {
+    for TargetDeclarations { api, target, comments, .. } in all {
         // If a comment differs between targets, the first target's is kept.
         let known = toolkit.comments.entry(api.library.clone()).or_default();
         for (key, comment) in comments {
@@ -64,7 +58,7 @@ impl TargetDeclarations {
         let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
         let mut queue: Vec<&str> = Vec::new();
         let mut abi_problems = Vec::new();
-        let mut by_value = ByValueCheck::new(scope, &self.passing_details);
+        let mut by_value = ByValueCheck::new(scope, &self.passing);
         for (name, item) in self.api.on(self.target) {
             for used in item.references() {
                 users.entry(used).or_default().push(name);
@@ -124,9 +118,9 @@ impl TargetDeclarations {
     /// Replaces foreign types with imports, and removes the foreign items that nothing refers to
     /// any more.
     fn import(&mut self, imports: Vec<(String, String)>) {
-        imports
-            .into_iter()
-            .for_each(|(name, library)| self.replace(name, Item::Import { library }));
+        for (name, library) in imports {
+            self.replace(name, Item::Import { library });
+        }
         let mut unused = std::mem::take(&mut self.foreign);
         let own = self.api.on(self.target).filter(|(name, _)| !unused.contains(*name));
         let mut queue: Vec<&Item> = own.map(|(_, item)| item).collect();

@@ -49,26 +49,14 @@ pub fn all(jobs: &[Job]) -> Result<Vec<TargetDeclarations>> {
     let libclang = library::load()?;
     let parsed = stack::map(jobs, |job| {
         let index = libclang.index();
-        let Parsed { items, foreign, comments, passing_details, initializers } = read(&index, job)?;
+        let Parsed { items, foreign, comments, passing, initializers } = read(&index, job)?;
         let (target, targets) = (job.target, job.target.into());
-        let items = items
-            .into_iter()
-            .map(|(name, item)| (name, PerTarget::from_iter([(targets, item)]).into()));
-        let mut api = Api {
-            library: job.name.to_owned(),
-            release: job.release,
-            targets,
-            items: items.collect(),
-        };
+        let on_target = |(name, item)| (name, PerTarget::from_iter([(targets, item)]).into());
+        let items = items.into_iter().map(on_target).collect();
+        let mut api = Api { library: job.name.to_owned(), release: job.release, targets, items };
         struct_values::fill(&index, job, &initializers, &mut api)?;
-        Ok(TargetDeclarations {
-            api,
-            target,
-            needs: job.library.needs.clone(),
-            foreign,
-            comments,
-            passing_details,
-        })
+        let needs = job.library.needs.clone();
+        Ok(TargetDeclarations { api, target, needs, foreign, comments, passing })
     });
     parsed?.into_iter().collect()
 }

@@ -93,11 +93,8 @@ impl<'tu> TypeNames<'tu> {
         let is_tag = |name: &String| {
             self.tags.get(name).is_some_and(|declaration| self.typedef_of(*declaration).is_none())
         };
-        while [&self.ordinary, &self.macros, &self.invented]
-            .iter()
-            .any(|names| names.contains(&wanted))
-            || is_tag(&wanted)
-        {
+        let used = [&self.ordinary, &self.macros, &self.invented];
+        while used.iter().any(|names| names.contains(&wanted)) || is_tag(&wanted) {
             wanted.push('_');
         }
         self.invented.insert(wanted.clone());

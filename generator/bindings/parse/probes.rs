@@ -61,10 +61,10 @@ impl MacroProbes {
         let _ = writeln!(source, "#define {PREFIX}expand(...) {PREFIX}quote(__VA_ARGS__)");
         let first_line = source.lines().count() as u32 + 1;
         let (mut line, mut lines) = (first_line, HashMap::new());
-        for (name, definition) in macros
-            .iter()
-            .filter(|(name, definition)| reason_not_to_probe(name, definition).is_none())
-        {
+        for (name, definition) in macros {
+            if reason_not_to_probe(name, definition).is_some() {
+                continue;
+            }
             let probes = probes_of(name, definition);
             lines.insert(name.clone(), line + 1);
             line += probes.lines().count() as u32;

@@ -23,13 +23,13 @@ pub struct Parsed {
     pub items: BTreeMap<String, Item>,
     pub foreign: BTreeSet<String>,
     pub comments: Comments,
-    pub passing_details: HashMap<String, PassingDetails>,
+    pub passing: HashMap<String, PassingDetails>,
     pub initializers: BTreeMap<String, Initializer>,
 }
 
 /// A function as the compiler sees it, after macros have replaced its name with its symbol.
 pub struct DeclaredFunction {
-    pub function: Result<Function, String>,
+    pub function: OrSkip<Function>,
     pub comment: Option<String>,
     /// Whether some declaration writes the symbol itself, rather than a macro that expands to it.
     pub is_symbol_written: bool,
@@ -89,10 +89,7 @@ impl<'a, 'tu> HeaderReader<'a, 'tu> {
 
     /// Records a name as skipped, unless there is already an item of that name.
     pub fn list_as_skipped(&mut self, name: String, reason: &str) {
-        self.parsed
-            .items
-            .entry(name)
-            .or_insert_with(|| Item::Skipped { reason: reason.to_owned() });
+        self.parsed.items.entry(name).or_insert(Item::Skipped { reason: reason.to_owned() });
     }
 
     pub fn document(&mut self, key: &str, entity: Entity) {

@@ -47,7 +47,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
             return skip("C compilers disagree on the bit-fields of an `ms_struct`");
         }
 
-        let mut passing_details = PassingDetails {
+        let mut passing = PassingDetails {
             unnamed_bits: Vec::new(),
             aligns_a_member: declared.iter().any(is_aligned),
             is_transparent: attributes.contains("transparent_union"),
@@ -74,7 +74,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 }
             }
             if let (Some(width), None) = (width, &written) {
-                passing_details.unnamed_bits.push(bit..bit + width as u64);
+                passing.unnamed_bits.push(bit..bit + width as u64);
                 continue;
             }
             let anonymous = written.is_none();
@@ -87,8 +87,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             self.document(&format!("{name}.{own}"), field);
             fields.push(Field { name: own, anonymous, ty, offset: bit / 8, bits });
         }
-        if passing_details != PassingDetails::default() {
-            self.parsed.passing_details.insert(name.to_owned(), passing_details);
+        if passing != PassingDetails::default() {
+            self.parsed.passing.insert(name.to_owned(), passing);
         }
         let is_union = entity.get_kind() == EntityKind::UnionDecl;
         let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };

@@ -152,10 +152,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
         let mut declarations = site.declaration.get_children();
         declarations.retain(|child| child.get_kind() == EntityKind::ParmDecl);
         // If the function returns a callback, libclang lists the callback's parameters first.
-        let declarations = declarations
-            .len()
-            .checked_sub(types.len())
-            .map_or(&[][..], |extra| &declarations[extra..]);
+        let extra = declarations.len().checked_sub(types.len());
+        let declarations = extra.map_or(&[][..], |extra| &declarations[extra..]);
 
         let mut params: Vec<Param> = Vec::with_capacity(types.len());
         for (position, ty) in types.into_iter().enumerate() {

@@ -100,13 +100,9 @@ pub fn parse<'i>(
         bail!("the manifest's `headers` of {} contain a NUL character; remove it", job.name);
     }
 
-    let patched =
-        cpp::patched_headers(job).into_iter().map(|(path, text)| Unsaved::new(path, text));
-    let files: Vec<Unsaved> = system_headers::files(job)
-        .into_iter()
-        .chain(patched)
-        .chain([Unsaved::new(MAIN_FILE, source)])
-        .collect();
+    let mut files = system_headers::files(job);
+    files.extend(cpp::patched_headers(job).iter().map(|(path, text)| Unsaved::new(path, text)));
+    files.push(Unsaved::new(MAIN_FILE, source));
     index
         .parser(MAIN_FILE)
         .arguments(&arguments)

@@ -15,11 +15,9 @@ impl<'tu> HeaderReader<'_, 'tu> {
         probes: &MacroProbes,
         failed_lines: &FailedLines,
     ) -> Result<Parsed> {
-        let (probed, declarations): (Vec<Entity>, Vec<Entity>) = unit
-            .get_entity()
-            .get_children()
-            .into_iter()
-            .partition(|entity| unit::is_probe(*entity));
+        let all = unit.get_entity().get_children().into_iter();
+        let (probed, declarations): (Vec<_>, Vec<_>) =
+            all.partition(|entity| unit::is_probe(*entity));
         self.names = TypeNames::new(&declarations, self.survey.macros.keys());
         let mut previous_function = None;
         for &entity in &declarations {

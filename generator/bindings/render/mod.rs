@@ -73,11 +73,9 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
 /// module tree.
 fn root_files(lowered: &Crate, templates: &Templates) -> Result<Files> {
     let name = lowered.package.identity.name.to_string();
-    let support = embedded::texts(&embedded::SUPPORT)
-        .map(|(path, text)| (path, embedded::for_crate(text, &name)));
-    let mut files: Files = support
-        .map(|(path, text)| (format!("src/support/{path}"), with_line_feeds(&text)))
-        .collect();
+    let mut files = Files::from_iter(embedded::texts(&embedded::SUPPORT).map(|(path, text)| {
+        (format!("src/support/{path}"), with_line_feeds(&embedded::for_crate(text, &name)))
+    }));
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
     let releases = lowered.releases.iter().zip(&lowered.package.releases);
     let exports = releases.map(|(release, context)| exports::release(release, context.is_newest));

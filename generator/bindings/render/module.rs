@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file};
 use super::{enums, functions, inherited, prelude, records, rust, submodules, types};
-use crate::bindings::lower::{DefaultStream, EnumKind, Module, SHARED, Shape, platform};
+use crate::bindings::lower::{DefaultStream, Module, SHARED, Shape, platform};
 use crate::common::Files;
 use crate::model::TargetSet;
 use crate::rust::templates::Templates;
@@ -57,10 +57,8 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     });
     let mut files = by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
     for (type_name, definition) in own {
-        if let Some(EnumKind::Status(table)) =
-            definition.enumeration().map(|enumeration| &enumeration.kind)
-        {
-            let mut codes = table.clone();
+        if let Some(table) = definition.status_table() {
+            let mut codes = table.to_vec();
             codes.dedup_by_key(|code| code.value);
             let cfg = platform::predicate(definition.shapes.targets(), module.targets);
             let context = context! { type_name, cfg, codes => Serde(&codes) };

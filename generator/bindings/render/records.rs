@@ -18,14 +18,8 @@ pub fn record(
     let ident = rust::item(names, name);
     let repr = match record.repr {
         Repr::Natural => quote!(C),
-        Repr::Align(bytes) | Repr::Packed(bytes) => {
-            let bytes = Literal::u64_unsuffixed(bytes);
-            if matches!(record.repr, Repr::Align(_)) {
-                quote!(C, align(#bytes))
-            } else {
-                quote!(C, packed(#bytes))
-            }
-        }
+        Repr::Align(bytes) => rust::tokens(&format!("C, align({bytes})")),
+        Repr::Packed(bytes) => rust::tokens(&format!("C, packed({bytes})")),
     };
     let fields = record.fields.iter().map(|field| {
         let docs = rust::doc_attributes(&field.docs);

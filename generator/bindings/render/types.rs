@@ -92,9 +92,7 @@ fn float(value: f64) -> TokenStream {
     } else if value.is_infinite() {
         quote!(#sign f64::INFINITY as _)
     } else {
-        let digits = format!("{:?}", value.abs())
-            .parse()
-            .unwrap_or(proc_macro2::Literal::f64_unsuffixed(value.abs()));
+        let digits = rust::tokens(&format!("{:?}", value.abs()));
         quote!(#sign #digits)
     }
 }

@@ -76,11 +76,8 @@ impl SourceText {
         let before =
             if self.starts_macro_group(&extent, after) { &[] } else { self.leading(extent.start) };
         let length = |comments: &[Comment]| {
-            comments
-                .iter()
-                .flat_map(|comment| self.raw(comment))
-                .filter(|byte| byte.is_ascii_alphanumeric())
-                .count()
+            let bytes = comments.iter().flat_map(|comment| self.raw(comment));
+            bytes.filter(|byte| byte.is_ascii_alphanumeric()).count()
         };
         // If there is a comment on each side, the longer one is the description and the shorter
         // only a caption.

@@ -108,10 +108,8 @@ impl CheckedPlanner<'_> {
                 CallKind::Transfer { status: self.status_type("count")? }
             }
             Some(ReturnRole::Status) => {
-                let fits = self
-                    .view
-                    .integer(returns)
-                    .is_some_and(|integer| integer.size(self.view.target.os()) <= 4);
+                let os = self.view.target.os();
+                let fits = self.view.integer(returns).is_some_and(|integer| integer.size(os) <= 4);
                 ensure!(
                     fits,
                     "`return = \"status\"` is for a function that returns a plain integer of up \

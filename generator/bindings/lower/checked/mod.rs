@@ -36,14 +36,12 @@ pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>
     }
     let libraries: Vec<_> =
         input.libraries().filter_map(|name| Some((name, by_library.remove(name)?))).collect();
-    let warnings: Vec<Result<Vec<String>>> = libraries
-        .into_par_iter()
-        .map(|(name, modules)| {
-            library(input, name, modules)
-                .with_context(|| format!("cannot use [roles] of annotations/{name}.toml"))
-        })
-        .collect();
-    Ok(warnings.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    let warnings = libraries.into_par_iter().map(|(name, modules)| {
+        let context = || format!("cannot use [roles] of annotations/{name}.toml");
+        library(input, name, modules).with_context(context)
+    });
+    // Collecting in order first makes the reported error the same on every run.
+    Ok(warnings.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// `modules` come oldest first.
@@ -78,15 +76,9 @@ fn library(
 /// A checked function is inherited only if its raw function and everything that its roles name,
 /// such as an enum, are inherited too.
 fn is_inherited(function: &CheckedFunction, module: &Module, before: &TargetsByName) -> bool {
-    let is_old = |name| {
-        module.definitions.get(name).is_some_and(|definition| definition.origin != module.release)
-    };
+    let mut used = [&function.name].into_iter().chain(&function.imports).chain(&function.sources);
     before.get(&function.name).is_some_and(|&targets| (function.targets - targets).is_empty())
-        && [&function.name]
-            .into_iter()
-            .chain(&function.imports)
-            .chain(&function.sources)
-            .all(is_old)
+        && used.all(|name| module.inherits(name))
 }
 
 fn functions(

@@ -24,10 +24,8 @@ impl fmt::Display for NotInRelease {
     }
 }
 
-impl std::error::Error for NotInRelease {}
-
 pub fn missing(what: &str, name: &str) -> anyhow::Error {
-    NotInRelease(format!("{what} `{}`", name.escape_debug())).into()
+    anyhow::Error::msg(NotInRelease(format!("{what} `{}`", name.escape_debug())))
 }
 
 pub struct CheckedPlanner<'a> {

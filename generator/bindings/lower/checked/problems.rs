@@ -41,11 +41,8 @@ impl RoleProblems {
     /// release newer than the table may have changed one of its functions.
     pub fn family_mismatch(&mut self, family: &str, name: &str, release: Release, error: &Error) {
         let first = || (format!("`{name}` in {release}: {error:#}"), BTreeSet::new());
-        self.family_mismatches
-            .entry(family.to_owned())
-            .or_insert_with(first)
-            .1
-            .insert(name.to_owned());
+        let (_, members) = self.family_mismatches.entry(family.to_owned()).or_insert_with(first);
+        members.insert(name.to_owned());
     }
 
     /// Faults in built-in entries are left out, since the user did not write them. They are

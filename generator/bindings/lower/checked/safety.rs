@@ -23,15 +23,20 @@ enum Obligation {
     Unchecked,
 }
 
+impl Obligation {
+    /// Whether the argument is plain data, with no pointer or address in it.
+    fn is_plain(&self) -> bool {
+        matches!(self, Self::Id | Self::Unchecked)
+    }
+}
+
 impl CheckedPlanner<'_> {
     pub fn safety(&self, name: &str, params: &[CheckedParam]) -> String {
         let mut obligations: BTreeMap<Obligation, Vec<&str>> = BTreeMap::new();
         for param in params {
-            for obligation in [obligation(self.view, &param.kind), pointee(self.view, &param.kind)]
-            {
-                obligation.into_iter().for_each(|obligation| {
-                    obligations.entry(obligation).or_default().push(&param.name)
-                });
+            let both = [obligation(self.view, &param.kind), pointee(self.view, &param.kind)];
+            for obligation in both.into_iter().flatten() {
+                obligations.entry(obligation).or_default().push(&param.name);
             }
         }
         let of = |obligation| obligations.get(&obligation).map(|names| list(names));
@@ -54,10 +59,7 @@ impl CheckedPlanner<'_> {
         let mut own = self.view.annotations.safety.of(name).map(doxygen::escape);
         // If no argument is a pointer, the function is unsafe because of the library's internal
         // state.
-        if obligations
-            .keys()
-            .all(|obligation| matches!(obligation, Obligation::Id | Obligation::Unchecked))
-        {
+        if obligations.keys().all(Obligation::is_plain) {
             sentences
                 .push(of(Obligation::Unchecked).map(|args| format!("Nothing here checks {args}.")));
             own.get_or_insert_with(|| "C's rules on threads and the order of calls apply.".into());
@@ -69,10 +71,7 @@ impl CheckedPlanner<'_> {
 
 /// `None` for a parameter that the caller does not pass.
 fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
-    let behind_pointer = |ty| match of_value(view, ty) {
-        Obligation::Id | Obligation::Unchecked => Obligation::Unchecked,
-        _ => Obligation::Contents,
-    };
+    let behind_pointer = |ty| of_aggregate(of_value(view, ty).is_plain());
     Some(match kind {
         ParamKind::Value(ty) => of_value(view, ty),
         ParamKind::Reference { to, .. } => behind_pointer(&to.ty),
@@ -87,14 +86,11 @@ fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
 /// The obligation for the memory behind a raw pointer, which may contain further pointers.
 fn pointee<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
     let ParamKind::Value(Type::Pointer(_, to)) = kind else { return None };
-    (!matches!(of_value(view, to), Obligation::Id | Obligation::Unchecked))
-        .then_some(Obligation::Contents)
+    (!of_value(view, to).is_plain()).then_some(Obligation::Contents)
 }
 
 fn of_value<'a>(view: View<'a>, ty: &'a Type) -> Obligation {
-    let of_aggregate =
-        |is_plain| if is_plain { Obligation::Unchecked } else { Obligation::Contents };
-    let is_plain = |view, ty| matches!(of_value(view, ty), Obligation::Id | Obligation::Unchecked);
+    let is_plain = |view, ty| of_value(view, ty).is_plain();
     match ty {
         Type::Pointer(Access::Const, _) => Obligation::Read,
         Type::Pointer(Access::Mut, _) => Obligation::Write,
@@ -117,6 +113,10 @@ fn of_value<'a>(view: View<'a>, ty: &'a Type) -> Obligation {
             }
         }
     }
+}
+
+fn of_aggregate(is_plain: bool) -> Obligation {
+    if is_plain { Obligation::Unchecked } else { Obligation::Contents }
 }
 
 fn list(names: &[&str]) -> String {

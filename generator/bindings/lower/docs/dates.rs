@@ -20,9 +20,8 @@ impl<'a> FirstReleases<'a> {
 
     /// `None` for an item that is in the oldest snapshot, since it may be older than that.
     pub fn added(&self, version: Option<LibraryVersion>) -> Option<String> {
-        version
-            .filter(|&version| self.is_new(version))
-            .map(|version| format!("Added in {}.", self.first(version)))
+        let version = version.filter(|&version| self.is_new(version))?;
+        Some(format!("Added in {}.", self.first(version)))
     }
 
     pub fn of_item(&self, name: &str) -> Option<LibraryVersion> {

@@ -27,10 +27,8 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
     module.oldest = FirstReleases { input, library: &module.library }.oldest();
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
-    let own = module
-        .definitions
-        .par_iter_mut()
-        .filter(|(_, definition)| definition.origin == module.release);
+    let definitions = module.definitions.par_iter_mut();
+    let own = definitions.filter(|(_, definition)| definition.origin == module.release);
     own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
         let targets = shapes.targets();
         let writer = DocWriter { input, major, toolkit, paths, constants, declaration, targets };
@@ -127,11 +125,8 @@ impl DocWriter<'_> {
     }
 
     fn declared(&self) -> Option<&PerTarget<Item>> {
-        self.toolkit
-            .api(&self.declaration.library)?
-            .items
-            .get(&self.declaration.name)
-            .map(|variants| &**variants)
+        let CDeclaration { library, name, .. } = self.declaration;
+        Some(self.toolkit.api(library)?.items.get(name)?)
     }
 
     fn item(&self, shape: Option<&Shape>) -> String {
@@ -232,10 +227,8 @@ impl DocWriter<'_> {
     }
 
     fn fields(&self, record: &mut RustRecord) {
-        let plain = record
-            .fields
-            .iter_mut()
-            .filter_map(|field| Some((field.declared.as_ref()?, &mut field.docs)));
+        let plain = record.fields.iter_mut();
+        let plain = plain.filter_map(|field| Some((field.declared.as_ref()?, &mut field.docs)));
         let bits = record.bit_fields.iter_mut().map(|field| (&field.declared, &mut field.docs));
         for (name, docs) in plain.chain(bits) {
             *docs = self.comment(&format!("{}.{name}", self.declaration.name)).unwrap_or_default();

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    DefaultStream, Inherited, Namespace, Prelude, RustEnum, RustFunction, Shape, Submodule,
+    CodeRow, DefaultStream, EnumKind, Inherited, Namespace, Prelude, RustEnum, RustFunction, Shape,
+    Submodule,
 };
 use crate::model::{MinorRelease, PerTarget, TargetSet};
 use crate::rust::names::RustNames;
@@ -64,6 +65,11 @@ impl Module {
         own.map(|(name, definition)| (name.as_str(), definition))
     }
 
+    /// Whether the module has an item of this name that an earlier release defines.
+    pub fn inherits(&self, name: &str) -> bool {
+        self.definitions.get(name).is_some_and(|definition| definition.origin != self.release)
+    }
+
     /// `None` if the module has no `checked` submodule, or inherits it unchanged.
     pub fn checked(&self) -> Option<&Submodule> {
         self.submodules.iter().find(|submodule| submodule.path() == "checked")
@@ -116,6 +122,20 @@ impl Definition {
             Shape::Function(function) => Some((targets, function)),
             _ => None,
         })
+    }
+
+    /// The targets on which the definition has a shape that `is_wanted` accepts.
+    pub fn targets_where(&self, is_wanted: impl Fn(&Shape) -> bool) -> TargetSet {
+        self.shapes
+            .variants()
+            .filter(|(_, shape)| is_wanted(shape))
+            .flat_map(|(on, _)| on)
+            .collect()
+    }
+
+    /// The table of explanations, if this is a status enum.
+    pub fn status_table(&self) -> Option<&[CodeRow]> {
+        if let EnumKind::Status(table) = &self.enumeration()?.kind { Some(table) } else { None }
     }
 
     /// The enum, if this is one. Any target's shape will do, since each lists all the values.

@@ -98,12 +98,8 @@ impl Shape {
             Self::Handle { inner: ty, .. } | Self::Alias(ty) => ty.collect_names(&mut names),
             Self::Record(record) => {
                 let bit_fields = record.bit_fields.iter().map(|field| &field.ty);
-                record
-                    .fields
-                    .iter()
-                    .map(|field| &field.ty)
-                    .chain(bit_fields)
-                    .for_each(|ty| ty.collect_names(&mut names));
+                let types = record.fields.iter().map(|field| &field.ty).chain(bit_fields);
+                types.for_each(|ty| ty.collect_names(&mut names));
                 names.extend(record.version.iter().map(|(_, constant)| constant.as_str()));
             }
             Self::Reexport { module: None, name, .. } => names.push(name),

@@ -26,7 +26,9 @@ pub fn words() -> BTreeSet<String> {
             .iter()
             .for_each(|it| collect(tokens(it), Some(inside), &mut words));
     }
-    for file in ["render/functions.rs", "render/rust.rs", "lower/checked_types.rs"] {
+    for file in
+        ["render/functions.rs", "render/records.rs", "render/rust.rs", "lower/checked_types.rs"]
+    {
         let text = fs::read_to_string(root().join("generator/bindings").join(file)).unwrap();
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         collect_spelled(Vec::from_iter(code).join("\n").parse().unwrap(), &mut words);
