@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use ctk_core::sys::driver::checked::*;
 use ctk_core::sys::driver::{CUstream, CUstream_flags, CUstreamCaptureMode};
-use ctk_core::{ErrorKind, Result, Stream};
+use ctk_core::{ErrorKind, Module, Result, Stream};
 
 use super::{Gpu, N};
+use crate::common::SAXPY_PTX;
 
 /// Repeats each step on a thread of its own. A step may be kept out by a capture, but must pass once.
 fn race(steps: &[&(dyn Fn() -> Result<()> + Sync)]) {
@@ -42,6 +43,12 @@ fn threads_work_and_synchronise_while_captures_begin_and_end() -> Result<()> {
     race(&[&|| device.capture(|_| Ok(())).map(drop), &|| device.synchronize()]);
     race(&[&|| capture(&shared), &|| round_trip(&shared), &|| device.synchronize()]);
     race(&[&|| capture(&*device.per_thread_stream()?), &|| round_trip(&device.default_stream())]);
+    // The driver waits for the whole device within each of these.
+    let load_and_free = || {
+        drop((unsafe { Module::load(device, SAXPY_PTX.as_bytes()) }?, device.pinned::<u8>(1)?));
+        device.trim_pool()
+    };
+    race(&[&|| capture(&*device.per_thread_stream()?), &|| capture(&shared), &load_and_free]);
     Ok(())
 }
 
