@@ -1,12 +1,13 @@
 //! Decides whether a call that was compiled for one release may go to a library of another release.
 //!
-//! Every decision is made from a [`Catalog`]. The bindings turn the decisions into the loader's
-//! tables, and `min-version` and `diff` report them.
+//! The decisions are made from a [`Catalog`]. The bindings turn them into the loader's tables, and
+//! `min-version` reports them. They and `diff` compare types with the same [`Walk`] and [`FieldPairs`].
 
 mod abi;
 mod caller;
 mod catalog;
 mod counterparts;
+mod fields;
 mod guards;
 mod min_version;
 mod passing;
@@ -14,12 +15,15 @@ mod renumbering;
 mod rules;
 mod symbols;
 mod version;
+mod walk;
 
 pub use caller::Caller;
 pub use catalog::{Catalog, LibraryRelease};
+pub use fields::{FieldPairs, same_position};
 pub use guards::{Guard, Guards};
 pub use min_version::{MinVersion, MinVersions};
 pub use passing::Passing;
 pub use renumbering::{IdSet, IdTable, Numbering, RenumberedId};
 pub use rules::{Effect, SymbolRule, SymbolRules};
 pub use version::{LibraryVersion, VersionBound};
+pub use walk::{Likeness, TypePair, Walk, same_arity};

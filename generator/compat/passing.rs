@@ -1,5 +1,5 @@
-//! Tells how each struct is passed between a program of one release and a library of another, and
-//! so whether its size matters. The diff and the guards both judge by this.
+//! Finds how each struct is passed between a program of one release and a library of another, which
+//! decides whether a change to its size matters. The guards and the diff both rely on this.
 
 use std::collections::BTreeSet;
 
@@ -8,185 +8,159 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::catalog::Catalog;
 use super::counterparts::{Exports, items_by_name};
-use crate::model::{Item, Member, Scope, ScopedType, Signature, Type};
+use super::fields::FieldPairs;
+use super::walk::{Likeness, Storage, TypePair, Walk};
+use crate::model::{Item, Scope, Type};
 
 /// The structs that two releases of one library have in the same places, on one target.
 pub struct Passing<'a> {
-    structs: IndexMap<StructNames<'a>, Struct<'a>, FxBuildHasher>,
+    structs: IndexMap<StructNames<'a>, PassedStruct<'a>, FxBuildHasher>,
 }
 
-/// A struct may be renamed as it grows, so it has a name on each side.
+/// A struct may be renamed when it grows, so it has a name on each side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StructNames<'a> {
-    /// The library that declares ours.
+    /// The library that declares the left struct.
     pub library: &'a str,
     pub left: &'a str,
     pub right: &'a str,
 }
 
-impl StructNames<'_> {
-    /// Whether the annotations say that the library `user` is told the struct's size by its caller.
-    pub(super) fn is_resizable(self, catalog: &Catalog, user: &str) -> bool {
-        [user, self.library].iter().any(|library| {
+/// A struct whose size or alignment differs between the two sides.
+#[derive(Debug)]
+pub struct ResizedStruct<'a> {
+    pub names: StructNames<'a>,
+    /// The functions in which one side would read or write past the end of the other's memory.
+    pub overruns: BTreeSet<&'a str>,
+    /// Whether any function's signature leads to the struct. If not, it may be passed as `void *`.
+    pub is_passed: bool,
+    /// If the struct is only used as a field of records that kept their size, those records.
+    pub absorbed_by: Option<BTreeSet<&'a str>>,
+}
+
+struct PassedStruct<'a> {
+    scopes: [Scope<'a>; 2],
+    size_differs: bool,
+    size_or_alignment_differs: bool,
+    uses: Vec<(Referrer<'a>, Storage)>,
+}
+
+/// A declaration that refers to a struct.
+#[derive(Clone, Copy)]
+enum Referrer<'a> {
+    Function(&'a str),
+    /// An index into [`Passing::structs`].
+    Struct(usize),
+    /// The typedef of a callback, which a program may cast to whatever type a function takes.
+    Callback,
+}
+
+impl<'a> StructNames<'a> {
+    pub(super) fn of(TypePair { left, right, .. }: TypePair<'a>) -> Self {
+        let library = &left.scope.api.library;
+        let [left, right] = [left, right].map(|ty| ty.name().unwrap_or_default());
+        Self { library, left, right }
+    }
+
+    /// Whether the annotation `[resizable]` says that the library `callee` accepts either size.
+    pub(super) fn is_resizable(self, catalog: &Catalog, callee: &str) -> bool {
+        [callee, self.library].iter().any(|library| {
             catalog.annotations_of(library).why_resizable([self.left, self.right]).is_some()
         })
     }
 }
 
-/// What follows when a struct has another size or alignment on the other side.
-#[derive(Debug)]
-pub struct ResizedStruct<'a> {
-    pub names: StructNames<'a>,
-    /// The functions in which one side would read or write past the other's memory.
-    pub overruns: BTreeSet<&'a str>,
-    /// Whether any function is declared to pass it. If none is, it may travel as `void *`.
-    pub is_passed: bool,
-    /// The structs that take up the difference, if every use of it lies within one of them.
-    pub absorbed_by: Option<BTreeSet<&'a str>>,
-}
-
-struct Struct<'a> {
-    scopes: [Scope<'a>; 2],
-    is_resized: bool,
-    /// In size or in alignment.
-    is_reshaped: bool,
-    uses: Vec<(User<'a>, Way)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum User<'a> {
-    Function(&'a str),
-    /// By its index.
-    Struct(usize),
-    /// The typedef of a callback, which a program may cast to whatever a function takes.
-    Callback,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Way {
-    /// In memory of its own, whose size one side chose.
-    Alone,
-    /// As a member of another struct, whose size is the one that counts.
-    Member,
-    /// In an array within another struct, where its size says where the next one starts.
-    Element,
-}
-
-type Pair<'a> = (ScopedType<'a>, ScopedType<'a>);
-
 impl<'a> Passing<'a> {
-    pub fn between(ours: Scope<'a>, theirs: Scope<'a>) -> Self {
+    pub fn between(left: Scope<'a>, right: Scope<'a>) -> Self {
         let mut passing = Self { structs: IndexMap::default() };
-        let mut exports = Exports::of(theirs);
-        let anonymous = ours.anonymous_records();
-        // Most parameters are a few handles and enums, which need be looked up only once.
-        let mut known = FxHashMap::default();
-        let mut may_lead_on = |ty: &'a Type| match ty.pointee() {
+        let mut exports = Exports::of(right);
+        let anonymous = left.anonymous_records();
+        // Most parameters are one of a few handles and enums, so each name is resolved only once.
+        let mut by_name = FxHashMap::default();
+        let mut may_lead_to_struct = |ty: &'a Type| match ty.pointee() {
             Type::Void | Type::Scalar(_) => false,
-            ty @ Type::Named(name) => *known.entry(name).or_insert_with(|| {
-                !matches!(ours.of(ty).resolve().item(), Some(Item::Enum(_) | Item::Handle { .. }))
+            ty @ Type::Named(name) => *by_name.entry(name).or_insert_with(|| {
+                !matches!(left.of(ty).resolve().item(), Some(Item::Enum(_) | Item::Handle { .. }))
             }),
             _ => true,
         };
-        for (name, item, namesake) in items_by_name(ours, theirs) {
-            match (item, namesake) {
-                // Under a new symbol, the library keeps the old one for the old struct.
-                (Item::Function(our), _) if our.signature.types().any(&mut may_lead_on) => {
-                    let Some(their) = exports.find(&our.symbol, namesake) else { continue };
-                    let types = in_signatures((ours, &our.signature), (theirs, &their.signature));
-                    let types = types.filter(|((our, _), _)| may_lead_on(our.ty));
-                    passing.follow(User::Function(name), types.collect());
+        for (name, item, right_item) in items_by_name(left, right) {
+            match (item, right_item) {
+                // Functions are paired by symbol. If a function gets a new symbol, the library keeps
+                // the old symbol for the old struct.
+                (Item::Function(own), _) if own.signature.types().any(&mut may_lead_to_struct) => {
+                    let Some(other) = exports.find(&own.symbol, right_item) else { continue };
+                    let types =
+                        TypePair::in_signatures((left, &own.signature), (right, &other.signature));
+                    let types = types.filter(|pair| may_lead_to_struct(pair.left.ty));
+                    passing.add_uses(Referrer::Function(name), Walk::new(types));
                 }
-                (Item::Typedef(our @ Type::Callback(_)), Some(Item::Typedef(their))) => {
-                    let types = (ours.of(our), theirs.of(their));
-                    passing.follow(User::Callback, vec![(types, Way::Alone)]);
+                (Item::Typedef(own @ Type::Callback(_)), Some(Item::Typedef(other))) => {
+                    let types = TypePair::alone(left.of(own), right.of(other));
+                    passing.add_uses(Referrer::Callback, Walk::new([types]));
                 }
-                // One that no function names may still travel as `void *`, with all that it holds.
+                // A struct that no function names may still be passed as `void *`.
                 (Item::Record(_), Some(Item::Record(_))) if !anonymous.contains(name) => {
-                    passing.add((ours, name), (theirs, name));
+                    let names = StructNames { library: &left.api.library, left: name, right: name };
+                    passing.add(names, [left, right]);
                 }
                 _ => {}
             }
         }
         let mut index = 0;
-        while let Some((&names, it)) = passing.structs.get_index(index) {
-            passing.follow(User::Struct(index), in_records(it.scopes, names));
+        while let Some((names, passed)) = passing.structs.get_index(index) {
+            let [left, right] = passed.scopes;
+            let fields = FieldPairs::new((left, names.left), (right, names.right));
+            let types = fields.iter().filter(|(left, _)| !matches!(left.field.ty, Type::Scalar(_)));
+            let types = types.map(|(left, right)| fields.types(left, right));
+            passing.add_uses(Referrer::Struct(index), Walk::new(types));
             index += 1;
         }
         passing
     }
 
-    /// `None` unless both are records.
-    fn add(
-        &mut self,
-        (our_scope, ours): (Scope<'a>, &'a str),
-        (their_scope, theirs): (Scope<'a>, &'a str),
-    ) -> Option<&mut Struct<'a>> {
-        let (a, b) = (our_scope.record(ours)?, their_scope.record(theirs)?);
-        let names = StructNames { library: &our_scope.api.library, left: ours, right: theirs };
-        Some(self.structs.entry(names).or_insert(Struct {
-            scopes: [our_scope, their_scope],
-            is_resized: a.size != b.size,
-            is_reshaped: (a.size, a.align) != (b.size, b.align),
-            uses: Vec::new(),
-        }))
+    fn add(&mut self, names: StructNames<'a>, scopes: [Scope<'a>; 2]) -> &mut PassedStruct<'a> {
+        self.structs.entry(names).or_insert_with(|| {
+            let [left, right] = [scopes[0].record(names.left), scopes[1].record(names.right)]
+                .map(|record| record.map_or((0, 0), |record| (record.size, record.align)));
+            let (size_differs, size_or_alignment_differs) = (left.0 != right.0, left != right);
+            PassedStruct { scopes, size_differs, size_or_alignment_differs, uses: Vec::new() }
+        })
     }
 
-    /// Notes each struct that the types lead to without passing through another.
-    fn follow(&mut self, user: User<'a>, mut pending: Vec<(Pair<'a>, Way)>) {
-        let mut seen = FxHashSet::default();
-        while let Some(((ours, theirs), way)) = pending.pop() {
-            let (ours, theirs) = (ours.resolve(), theirs.resolve());
-            let inner = |a, b| (ours.beside(a), theirs.beside(b));
-            let mut is_new = || seen.insert((&raw const *ours.ty, &raw const *theirs.ty, way));
-            match (ours.ty, theirs.ty) {
-                (Type::Pointer(_, a), Type::Pointer(_, b)) if is_new() => {
-                    pending.push((inner(a, b), Way::Alone));
-                }
-                (Type::Array(a, length), Type::Array(b, _)) if is_new() => {
-                    let way = match (way, length) {
-                        // A flexible array lies beyond the size of its struct.
-                        (Way::Alone, _) | (_, 0) => Way::Alone,
-                        (_, 1) => way,
-                        _ => Way::Element,
-                    };
-                    pending.push((inner(a, b), way));
-                }
-                (Type::Callback(a), Type::Callback(b)) if is_new() => {
-                    pending.extend(in_signatures((ours.scope, a), (theirs.scope, b)));
-                }
-                (Type::Named(a), Type::Named(b)) => {
-                    if let Some(it) = self.add((ours.scope, a), (theirs.scope, b)) {
-                        it.uses.push((user, way));
-                    }
-                }
-                _ => {}
+    /// Records a use of each struct that the walk finds. It does not enter their fields.
+    fn add_uses(&mut self, referrer: Referrer<'a>, mut walk: Walk<'a>) {
+        while let Some(pair) = walk.pop() {
+            if let Likeness::Records(pair) = walk.compare(pair) {
+                let passed = self.add(StructNames::of(pair), [pair.left.scope, pair.right.scope]);
+                passed.uses.push((referrer, pair.storage));
             }
         }
     }
 
-    /// Each struct whose size or alignment differs.
     pub fn resized(&self) -> impl Iterator<Item = ResizedStruct<'a>> {
-        let all = self.structs.iter().enumerate().filter(|(_, (_, it))| it.is_reshaped);
-        all.map(|(index, (&names, it))| {
-            let alone = it.uses.iter().filter(|(_, way)| *way == Way::Alone && it.is_resized);
-            ResizedStruct {
-                names,
-                overruns: self.functions(alone.map(|(user, _)| *user).collect()),
-                is_passed: !self.functions(vec![User::Struct(index)]).is_empty(),
-                absorbed_by: self.absorbers(index),
-            }
-        })
+        (self.structs.iter().enumerate())
+            .filter(|(_, (_, passed))| passed.size_or_alignment_differs)
+            .map(|(index, (&names, passed))| {
+                let overrun = (passed.uses.iter())
+                    .filter(|(_, storage)| *storage == Storage::Alone && passed.size_differs);
+                ResizedStruct {
+                    names,
+                    overruns: self.functions(overrun.map(|(referrer, _)| *referrer).collect()),
+                    is_passed: !self.functions(vec![Referrer::Struct(index)]).is_empty(),
+                    absorbed_by: self.absorbers(index),
+                }
+            })
     }
 
-    /// The functions that lead to these users.
-    fn functions(&self, mut pending: Vec<User<'a>>) -> BTreeSet<&'a str> {
+    /// The functions among these referrers, and the functions that lead to the others.
+    fn functions(&self, mut pending: Vec<Referrer<'a>>) -> BTreeSet<&'a str> {
         let (mut functions, mut seen) = (BTreeSet::new(), FxHashSet::default());
-        while let Some(user) = pending.pop() {
-            match user {
-                User::Function(name) => drop(functions.insert(name)),
-                User::Struct(index) if seen.insert(index) => {
-                    pending.extend(self.structs[index].uses.iter().map(|(user, _)| *user));
+        while let Some(referrer) = pending.pop() {
+            match referrer {
+                Referrer::Function(name) => _ = functions.insert(name),
+                Referrer::Struct(index) if seen.insert(index) => {
+                    pending.extend(self.structs[index].uses.iter().map(|(referrer, _)| *referrer));
                 }
                 _ => {}
             }
@@ -203,37 +177,15 @@ impl<'a> Passing<'a> {
                 return None;
             }
             for &used in uses {
-                let (User::Struct(holder), Way::Member) = used else { return None };
-                let (names, outer) = self.structs.get_index(holder)?;
-                if !outer.is_reshaped {
+                let (Referrer::Struct(outer_index), Storage::Field) = used else { return None };
+                let (names, outer) = self.structs.get_index(outer_index)?;
+                if !outer.size_or_alignment_differs {
                     absorbers.insert(names.right);
-                } else if seen.insert(holder) {
-                    pending.push(holder);
+                } else if seen.insert(outer_index) {
+                    pending.push(outer_index);
                 }
             }
         }
         Some(absorbers)
     }
-}
-
-fn in_signatures<'a>(
-    (ours, a): (Scope<'a>, &'a Signature),
-    (theirs, b): (Scope<'a>, &'a Signature),
-) -> impl Iterator<Item = (Pair<'a>, Way)> {
-    let params = a.params.iter().zip(&b.params).map(|(a, b)| (&a.ty, &b.ty));
-    let types = params.chain([(&a.returns, &b.returns)]);
-    types.map(move |(a, b)| ((ours.of(a), theirs.of(b)), Way::Alone))
-}
-
-/// The fields that both records have: under one name, or renamed in the same place.
-fn in_records<'a>([ours, theirs]: [Scope<'a>; 2], names: StructNames<'a>) -> Vec<(Pair<'a>, Way)> {
-    let (a, b) = (ours.members(names.left), theirs.members(names.right));
-    let by_name: FxHashMap<_, _> = b.iter().map(|member| (&member.field.name, member)).collect();
-    let pairs = a.iter().filter_map(|our| {
-        let is_renamed =
-            |their: &&Member| their.offset == our.offset && their.field.ty.same_as(&our.field.ty);
-        let their = by_name.get(&our.field.name).copied().or_else(|| b.iter().find(is_renamed))?;
-        Some(((ours.of(&our.field.ty), theirs.of(&their.field.ty)), Way::Member))
-    });
-    pairs.collect()
 }

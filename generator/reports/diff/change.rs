@@ -1,12 +1,11 @@
-//! A diff as data. Its JSON form is promised in docs/diff.md.
+//! Describes what happened to one declaration. docs/diff.md promises the JSON of a change.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 
-use clap::ValueEnum;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::model::{Part, RecordKind, Signature, TargetSet, Type, Value};
+use super::facts::{Datum, Facts, Property};
+use crate::model::{RecordKind, TargetSet};
 use crate::reports::usage::Mention;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -20,20 +19,6 @@ pub enum Severity {
     Abi,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Enum,
-    Enumerator,
-    Constant,
-    Function,
-    Typedef,
-    Record,
-    Field,
-    // No declaration is of this kind. It chooses the status enums and their codes.
-    Status,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verb {
@@ -41,48 +26,6 @@ pub enum Verb {
     Removed,
     Changed,
     Renamed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Property {
-    /// How C declares it: `struct`, `union`, `enumerator`, `constant` and so on.
-    Form,
-    Enum,
-    Value,
-    Size,
-    Align,
-    Type,
-    Tag,
-    Offset,
-    Bits,
-    /// The anonymous members that hold a field.
-    Within,
-    Symbol,
-    PerThreadSymbol,
-    Signature,
-    Deprecated,
-    Comment,
-}
-
-/// The value of a property.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Datum {
-    Literal(Value),
-    Words(String),
-    Type(Type),
-    Signature(Signature),
-    Yes,
-}
-
-/// One declaration as one side has it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Facts {
-    pub kind: Kind,
-    pub name: String,
-    /// An enumerator's enum, or a field's record.
-    pub parent: Option<String>,
-    pub properties: BTreeMap<Property, Datum>,
 }
 
 /// All that happened to one declaration.
@@ -118,39 +61,6 @@ pub struct Change {
     pub explanation: Option<String>,
     /// Both wordings of a status code's comment. They are NVIDIA's, and never committed.
     pub comments: Option<(String, String)>,
-}
-
-impl Facts {
-    pub fn new(kind: Kind, name: &str, parent: Option<&str>) -> Self {
-        let (name, parent) = (name.to_owned(), parent.map(str::to_owned));
-        Self { kind, name, parent, properties: BTreeMap::new() }
-    }
-
-    pub fn with(mut self, property: Property, datum: impl Into<Option<Datum>>) -> Self {
-        self.properties.extend(datum.into().map(|datum| (property, datum)));
-        self
-    }
-
-    /// The declaration that it is shown under: its enum or record, or else itself.
-    pub fn owner(&self) -> (Kind, &str) {
-        let kind = match self.kind {
-            Kind::Enumerator => Kind::Enum,
-            Kind::Field => Kind::Record,
-            kind => kind,
-        };
-        (kind, self.parent.as_ref().unwrap_or(&self.name))
-    }
-
-    pub fn get(&self, property: Property) -> Option<&Datum> {
-        self.properties.get(&property)
-    }
-
-    pub fn integer(&self, property: Property) -> Option<i128> {
-        match self.get(property)? {
-            Datum::Literal(Value::Int(value)) => Some(*value),
-            _ => None,
-        }
-    }
 }
 
 impl Change {
@@ -220,61 +130,5 @@ impl Change {
 
     pub fn after(&self, property: Property) -> Option<&Datum> {
         self.new_facts()?.get(property)
-    }
-}
-
-impl Datum {
-    pub fn number(value: impl Into<i128>) -> Self {
-        Self::Literal(Value::Int(value.into()))
-    }
-
-    /// Of two struct values, the parts that `other` does not share. Anything else stays whole.
-    pub fn apart_from(&self, other: Option<&Self>) -> Self {
-        match (self, other) {
-            (Self::Literal(Value::Parts(own)), Some(Self::Literal(Value::Parts(others)))) => {
-                let is_absent = |it: &&Part| own.iter().all(|own| own.path != it.path);
-                let zeros = others.iter().filter(is_absent);
-                let zeros = zeros.map(|it| Part { path: it.path.clone(), value: Value::Int(0) });
-                let differing = own.iter().filter(|it| !others.contains(it)).cloned();
-                Self::Literal(Value::Parts(differing.chain(zeros).collect()))
-            }
-            _ => self.clone(),
-        }
-    }
-
-    pub fn words(text: impl ToString) -> Self {
-        Self::Words(text.to_string())
-    }
-}
-
-impl From<&Type> for Datum {
-    fn from(ty: &Type) -> Self {
-        Self::Type(ty.clone())
-    }
-}
-
-impl fmt::Display for Datum {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Literal(value) => f.write_str(&crate::model::snapshot::value_text(value)),
-            Self::Words(words) => f.write_str(words),
-            Self::Type(ty) => ty.fmt(f),
-            Self::Signature(signature) => signature.fmt(f),
-            Self::Yes => f.write_str("true"),
-        }
-    }
-}
-
-impl Serialize for Datum {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Literal(Value::Int(value)) => value.serialize(serializer),
-            Self::Literal(Value::Float(value)) if value.is_finite() => value.serialize(serializer),
-
-            Self::Literal(Value::Text(text)) => text.serialize(serializer),
-            Self::Yes => true.serialize(serializer),
-            // With the infinities and NaN, for which JSON has no number.
-            _ => serializer.collect_str(self),
-        }
     }
 }

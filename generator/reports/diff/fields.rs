@@ -1,17 +1,21 @@
-//! Changes to a record's fields, as C code sees them: anonymous members do not hide theirs.
+//! Finds the changes to a record's fields. As in C, the fields of an anonymous member count as
+//! fields of the record.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
-use super::change::{Change, Datum, Facts, Kind, Property, Severity};
+use super::change::{Change, Severity};
 use super::compare::Comparison;
+use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{Named, Pairing, similarity};
-use super::side::Side;
 use super::types::form;
-use crate::model::{Member, RecordKind, is_reserved};
+use crate::compat::FieldPairs;
+use crate::model::{Bits, Member, RecordKind, is_reserved};
 
 fn facts((name, member): Named<&Member>, parent: &str) -> Facts {
-    let bits =
-        member.field.bits.map(|b| format!("{}..{}", b.shift, b.shift as u16 + b.width as u16));
+    let bits = member
+        .field
+        .bits
+        .map(|Bits { shift, width }| format!("{shift}..{}", u16::from(shift) + u16::from(width)));
     let within: Vec<_> = member.within.iter().copied().map(form).collect();
     Facts::new(Kind::Field, name, Some(parent))
         .with(Property::Type, Datum::from(&member.field.ty))
@@ -20,34 +24,32 @@ fn facts((name, member): Named<&Member>, parent: &str) -> Facts {
         .with(Property::Within, (!within.is_empty()).then(|| Datum::Words(within.join("."))))
 }
 
-/// The bits of the record that the field takes.
-fn extent<'a>(side: &Side<'a>, member: &Member<'a>) -> Range<u128> {
-    let (shift, width) = match member.field.bits {
-        Some(bits) => (bits.shift.into(), bits.width.into()),
-        None => {
-            (0, side.scope.of(&member.field.ty).extent().map_or(0, |it| u128::from(it.size) * 8))
-        }
-    };
-    let start = u128::from(member.offset) * 8 + shift;
-    start..start + width
-}
-
 fn by_name<'m, 'a>(members: &'m [Member<'a>]) -> impl Iterator<Item = Named<'m, &'m Member<'a>>> {
     members.iter().map(|member| (member.field.name.as_str(), member))
 }
 
 impl<'a> Comparison<'a> {
-    /// `items` are the records' names in the model, and `parents` the names to report.
+    /// `items` are the records' names in the model, and `parents` are the names to report.
     pub fn fields(&self, items: (&'a str, &'a str), parents: (&str, &str)) -> Vec<Change> {
         let Some((_, record)) = self.old.scope.record(items.0).zip(self.new.scope.record(items.1))
         else {
             return Vec::new();
         };
-        let (old, new) = (self.old.scope.members(items.0), self.new.scope.members(items.1));
-        let mut pairing = Pairing::by_name(by_name(&old), by_name(&new), |_, _| true);
+        let fields = FieldPairs::new((self.old.scope, items.0), (self.new.scope, items.1));
+        let successors: HashSet<_> = (fields.iter())
+            .map(|(old, new)| (old.field.name.as_str(), new.field.name.as_str()))
+            .filter(|(old, new)| old != new)
+            .collect();
+        // A field may have several successors, but the report shows at most one as its new name.
+        let mut pairing =
+            Pairing::by_name(by_name(&fields.left), by_name(&fields.right), |_, _| true);
         pairing.join_renamed(
             |member| (member.offset, is_reserved(&member.field.name)),
-            |old, new| self.is_compatible(old.1, new.1).then(|| similarity(old.0, new.0)),
+            |old, new| {
+                let is_renamed =
+                    successors.contains(&(old.0, new.0)) && self.is_compatible(old.1, new.1);
+                is_renamed.then(|| similarity(old.0, new.0))
+            },
         );
 
         let mut changes = Vec::new();
@@ -67,16 +69,15 @@ impl<'a> Comparison<'a> {
             };
             changes.extend(Change::between(facts(old, parents.0), facts(new, parents.1), judge));
         }
-        let in_union =
-            |member: &Member| *member.within.last().unwrap_or(&record.kind) == RecordKind::Union;
         for (&name, &member) in &pairing.removed {
             let mut change = Change::removed(facts((name, member), parents.0));
-            let mut replacements = pairing.added.iter().filter(|(name, replacement)| {
-                !is_reserved(name) && !in_union(replacement) && self.overlap(member, replacement)
+            let replacement = pairing.added.iter().find(|&(&new_name, new)| {
+                successors.contains(&(name, new_name))
+                    && !is_reserved(name)
+                    && !is_reserved(new_name)
+                    && !self.wraps(new, member)
             });
-            if let Some((replacement, _)) = replacements
-                .find(|(_, replacement)| !is_reserved(name) && !self.holds(replacement, member))
-            {
+            if let Some((replacement, _)) = replacement {
                 change.severity = Severity::Abi;
                 change.note = Some(format!("{replacement} takes its place"));
             }
@@ -84,17 +85,19 @@ impl<'a> Comparison<'a> {
         }
         for (&name, &member) in &pairing.added {
             let mut change = Change::added(facts((name, member), parents.1));
-            let mut under = old.iter().filter(|old| self.overlap(old, member)).peekable();
-            // Another member in a union that was there breaks nothing. Any other new field is
-            // missing from a struct expression that names them all.
+            let mut overlapped =
+                fields.left.iter().filter(|old| fields.overlap(old, member)).peekable();
+            // A new member of an existing union breaks nothing. Any other new field breaks a Rust
+            // struct expression, which must name every field.
             let joins_union = member.within.contains(&RecordKind::Union)
-                && under.peek().is_some()
-                && under.clone().all(|old| old.within.contains(&RecordKind::Union));
+                && overlapped.peek().is_some()
+                && overlapped.clone().all(|old| old.within.contains(&RecordKind::Union));
             if record.kind == RecordKind::Struct && !joins_union {
                 change.severity = Severity::Source;
-                let carved =
-                    under.peek().is_some() && under.all(|old| is_reserved(&old.field.name));
-                change.note = (carved && !is_reserved(name)).then(|| "from reserved space".into());
+                let was_reserved = overlapped.peek().is_some()
+                    && overlapped.all(|old| is_reserved(&old.field.name));
+                change.note =
+                    (was_reserved && !is_reserved(name)).then(|| "from reserved space".into());
             }
             changes.push(change);
         }
@@ -102,18 +105,13 @@ impl<'a> Comparison<'a> {
         changes
     }
 
-    fn overlap(&self, old: &Member<'a>, new: &Member<'a>) -> bool {
-        let (old, new) = (extent(&self.old, old), extent(&self.new, new));
-        old.start < new.end && new.start < old.end
-    }
-
     fn is_compatible(&self, old: &Member<'a>, new: &Member<'a>) -> bool {
         old.field.bits == new.field.bits
             && self.type_change(&old.field.ty, &new.field.ty) < Some(Severity::Abi)
     }
 
-    /// Whether `new` is a struct or union that has `old` inside, at the same place.
-    fn holds(&self, new: &Member<'a>, old: &Member<'a>) -> bool {
+    /// Whether `new` is a struct or union that contains `old` at the same offset as before.
+    fn wraps(&self, new: &Member<'a>, old: &Member<'a>) -> bool {
         let inner = self
             .new
             .scope

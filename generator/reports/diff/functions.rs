@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::change::{Change, Datum, Facts, Kind, Property, Severity};
+use super::change::{Change, Severity};
 use super::compare::Comparison;
+use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{Named, Pairing, similarity};
 use super::side::Side;
 use crate::model::{Function, Item};

@@ -1,16 +1,16 @@
-//! Tells what changed between two models, and what each change breaks.
-//!
-//! Each target is compared by itself, and changes that several share are then joined.
+//! Lists what changed between two releases, and what each change breaks.
 
 mod accept;
 mod change;
 mod comments;
 mod compare;
+mod facts;
 mod fields;
 mod filter;
 mod format;
 mod functions;
 mod pairing;
+mod report;
 mod side;
 mod sizes;
 mod types;
@@ -18,40 +18,16 @@ mod used;
 mod values;
 
 use anyhow::Result;
-use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 
-use crate::model::{Api, TargetSet, Toolkit};
-use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::model::{TargetSet, Toolkit};
+use crate::project::annotations::AnnotationSet;
 pub use accept::Accepted;
-pub use change::{Change, Datum, Facts, Kind, Property, Severity, Verb};
+pub use change::{Change, Severity, Verb};
 pub use comments::HeaderComment;
+pub use facts::{Datum, Facts, Kind, Property};
 pub use format::{Format, Row, platforms, rows};
+pub use report::{Diff, End};
 pub use types::form;
-
-#[derive(Debug)]
-pub struct Diff {
-    /// How the reader knows each side: a release, or a folder.
-    pub from: String,
-    pub to: String,
-    pub changes: Vec<Change>,
-    pub not_compared: Vec<Gap>,
-}
-
-/// Targets on which only one side has a library.
-#[derive(Debug, PartialEq)]
-pub struct Gap {
-    pub library: String,
-    pub targets: TargetSet,
-    pub only_in: End,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum End {
-    From,
-    To,
-}
 
 /// The page for `generated/changes/`. It holds no text from the headers.
 pub fn changes_page(old: &Toolkit, new: &Toolkit, annotations: &AnnotationSet) -> Result<String> {
@@ -74,105 +50,4 @@ pub fn breaking_report(
         return Ok(None);
     }
     Ok(Some(anstream::adapter::strip_str(&diff.render_excerpt(summary)?).to_string()))
-}
-
-impl Diff {
-    pub fn new(old: &Toolkit, new: &Toolkit, on: TargetSet, annotations: &AnnotationSet) -> Self {
-        Self::of(old, new, &[], on, annotations)
-    }
-
-    /// Compares the libraries in `only`, or all if that is empty. The others still lend their types.
-    pub fn of(
-        old: &Toolkit,
-        new: &Toolkit,
-        only: &[String],
-        on: TargetSet,
-        annotations: &AnnotationSet,
-    ) -> Self {
-        let none = Annotations::default();
-        let is_chosen = |api: &&Api| only.is_empty() || only.contains(&api.library);
-        let changes = new.apis.par_iter().filter(is_chosen).flat_map_iter(|api| {
-            let annotations = annotations.get(&api.library).unwrap_or(&none);
-            let sides = old.api(&api.library).map(|before| [(old, before), (new, api)]);
-            sides.map_or_else(Vec::new, |sides| library(sides, on, annotations))
-        });
-        let libraries: IndexSet<_> =
-            old.apis.iter().chain(&new.apis).filter(is_chosen).map(|api| &api.library).collect();
-        let gaps = libraries.into_iter().flat_map(|library| {
-            let [old, new] = [old, new]
-                .map(|side| side.api(library).map(|api| api.targets & on).unwrap_or_default());
-            [(old - new, End::From), (new - old, End::To)].map(|(targets, only_in)| Gap {
-                library: library.clone(),
-                targets,
-                only_in,
-            })
-        });
-        Self {
-            from: old.release.to_string(),
-            to: new.release.to_string(),
-            changes: changes.collect(),
-            not_compared: gaps.filter(|gap| !gap.targets.is_empty()).collect(),
-        }
-    }
-
-    /// The changes that nobody has accepted.
-    pub fn open(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|change| !change.is_accepted)
-    }
-
-    pub fn worst(&self) -> Option<Severity> {
-        self.open().map(|change| change.severity).max()
-    }
-}
-
-fn library(sides: [(&Toolkit, &Api); 2], on: TargetSet, annotations: &Annotations) -> Vec<Change> {
-    let [old, new] = sides.map(|(_, api)| api);
-    let shared = old.targets & new.targets & on;
-    let mut by_name: IndexMap<_, Vec<(TargetSet, Change)>> = IndexMap::new();
-    for (target, alike) in side::distinct_targets(&[old, new], shared) {
-        let scopes = sides.map(|(toolkit, api)| toolkit.scope(api, target));
-        for mut change in compare::compare(scopes, annotations) {
-            let Facts { kind, parent, name, .. } = change.subject.clone();
-            let variants = by_name.entry((kind, parent, name)).or_default();
-            let same = |held: &Change| {
-                (held.severity, &held.old, held.new_facts())
-                    == (change.severity, &change.old, change.new_facts())
-            };
-            match variants.iter_mut().find(|(_, held)| same(held)) {
-                Some((targets, held)) => {
-                    *targets = *targets | alike;
-                    held.reaches.append(&mut change.reaches);
-                }
-                None => variants.push((alike, change)),
-            }
-        }
-    }
-
-    let status = annotations.status_type().map(|name| (Kind::Enum, name));
-    let is_status = |change: &Change| change.sides().any(|facts| Some(facts.owner()) == status);
-    let finish = |(targets, change): (TargetSet, Change)| Change {
-        library: new.library.clone(),
-        targets: (targets != shared).then_some(targets),
-        compared: shared,
-        is_status: is_status(&change),
-        explanation: annotations
-            .codes
-            .get(&change.subject.name)
-            .map(|code| code.explanation.clone()),
-        ..change
-    };
-    let mut changes: Vec<Change> = by_name.into_values().flatten().map(finish).collect();
-    changes.sort_by_cached_key(|change| reading_order(&change.subject));
-    changes
-}
-
-/// Members follow their enum or record, by value or offset.
-fn reading_order(facts: &Facts) -> (Kind, String, Option<i128>, String) {
-    let position = match facts.kind {
-        Kind::Enumerator => facts.integer(Property::Value),
-        Kind::Field => facts.integer(Property::Offset),
-        _ => None,
-    };
-    let (kind, owner) = facts.owner();
-    (kind, owner.to_owned(), position, facts.name.clone())
 }

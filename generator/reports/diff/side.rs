@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::model::*;
+use crate::model::{Api, Item, Scope, Target, TargetSet};
 
 pub struct Side<'a> {
     pub scope: Scope<'a>,

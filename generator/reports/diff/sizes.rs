@@ -1,15 +1,13 @@
 //! Judges a struct's new size or alignment by every way in which it is passed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use super::change::{Change, Datum, Property, Severity};
-use super::compare::Comparison;
+use super::change::{Change, Severity};
+use super::compare::{Absorbers, Comparison};
+use super::facts::{Datum, Property};
 use crate::common::progress;
 use crate::compat::Passing;
 use crate::model::{Api, Item, Scope, Type};
-
-/// By a struct's old name, the structs that take up its change. `None` if it shows somewhere.
-pub type Absorbers<'a> = HashMap<&'a str, Option<BTreeSet<&'a str>>>;
 
 /// The functions of a library that imports a struct pass it too.
 fn absorbers<'a>(old: Scope<'a>, new: Scope<'a>) -> Absorbers<'a> {

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
-use super::change::{Change, Datum, Facts, Kind, Property, Severity, Verb};
+use super::change::{Change, Severity, Verb};
 use super::compare::Comparison;
+use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{ALIKE, Named, Pairing, similarity};
 use super::side::Side;
-use crate::model::*;
+use crate::model::{Enum, Item, RecordKind};
 
 pub fn pair<'a>(old: &Side<'a>, new: &Side<'a>) -> Pairing<'a, &'a Item> {
     let types = |side: &Side<'a>| side.items.clone().into_iter().filter(|(_, item)| item.is_type());

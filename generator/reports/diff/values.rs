@@ -1,7 +1,8 @@
 //! Changes to constants and enumerators, which C keeps in one namespace.
 
-use super::change::{Change, Datum, Facts, Kind, Property, Severity};
+use super::change::{Change, Severity};
 use super::compare::Comparison;
+use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{ALIKE, Named, Pairing, similarity};
 use super::side::Side;
 use crate::model::{Constant, Enumerator, Item, Value};

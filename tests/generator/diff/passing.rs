@@ -69,6 +69,17 @@ fn every_way_counts() {
 }
 
 #[test]
+fn a_field_that_is_renamed_together_with_its_struct_is_followed() {
+    for record in ["struct", "union"] {
+        let case = case(&format!(
+            "struct first|second size=4|size=8 align=4 / {record} h size=8 align=8 / \
+             {record} h.old:|h.new: *mut first|second offset=0 / function f(a: *mut h)"
+        ));
+        assert_eq!(guarded(&case), "f", "{record}");
+    }
+}
+
+#[test]
 fn a_struct_that_no_function_names_may_travel_untyped() {
     for facts in ["", "union padded size=64 align=4 / union padded.s: s offset=0"] {
         assert_eq!(severity(&diff(&case(facts))), Severity::Abi);

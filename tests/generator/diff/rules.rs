@@ -104,6 +104,13 @@ fn types_count_as_what_they_resolve_to() {
 }
 
 #[test]
+fn the_fields_of_two_structs_are_paired_by_name_before_position() {
+    let shared = "struct p size=8 align=4 / struct p.x: u32 offset=0 / struct p.y: u32 offset=4 / \
+                  struct q size=8 align=4 / struct q.y: u32 offset=0 / struct q.x: u32 offset=4";
+    check(shared, "function f(a: *mut p)", "function f(a: *mut q)", "abi changed f");
+}
+
+#[test]
 fn a_renamed_type_is_one_change() {
     let named = |facts: &str| ["first", "second"].map(|name| facts.replace('#', name));
     for facts in [

@@ -96,6 +96,38 @@ fn moved_fields_and_numbers_are_trusted_only_under_one_symbol_of_one_line_of_rel
     }
 }
 
+#[test]
+fn a_renamed_member_of_a_union_is_still_compared() {
+    let side = |member, size| {
+        format!(
+            "function f(u: *mut U)\nunion U size=8 align=8\nunion U.{member}: *mut S offset=0\n\
+             struct S size={size} align=4"
+        )
+    };
+    assert_eq!(outcomes(&side("old", 4), &side("new", 4)), [true; 3]);
+    assert_eq!(outcomes(&side("old", 4), &side("new", 8)), [false; 3]);
+}
+
+#[test]
+fn a_plain_field_in_place_of_a_union_must_match_each_of_its_members() {
+    let union = record(4, &["anon: S_anon offset=0 anonymous"])
+        + "union S_anon size=4 align=4\nunion S_anon.a: c_int offset=0\nunion S_anon.b: f32 offset=0";
+    assert_eq!(outcomes(&record(4, &["plain: c_int offset=0"]), &union), [true, false, false]);
+}
+
+#[test]
+fn an_address_of_something_else_is_never_passed() {
+    let types = "handle H tag=H_st\nopaque O tag=O_st\n";
+    let side = |ty| format!("{types}function f(a: {ty})");
+    for (old, new) in [("H", "*mut c_int"), ("fn(b: c_int)", "*mut c_int"), ("*mut O", "*mut f32")]
+    {
+        assert_eq!(outcomes(&side(old), &side(new)), [false; 3], "{old}");
+    }
+    assert_eq!(outcomes(&side("H"), &side("*mut c_void")), [true; 3]);
+    let defined = "struct O size=4 align=4 tag=O_st\nfunction f(a: *mut O)";
+    assert_eq!(outcomes(defined, &side("*mut O")), [true; 3]);
+}
+
 const PLAIN: &str = "function f(a: c_int)";
 const SECOND: &str = "function f(a: c_int)\nfunction f symbol=f_v2";
 const WIDE: &str = "function f(a: usize)";

@@ -1,0 +1,204 @@
+//! Walks two types side by side, and says how they differ at each level.
+//!
+//! The walk follows typedefs, pointers, arrays and callbacks. It stops at an enum or a record, and
+//! its user decides whether to go on into the fields that `FieldPairs` pairs. It keeps a work list
+//! and does not recurse, because structs may point to each other in a cycle.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::model::{Enum, Item, Scalar, Scope, ScopedType, Signature, Type};
+
+/// The types that two releases have in the same place. The left one is the caller's, or the older.
+#[derive(Clone, Copy)]
+pub struct TypePair<'a> {
+    pub left: ScopedType<'a>,
+    pub right: ScopedType<'a>,
+    pub storage: Storage,
+}
+
+/// Where a value is stored, which decides whether its size matters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Storage {
+    /// It has memory of its own, whose size one side chose.
+    Alone,
+    /// It is a field of a record, so only the size of that record matters.
+    Field,
+    /// It is in an array inside a record, where its size decides where the next element starts.
+    Element,
+}
+
+/// How the outermost levels of two types compare.
+pub enum Likeness<'a> {
+    /// They are equal, or this walk has already compared them.
+    Equal,
+    /// They are one type under two names, such as `int` and `int32_t`.
+    Renamed,
+    /// They differ only in ways that machine code does not see, such as `const` or the sign.
+    SameBits,
+    /// They name the same struct, but one side does not define it.
+    Undefined,
+    Different,
+    /// Two enums of the same size, with the pair of types that names them.
+    Enums(TypePair<'a>, &'a Enum, &'a Enum),
+    /// Two records, as the pair of types that names them.
+    Records(TypePair<'a>),
+}
+
+#[derive(Default)]
+pub struct Walk<'a> {
+    pending: Vec<TypePair<'a>>,
+    /// The addresses of the definitions that have been compared.
+    visited: IndexSet<(usize, usize, Storage), FxBuildHasher>,
+}
+
+impl<'a> TypePair<'a> {
+    pub fn alone(left: ScopedType<'a>, right: ScopedType<'a>) -> Self {
+        Self { left, right, storage: Storage::Alone }
+    }
+
+    pub fn resolve(self) -> Self {
+        Self { left: self.left.resolve(), right: self.right.resolve(), ..self }
+    }
+
+    /// The parameters that both signatures have, by position, and the return types.
+    pub fn in_signatures(
+        (left_scope, left): (Scope<'a>, &'a Signature),
+        (right_scope, right): (Scope<'a>, &'a Signature),
+    ) -> impl Iterator<Item = Self> {
+        (left.params.iter().zip(&right.params).map(|(left, right)| (&left.ty, &right.ty)))
+            .chain([(&left.returns, &right.returns)])
+            .map(move |(left, right)| Self::alone(left_scope.of(left), right_scope.of(right)))
+    }
+}
+
+pub fn same_arity(left: &Signature, right: &Signature) -> bool {
+    (left.params.len(), left.variadic) == (right.params.len(), right.variadic)
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(pairs: impl IntoIterator<Item = TypePair<'a>>) -> Self {
+        Self { pending: pairs.into_iter().collect(), visited: IndexSet::default() }
+    }
+
+    pub fn extend(&mut self, pairs: impl IntoIterator<Item = TypePair<'a>>) {
+        self.pending.extend(pairs);
+    }
+
+    /// The next pair, as the headers write it. Pass it to [`Self::compare`], or drop it to skip it.
+    pub fn pop(&mut self) -> Option<TypePair<'a>> {
+        self.pending.pop()
+    }
+
+    /// Walks from `pairs` until `accepts` rejects a level. A walk that succeeds is remembered, so a
+    /// later call with the same `accepts` skips the types that it covered.
+    pub fn all(
+        &mut self,
+        pairs: impl IntoIterator<Item = TypePair<'a>>,
+        mut accepts: impl FnMut(Likeness<'a>, &mut Self) -> bool,
+    ) -> bool {
+        let accepted = self.visited.len();
+        self.extend(pairs);
+        while let Some(pair) = self.pop() {
+            if !accepts(self.compare(pair), self) {
+                self.pending.clear();
+                self.visited.truncate(accepted);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Compares the outermost level of the two types, and queues the levels inside it.
+    pub fn compare(&mut self, written: TypePair<'a>) -> Likeness<'a> {
+        let pair @ TypePair { left, right, storage } = written.resolve();
+        let items = (left.item(), right.item());
+        // Only a name can lead to the same type a second time.
+        if let Type::Named(_) = written.left.ty {
+            let key = (address(left, items.0), address(right, items.1), storage);
+            if !self.visited.insert(key) {
+                return Likeness::Equal;
+            }
+        }
+        let inner =
+            |a, b, storage| TypePair { left: left.beside(a), right: right.beside(b), storage };
+        let equal_if = |is_equal| if is_equal { Likeness::Equal } else { Likeness::Different };
+        match (left.ty, right.ty, items) {
+            (Type::Void, Type::Void, _) => Likeness::Equal,
+            (Type::Scalar(a), Type::Scalar(b), _) if a == b => Likeness::Equal,
+            (Type::Scalar(a), Type::Scalar(b), _) if a.canonical() == b.canonical() => {
+                Likeness::Renamed
+            }
+            (Type::Pointer(left_access, a), Type::Pointer(right_access, b), _) => {
+                if is_void_pointer(left) != is_void_pointer(right) {
+                    return Likeness::SameBits;
+                }
+                self.pending.push(inner(a, b, Storage::Alone));
+                if left_access == right_access { Likeness::Equal } else { Likeness::SameBits }
+            }
+            (Type::Array(a, length), Type::Array(b, right_length), _) => {
+                let storage = match (storage, length) {
+                    // A flexible array member lies beyond the end of its struct.
+                    (Storage::Alone, _) | (_, 0) => Storage::Alone,
+                    (_, 1) => storage,
+                    _ => Storage::Element,
+                };
+                self.pending.push(inner(a, b, storage));
+                equal_if(length == right_length)
+            }
+            (Type::Callback(a), Type::Callback(b), _) => {
+                self.extend(TypePair::in_signatures((left.scope, a), (right.scope, b)));
+                equal_if(same_arity(a, b))
+            }
+            (.., (Some(Item::Record(_)), Some(Item::Record(_)))) => Likeness::Records(pair),
+            (.., (Some(Item::Enum(a)), Some(Item::Enum(b)))) if a.size == b.size => {
+                Likeness::Enums(pair, a, b)
+            }
+            (.., (Some(Item::Handle { tag: a }), Some(Item::Handle { tag: b }))) => {
+                let is_same = a == b || left.name() == right.name();
+                if is_same { Likeness::Renamed } else { Likeness::Different }
+            }
+            _ => compare_kinds(left, right),
+        }
+    }
+}
+
+/// Compares two resolved types that are of different kinds, or that have no definition.
+fn compare_kinds<'a>(left: ScopedType, right: ScopedType) -> Likeness<'a> {
+    let either_way =
+        |test: fn(ScopedType, ScopedType) -> bool| test(left, right) || test(right, left);
+    let is_handle_as_void = either_way(|handle, other| {
+        matches!(handle.item(), Some(Item::Handle { .. })) && is_void_pointer(other)
+    });
+    let is_same_struct = either_way(|undefined, other| match (undefined.item(), other.ty) {
+        (Some(Item::Handle { tag }), Type::Pointer(_, to)) => {
+            other.beside(to).resolve().item().and_then(Item::tag) == Some(tag)
+        }
+        (Some(Item::Opaque { tag }), _) if other.item().and_then(Item::tag) == Some(tag) => true,
+        _ => undefined.extent().is_none() && undefined.name().is_some() && undefined.ty == other.ty,
+    });
+    if is_handle_as_void
+        || (is_integer(left) && is_integer(right) && left.extent() == right.extent())
+    {
+        Likeness::SameBits
+    } else if is_same_struct {
+        Likeness::Undefined
+    } else {
+        Likeness::Different
+    }
+}
+
+fn address(ty: ScopedType, item: Option<&Item>) -> usize {
+    item.map_or(std::ptr::from_ref(ty.ty).addr(), |item| std::ptr::from_ref(item).addr())
+}
+
+fn is_void_pointer(ty: ScopedType) -> bool {
+    matches!(ty.ty, Type::Pointer(_, to) if *ty.beside(to).resolve().ty == Type::Void)
+}
+
+fn is_integer(ty: ScopedType) -> bool {
+    match ty.ty {
+        Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
+        _ => matches!(ty.item(), Some(Item::Enum(_))),
+    }
+}
