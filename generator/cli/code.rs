@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::model::snapshot::Store;
+use crate::output;
 use crate::project::Project;
 use crate::reports::usage::{self, Usage};
 
@@ -33,7 +34,7 @@ impl Code {
 fn require_snapshots(project: &Project) -> Result<()> {
     let Some(home) = &project.home else { return Ok(()) };
     let snapshots = home.generated().join("api");
-    for file in usage::generated_files(&home.generated())? {
+    for file in output::listed_files(&home.generated())? {
         ensure!(
             !file.starts_with(&snapshots) || file.exists(),
             "{} is missing; restore it, or run `codegen --all`",

@@ -13,15 +13,15 @@ use crate::compat::Catalog;
 use crate::model::snapshot::Store;
 use crate::model::{History, ReleaseSpec};
 use crate::project::manifest::Manifest;
-use crate::reports::needs::{self, Choice, Context, Module, Report, Source};
+use crate::reports::min_version::{self, ChosenBy, Evidence, ModuleChoice, Report, UsedModule};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Rust files, or folders with some
+    /// Rust files, or folders that contain Rust files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Do not read the files and folders whose path ends with this
+    /// Skip the files and folders whose path ends with PATH
     #[arg(long, value_name = "PATH")]
     exclude: Vec<PathBuf>,
 
@@ -29,16 +29,16 @@ pub struct Args {
     #[arg(long = "ctk", value_name = "VERSION")]
     release: Option<ReleaseSpec>,
 
-    /// Who reads the result
+    /// The output format
     #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    format: ReportFormat,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    /// For a terminal
+enum ReportFormat {
+    /// Text for a terminal
     Text,
-    /// For a program; see docs/diff.md
+    /// JSON for a program; see docs/diff.md
     Json,
 }
 
@@ -47,7 +47,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let (manifest, store) = (&project.manifest, project.all_snapshots()?);
     let Code { usage, libraries: used } = Code::read(&args.paths, &args.exclude, &project, &store)?;
     let chosen = args.release.map(ReleaseSpec::minor_release);
-    let choices = needs::choose_modules(chosen, &usage, manifest, &store.releases())?;
+    let choices = min_version::choose_modules(chosen, &usage, manifest, &store.releases())?;
     require_snapshots(&used, &choices, manifest, &store)?;
 
     let libraries = manifest.with_needs(&used);
@@ -59,9 +59,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let modules = choices.par_iter().flat_map_iter(|choice| {
         let own =
             toolkits.iter().filter(|toolkit| toolkit.release.minor_release() == choice.release);
-        own.map(|toolkit| Module::new(choice.clone(), toolkit, &catalog, &usage))
+        own.map(|toolkit| UsedModule::new(choice.clone(), toolkit, &catalog, &usage))
     });
-    let context = Context {
+    let evidence = Evidence {
         usage: &usage,
         manifest,
         annotations: &annotations,
@@ -70,40 +70,40 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         chosen,
         newest: store.releases().last().map(|release| release.minor_release()).unwrap_or_default(),
     };
-    let report = Report::new(&context, &used);
+    let report = Report::new(&evidence, &used);
     if used.is_empty() && report.is_empty() {
         progress::warning(
-            "the code names nothing of any known library; check the path, and if a dependency \
-             calls CUDA for the code, add its source as another path",
+            "the code uses no declaration of any known library; check the path, and if a \
+             dependency calls CUDA for the code, add its source as another path",
         );
     }
     print(&match args.format {
-        Format::Text => report.text()?,
-        Format::Json => report.json()?,
+        ReportFormat::Text => report.text()?,
+        ReportFormat::Json => report.json()?,
     })?;
     Ok(Outcome::Done)
 }
 
-/// Fails unless there is a snapshot of each library in the release of each module. The built-in
-/// ones do not serve for a library that the project defines, or reads from other wheels.
+/// Fails unless each library has a snapshot in the release of each module. A built-in snapshot does
+/// not count for a library that the project defines itself, or reads from other wheels.
 fn require_snapshots(
     used: &[String],
-    choices: &[Choice],
+    choices: &[ModuleChoice],
     manifest: &Manifest,
     store: &Store,
 ) -> Result<()> {
     let built_in = Store::built_in();
     for library in used.iter().filter(|name| manifest.own_versioned_component(name).is_none()) {
-        let has = |store: &Store, choice: &Choice| {
+        let has = |store: &Store, choice: &ModuleChoice| {
             let mut keys = store.files.keys();
             keys.any(|(release, name)| name == library && release.minor_release() == choice.release)
         };
-        let is_lacking = |choice: &Choice| {
-            choice.source != Source::Guessed && has(&built_in, choice) && !has(store, choice)
+        let is_missing = |choice: &ModuleChoice| {
+            choice.source != ChosenBy::Guessed && has(&built_in, choice) && !has(store, choice)
         };
         ensure!(
-            store.has(library) && !choices.iter().any(is_lacking),
-            "the code uses {library}, of which this project lacks a snapshot; add it to \
+            store.has(library) && !choices.iter().any(is_missing),
+            "the code uses {library}, but this project has no snapshot of it; add it to \
              `default_libraries` in the manifest, and run `codegen --all`"
         );
     }

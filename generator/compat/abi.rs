@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalog::Catalog;
 use super::fields::{FieldPairs, same_position};
-use super::passing::StructNames;
+use super::uses::StructNames;
 use super::walk::{Likeness, Storage, TypePair, Walk, same_arity};
 use crate::model::{Enum, Scope, Signature, Type, is_reserved};
 

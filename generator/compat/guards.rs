@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::catalog::{Catalog, LibraryRelease};
-use super::passing::{Passing, ResizedStruct};
+use super::uses::{ResizedStruct, StructUses};
 use super::version::LibraryVersion;
 use crate::model::{Api, Release, Toolkit};
 
@@ -120,8 +120,8 @@ fn overruns<'a>(
     let library = &own.api.library;
     let mut functions: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for target in own.api.targets & other.api.targets {
-        let passing = Passing::between(own.scope(target), other.scope(target));
-        for ResizedStruct { names, overruns, .. } in passing.resized() {
+        let uses = StructUses::between(own.scope(target), other.scope(target));
+        for ResizedStruct { names, overruns, .. } in uses.resized() {
             // An independent library's version says nothing about the toolkit's structs.
             let is_foreign = names.library != library && catalog.is_independent(library);
             if !is_foreign && !names.is_resizable(catalog, library) {

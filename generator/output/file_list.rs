@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -22,6 +22,11 @@ pub fn read(root: &Path) -> Result<Option<FileList>> {
     }
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     parse(&normalized(&bytes)).map(Some).with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// The paths of the files that codegen generated in the folder `root`.
+pub fn listed_files(root: &Path) -> Result<Vec<PathBuf>> {
+    Ok(read(root)?.iter().flatten().map(|path| root.join(path)).collect())
 }
 
 fn parse(text: &str) -> Result<FileList> {

@@ -16,6 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use self::file_list::listed_files;
 pub use self::generated_file::GeneratedFile;
 pub use self::plan::Ownership;
 use self::plan::UpdatePlan;

@@ -10,7 +10,7 @@ use crate::model::{Item, MinorRelease, Toolkit};
 
 pub const FILE_NAME: &str = "skipped.txt";
 
-/// It names only minor releases, as installed headers tell no more.
+/// The list names only minor releases, because installed headers do not state a patch release.
 pub fn list(toolkits: &[Toolkit]) -> String {
     let mut libraries: IndexMap<&str, BTreeMap<_, BTreeSet<MinorRelease>>> = IndexMap::new();
     for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
@@ -31,7 +31,7 @@ pub fn list(toolkits: &[Toolkit]) -> String {
         text += &format!("\n[{library}]\n");
         for ((name, reason, only), releases) in skipped {
             let releases = releases.iter().filter(|_| releases.len() < toolkits.len());
-            let targets = only.into_iter().flatten().map(|it| it.short_name().to_string());
+            let targets = only.into_iter().flatten().map(|target| target.short_name().to_string());
             let limits = progress::list(releases.map(ToString::to_string).chain(targets));
             let limits = if limits.is_empty() { limits } else { format!(" (only {limits})") };
             text += &(printable(&format!("{name}: {reason}{limits}")) + "\n");

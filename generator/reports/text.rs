@@ -26,7 +26,7 @@ pub fn render(name: &str, data: &impl Serialize) -> Result<String> {
     Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
 }
 
-/// The text on one line, with nothing in it that a terminal would obey.
+/// Puts the text on one line, and replaces the control characters that a terminal would act on.
 pub fn printable(text: &str) -> String {
     let shown = |c: char| match c {
         '\n' | '\r' | '\t' => ' ',

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 
 use super::view::View;
 use super::{BitField, RustEq, RustField, RustRecord, StatusStruct, enums};
+use crate::compat;
 use crate::model::{self, Item, RecordKind, Scalar, Type};
 use crate::rust::layout::{Layout, Repr, Slot};
 use crate::rust::names;
@@ -122,13 +123,8 @@ fn bit_field<'a>(
 
 pub fn version(view: View, name: &str, record: &model::Record) -> Option<(String, String)> {
     let rule = view.annotations.versioned_structs.as_ref()?;
-    let constant =
-        rule.constants.get(name).map(String::as_str).or(name.strip_suffix(&rule.suffix))?;
-    let has_field = record.kind == RecordKind::Struct
-        && record.fields.iter().any(|field| field.name == rule.field);
-    let has_constant = matches!(view.item(constant), Some(Item::Constant(_)));
-    (has_field && has_constant)
-        .then(|| (members(record).rust_names.of(&rule.field).to_owned(), constant.to_owned()))
+    let constant = compat::version_constant(rule, *view, name)?;
+    Some((members(record).rust_names.of(&rule.field).to_owned(), constant.to_owned()))
 }
 
 pub fn status_wrapper<'a>(

@@ -1,6 +1,6 @@
 //! `codegen diff` shows what changed between two releases or header folders.
 
-mod gate;
+mod coverage;
 mod sides;
 
 use std::cell::LazyCell;
@@ -16,14 +16,14 @@ use crate::common::progress;
 use crate::model::{Api, Target};
 use crate::project::manifest::{DocSource, Selection};
 use crate::reports::diff::{Accepted, Diff, End, Format, Kind, Severity};
-use sides::{Loader, Origin};
+use sides::{SideLoader, SideSource};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The old side: a release such as 13.3.0 or 13.3, or a folder of headers
     from: PathBuf,
 
-    /// The new side
+    /// The new side: a release or a folder of headers
     #[arg(required_unless_present = "cuda_home")]
     to: Option<PathBuf>,
 
@@ -31,40 +31,43 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     cuda_home: Option<PathBuf>,
 
-    /// Only these libraries. A=OLD,A=NEW compares two versions of one that has its own
+    /// Compare only these libraries. For a library with its own version numbers, NAME=OLD,NAME=NEW
+    /// compares two versions
     #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
     libraries: Vec<String>,
 
-    /// Only these targets
+    /// Compare only these targets
     #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',')]
     targets: Vec<Target>,
 
-    /// Only these kinds of declaration
+    /// Show only these kinds of declaration
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', ignore_case = true)]
     kinds: Vec<Kind>,
 
-    /// Only these enums and their values
+    /// Show only these enums and their values
     #[arg(long = "enum", value_name = "NAME", value_delimiter = ',')]
     enums: Vec<String>,
 
-    /// Only what the Rust code in these files or folders names, or reaches through a type
+    /// Show only the declarations that the Rust code in these files or folders uses, directly or
+    /// through a type
     #[arg(long, value_name = "PATH")]
     used_by: Vec<PathBuf>,
 
-    /// Do not read the files and folders whose path ends with this
+    /// With --used-by, skip the files and folders whose path ends with PATH
     #[arg(long, value_name = "PATH", requires = "used_by")]
     exclude: Vec<PathBuf>,
 
-    /// Who reads the result
+    /// The output format
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
 
-    /// Whether to quote the headers' comments on status codes, where they are at hand
-    /// [default: header for the text format, and own for the others]
+    /// Whether to quote the headers' comments on status codes, if the headers are in a folder or in
+    /// the cache [default: header for the text format, and own for the others]
     #[arg(long)]
     text: Option<DocSource>,
 
-    /// Do not count the changes in this file toward --fail-on; `--format accept` writes one
+    /// Do not count the changes listed in this file toward --fail-on; `--format accept` prints such
+    /// a file
     #[arg(long, value_name = "FILE")]
     accept: Option<PathBuf>,
 
@@ -85,13 +88,13 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let project = options.project()?;
     let accepted = args.accept.as_deref().map(Accepted::read).transpose()?;
     let mut sides = sides::selections(&project.manifest, &args.libraries, &args.targets)?;
-    let (store, (from, to)) = (project.all_snapshots()?, args.origins()?);
+    let (store, (from, to)) = (project.all_snapshots()?, args.sources()?);
     let code = (!args.used_by.is_empty())
         .then(|| Code::read(&args.used_by, &args.exclude, &project, &store))
         .transpose()?;
     let required = match &code {
         Some(code) => {
-            gate::select_used(&mut sides, code, &project.manifest, args.fail_on.is_some())?
+            coverage::select_used(&mut sides, code, &project.manifest, args.fail_on.is_some())?
         }
         None if args.fail_on.is_some() => sides[0].libraries.clone(),
         None => Vec::new(),
@@ -106,7 +109,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         doc_source: DocSource::Own,
     };
     let reads_notes = args.format == Format::Notes;
-    let mut loader = Loader { pipeline, store, options, reads_notes, required: &required };
+    let mut loader = SideLoader { pipeline, store, options, reads_notes, required: &required };
     let [old, new] = loader.both([(&from, versions[0]), (&to, versions[1])])?;
 
     let Selection { targets, named_libraries: named, .. } = loader.pipeline.selection;
@@ -129,7 +132,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         diff.keep_kinds(&args.kinds);
     }
     if let Some(code) = &code {
-        gate::require_compared(
+        coverage::require_compared(
             &required,
             &project.manifest,
             targets,
@@ -154,15 +157,17 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         Threshold::Source => Severity::Source,
         Threshold::Abi => Severity::Abi,
     });
-    let is_met = limit.is_some() && diff.worst() >= limit;
-    if is_met && accepted.is_some() && args.format != Format::Accept {
-        progress::note("some changes are not accepted; `--format accept` prints their lines");
+    let is_over_limit = limit.is_some() && diff.worst() >= limit;
+    if is_over_limit && accepted.is_some() && args.format != Format::Accept {
+        progress::note(
+            "some changes are not accepted; `--format accept` prints the lines that would accept them",
+        );
     }
-    Ok(if is_met { Outcome::Flagged } else { Outcome::Done })
+    Ok(if is_over_limit { Outcome::Flagged } else { Outcome::Done })
 }
 
 impl Args {
-    /// The headers' comments may not be republished, and only the terminal's format is not kept.
+    /// NVIDIA's comments may not be republished, so by default only terminal output quotes them.
     fn quotes_headers(&self) -> bool {
         match self.format {
             Format::Text => self.text != Some(DocSource::Own),
@@ -171,13 +176,17 @@ impl Args {
         }
     }
 
-    fn origins(&self) -> Result<(Origin<'_>, Origin<'_>)> {
-        let to = match (self.to.as_deref().map(Origin::new).transpose()?, &self.cuda_home) {
-            (Some(origin), None) => origin,
-            (None, Some(folder)) => Origin::Folder(folder, None),
-            (Some(Origin::Release(spec)), Some(folder)) => Origin::Folder(folder, Some(spec)),
-            _ => bail!("--cuda-home is the new side; drop it, or the second folder"),
+    fn sources(&self) -> Result<(SideSource<'_>, SideSource<'_>)> {
+        let to = match (self.to.as_deref().map(SideSource::new).transpose()?, &self.cuda_home) {
+            (Some(source), None) => source,
+            (None, Some(folder)) => SideSource::Folder(folder, None),
+            (Some(SideSource::Release(spec)), Some(folder)) => {
+                SideSource::Folder(folder, Some(spec))
+            }
+            _ => bail!(
+                "--cuda-home and the second folder both give the new side; remove one of them"
+            ),
         };
-        Ok((Origin::new(&self.from)?, to))
+        Ok((SideSource::new(&self.from)?, to))
     }
 }

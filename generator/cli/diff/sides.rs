@@ -1,4 +1,4 @@
-//! Loads each side of a diff: from snapshots where there are any, and else from its headers.
+//! Loads each side of a diff from snapshots if there are any, and otherwise from headers.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -35,12 +35,12 @@ pub fn selections(
     Ok([side(&mut typed.iter())?, side(&mut typed.iter().rev())?])
 }
 
-pub enum Origin<'a> {
+pub enum SideSource<'a> {
     Release(ReleaseSpec),
     Folder(&'a Path, Option<ReleaseSpec>),
 }
 
-impl<'a> Origin<'a> {
+impl<'a> SideSource<'a> {
     pub fn new(typed: &'a Path) -> Result<Self> {
         let release = typed.to_str().and_then(|text| text.parse().ok()).map(Self::Release);
         release.or(typed.is_dir().then_some(Self::Folder(typed, None))).with_context(|| {
@@ -62,7 +62,7 @@ impl<'a> Origin<'a> {
     }
 }
 
-pub struct Loader<'a> {
+pub struct SideLoader<'a> {
     pub pipeline: Pipeline<'a>,
     pub store: Store,
     pub options: &'a Options,
@@ -72,20 +72,21 @@ pub struct Loader<'a> {
     pub required: &'a [String],
 }
 
-impl Loader<'_> {
-    pub fn both(&mut self, [from, to]: [(&Origin, &Versions); 2]) -> Result<[Toolkit; 2]> {
-        // A folder goes first, since it decides which targets are worth fetching.
-        if let (Origin::Release(_), Origin::Folder(..)) = (from.0, to.0) {
+impl SideLoader<'_> {
+    pub fn both(&mut self, [from, to]: [(&SideSource, &Versions); 2]) -> Result<[Toolkit; 2]> {
+        // A folder is read first, because only the targets that it has need to be fetched for the
+        // other side.
+        if let (SideSource::Release(_), SideSource::Folder(..)) = (from.0, to.0) {
             return self.both([to, from]).map(|[new, old]| [old, new]);
         }
         Ok([self.toolkit(from)?, self.toolkit(to)?])
     }
 
-    fn toolkit(&mut self, (origin, versions): (&Origin, &Versions)) -> Result<Toolkit> {
+    fn toolkit(&mut self, (source, versions): (&SideSource, &Versions)) -> Result<Toolkit> {
         self.pipeline.selection.versions.clone_from(versions);
-        match *origin {
-            Origin::Release(spec) => self.release(spec),
-            Origin::Folder(folder, spec) => {
+        match *source {
+            SideSource::Release(spec) => self.release(spec),
+            SideSource::Folder(folder, spec) => {
                 let toolkit = self.folder(folder, spec)?;
                 self.pipeline.selection.targets = toolkit.targets();
                 Ok(toolkit)
@@ -95,18 +96,18 @@ impl Loader<'_> {
 
     fn release(&self, spec: ReleaseSpec) -> Result<Toolkit> {
         let Pipeline { project, selection, .. } = &self.pipeline;
-        // The project's own patch release comes before a built-in one.
+        // The project's own patch release takes precedence over a built-in one.
         let committed = project.snapshots()?.releases();
 
         if let Some(release) = committed.iter().copied().rfind(|&release| spec.admits(release)) {
             let read = if self.reads_notes { Store::toolkit } else { Store::declarations };
             let toolkit = read(&self.store, release, &selection.library_names())?;
-            // What the user names may be a library or a target that the project does not commit.
+            // The user may have named a library or a target of which the project has no snapshot.
             let uncommitted = project
                 .manifest
                 .targets
                 .iter()
-                .fold(selection.named_targets, |set, &it| set - it.into());
+                .fold(selection.named_targets, |set, &target| set - target.into());
             let has = |library: &String| toolkit.api(library).is_some();
             if selection.named_libraries.iter().all(has)
                 && selection.versions.is_empty()
@@ -141,7 +142,7 @@ impl Loader<'_> {
         let mut fetched = fetched
             .with_context(|| {
                 format!(
-                    "{release} has no snapshot of {}, so comparing takes its headers",
+                    "{release} has no snapshot of {}, so its headers are needed for the comparison",
                     list(&lacking)
                 )
             })?
@@ -153,12 +154,12 @@ impl Loader<'_> {
     }
 
     fn folder(&self, folder: &Path, spec: Option<ReleaseSpec>) -> Result<Toolkit> {
-        // Only some libraries' headers state the release, and a diff can do without it.
+        // Only some libraries' headers state their release, and a diff does not need to know it.
         let Pipeline { project, selection, .. } = &self.pipeline;
         let unstated = ReleaseSpec::Minor(MinorRelease::default());
-        let fits = |&spec: &ReleaseSpec| {
+        let is_accepted = |&spec: &ReleaseSpec| {
             installed(&project.manifest, folder, Some(spec), selection).is_ok()
         };
-        self.pipeline.installed(folder, spec.or_else(|| Some(unstated).filter(fits)))
+        self.pipeline.installed(folder, spec.or_else(|| Some(unstated).filter(is_accepted)))
     }
 }

@@ -1,4 +1,4 @@
-//! Compares two lists of a crate's public surface, and two sets of its features.
+//! Compares the public API and the Cargo features of two versions of a crate.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -7,9 +7,9 @@ use toml::Table;
 use crate::model::surface::{Availability, Fact, Facts, ItemProperty, Surface};
 use crate::model::{MinorRelease, Target, TargetSet};
 
-/// The names of what differs, for a message.
+/// The names of the items or features that differ, for use in a message.
 #[derive(Default)]
-pub struct Changes {
+pub struct SurfaceChanges {
     pub breaking: Vec<String>,
     pub added: Vec<String>,
     /// The functions that became deprecated, or stopped being so.
@@ -19,7 +19,7 @@ pub struct Changes {
 /// A release, a library, and a path in that module.
 type ItemPath<'a> = (MinorRelease, &'a str, &'a str);
 
-pub fn surfaces(old: &Surface, new: &Surface) -> Changes {
+pub fn surfaces(old: &Surface, new: &Surface) -> SurfaceChanges {
     let (mut breaking, mut added, mut deprecations) = Default::default();
     collect_missing(old, new, &mut breaking, &mut deprecations);
     collect_missing(new, old, &mut added, &mut deprecations);
@@ -29,31 +29,36 @@ pub fn surfaces(old: &Surface, new: &Surface) -> Changes {
             |(release, library, path): ItemPath| format!("{}::{library}::{path}", release.module());
         paths.into_iter().map(name).collect()
     };
-    Changes { breaking: names(breaking), added: names(added), deprecations: names(deprecations) }
+    SurfaceChanges {
+        breaking: names(breaking),
+        added: names(added),
+        deprecations: names(deprecations),
+    }
 }
 
-/// Finds the items of which `ours` has a fact that `theirs` lacks, in some release on some target.
+/// Collects the items for which `left` has a fact that `right` lacks, in some release on some
+/// target.
 fn collect_missing<'a>(
-    ours: &'a Surface,
-    theirs: &Surface,
+    left: &'a Surface,
+    right: &Surface,
     missing: &mut BTreeSet<ItemPath<'a>>,
     deprecations: &mut BTreeSet<ItemPath<'a>>,
 ) {
     let no_facts = Facts::new();
-    for (library, facts) in &ours.0 {
-        let their_facts = theirs.0.get(library).unwrap_or(&no_facts);
+    for (library, facts) in &left.0 {
+        let right_facts = right.0.get(library).unwrap_or(&no_facts);
         for (fact, availability) in facts {
             let (paths, replacement) = match fact.property {
                 ItemProperty::Has(_) => (&mut *missing, None),
-                // Calling a constant a counter says that its value was never promised.
+                // If a constant is now annotated as a counter, its value was never part of the API.
                 ItemProperty::Value(_) => {
                     let counter = Fact { path: fact.path.clone(), property: ItemProperty::Counter };
-                    (&mut *missing, their_facts.get(&counter))
+                    (&mut *missing, right_facts.get(&counter))
                 }
                 ItemProperty::Deprecated => (&mut *deprecations, None),
                 ItemProperty::Counter | ItemProperty::DefinedAs(_) => continue,
             };
-            let kept = their_facts.get(fact);
+            let kept = right_facts.get(fact);
             for (&release, &targets) in availability {
                 if !(targets - targets_in(kept, release) - targets_in(replacement, release))
                     .is_empty()
@@ -69,17 +74,18 @@ fn targets_in(availability: Option<&Availability>, release: MinorRelease) -> Tar
     availability.and_then(|releases| releases.get(&release)).copied().unwrap_or_default()
 }
 
-/// A definition may move, but paths that named one type must still do so, or values no longer pass
-/// between them. Paths that named two types must too, or a program's two `impl`s would conflict.
+/// A type's definition may move. But two paths that named the same type must still do so, or a
+/// program can no longer pass values between them. Two paths that named different types must also
+/// still do so, or a program's `impl`s for both would conflict.
 fn regrouped_types<'a>(old: &'a Surface, new: &'a Surface) -> Vec<ItemPath<'a>> {
     let mut regrouped = Vec::new();
     for target in Target::ALL {
-        let homes_now: HashMap<ItemPath, &str> = definitions(new, target).collect();
-        let mut homes_before = Vec::from_iter(definitions(old, target));
-        homes_before.sort();
+        let definitions_now: HashMap<ItemPath, &str> = definitions(new, target).collect();
+        let mut definitions_before = Vec::from_iter(definitions(old, target));
+        definitions_before.sort();
         let (mut moved_to, mut moved_from) = (HashMap::new(), HashMap::new());
-        for (path, before) in homes_before {
-            let Some(&now) = homes_now.get(&path) else { continue };
+        for (path, before) in definitions_before {
+            let Some(&now) = definitions_now.get(&path) else { continue };
             let is_split = *moved_to.entry(before).or_insert(now) != now;
             let is_merged = *moved_from.entry(now).or_insert(before) != before;
             regrouped.extend((is_split || is_merged).then_some(path));
@@ -93,36 +99,40 @@ fn definitions(surface: &Surface, target: Target) -> impl Iterator<Item = (ItemP
     let facts =
         surface.0.iter().flat_map(|(library, facts)| facts.iter().map(move |fact| (library, fact)));
     let types = facts.filter_map(|(library, (fact, availability))| match &fact.property {
-        ItemProperty::DefinedAs(home) => Some((library, &fact.path, home, availability)),
+        ItemProperty::DefinedAs(definition) => {
+            Some((library, &fact.path, definition, availability))
+        }
         _ => None,
     });
-    types.flat_map(move |(library, path, home, availability)| {
+    types.flat_map(move |(library, path, definition, availability)| {
         let releases = availability.iter().filter(move |(_, targets)| targets.contains(target));
-        releases
-            .map(move |(&release, _)| ((release, library.as_str(), path.as_str()), home.as_str()))
+        releases.map(move |(&release, _)| {
+            ((release, library.as_str(), path.as_str()), definition.as_str())
+        })
     })
 }
 
 /// The arguments are the crate's `Cargo.toml` before and after.
-pub fn features(old: &Table, new: &Table) -> Changes {
-    Changes {
+pub fn features(old: &Table, new: &Table) -> SurfaceChanges {
+    SurfaceChanges {
         breaking: missing_features(old, new),
         added: missing_features(new, old),
         deprecations: Vec::new(),
     }
 }
 
-/// The features that only `ours` has, or else those that only there are turned on by another.
-fn missing_features(ours: &Table, theirs: &Table) -> Vec<String> {
+/// The features that `left` has and `right` lacks. If there are none, the features that another
+/// feature enables in `left` but not in `right`.
+fn missing_features(left: &Table, right: &Table) -> Vec<String> {
     let no_features = Table::new();
-    let [ours, theirs] = [ours, theirs].map(|manifest| {
+    let [left, right] = [left, right].map(|manifest| {
         manifest.get("features").and_then(|features| features.as_table()).unwrap_or(&no_features)
     });
-    let gone = ours.keys().filter(|name| !theirs.contains_key(*name));
+    let gone = left.keys().filter(|name| !right.contains_key(*name));
     let mut missing = Vec::from_iter(gone.map(|name| format!("the feature {name}")));
     if missing.is_empty() {
-        for name in ours.keys() {
-            let lost = &enabled_by(ours, name) - &enabled_by(theirs, name);
+        for name in left.keys() {
+            let lost = &enabled_by(left, name) - &enabled_by(right, name);
             missing
                 .extend(lost.iter().map(|lost| format!("the feature {lost} as a part of {name}")));
         }

@@ -1,7 +1,7 @@
-//! Writes and reads the file in which a crate keeps the list of its public surface.
+//! Writes and reads the file in which a crate lists its public API.
 //!
-//! The next run needs that list as its "before", and cannot work it out again: the annotations, the
-//! headers and codegen itself may all have changed since.
+//! The next run compares against that list and cannot recompute it, because the annotations, the
+//! headers and codegen itself may all have changed in between.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,8 @@ use crate::model::surface::Surface;
 
 pub const FILE_NAME: &str = "public-surface.txt";
 
-/// Raise the number when the same crate would be listed differently, or when `render` changes what
-/// it gives an item of some kind. Lists with different lines here are never compared.
+/// Raise the number whenever the same crate would be listed differently, or `render` changes what
+/// it generates for some kind of item. Lists of different formats are never compared.
 const FORMAT: &str = concat!("ctk-codegen surface 1, by version ", env!("CARGO_PKG_VERSION"));
 
 /// A crate's text, by its path from the crate's root.
@@ -22,17 +22,17 @@ pub type Sources<'a> = BTreeMap<&'a str, &'a str>;
 pub enum Unusable {
     Missing,
     OtherFormat,
-    /// The list or the Rust beside it was edited, merged or only partly written.
+    /// The list or the crate's source was edited, merged or only partly written.
     Mismatch,
 }
 
-/// The file's text. Its checksum ties the list to the crate's Rust.
+/// Returns the file's text. A checksum in it covers both the list and the crate's source.
 pub fn write(surface: &Surface, sources: &Sources, notice: &str) -> String {
     let list = surface.to_string();
     format!("# {notice}\n{FORMAT}\nchecksum {}\n\n{list}", checksum(&list, sources))
 }
 
-/// The text of the list, if it is whole and describes these sources.
+/// Returns the text of the list, if it is complete and belongs to these sources.
 pub fn verified<'a>(sources: &Sources<'a>) -> Result<&'a str, Unusable> {
     let (head, list) = split(sources).ok_or(Unusable::Missing)?;
     match Vec::from_iter(head.lines())[..] {
@@ -52,7 +52,8 @@ fn checksum(list: &str, sources: &Sources) -> String {
     format!("{:08x} {:08x}", crc32fast::hash(list.as_bytes()), code_checksum(sources, "src/"))
 }
 
-/// A checksum of the Rust below `folder`. Comments are left out, so rewording one changes nothing.
+/// A checksum of the Rust files under `folder`. It ignores comments, so rewording a comment does
+/// not change it.
 pub fn code_checksum(sources: &Sources, folder: &str) -> u32 {
     let files = Vec::from_iter(sources.iter().filter(|(path, _)| path.starts_with(folder)));
     let each = files.par_iter().flat_map_iter(|(path, text)| {

@@ -1,5 +1,5 @@
-//! Finds the version bump that a run calls for, by comparing the list of the crate's public surface
-//! with the list that the previous run left. Where that cannot settle it, the bump is unknown.
+//! Works out the SemVer bump that a run requires, by comparing the list of the crate's public API
+//! with the list from the previous run. If the lists cannot be compared, the bump is unknown.
 
 mod compare;
 pub mod listing;
@@ -10,14 +10,14 @@ use semver::Version;
 use toml::Table;
 
 use crate::model::surface::Surface;
-use compare::Changes;
+use compare::SurfaceChanges;
 pub use listing::Sources;
 use listing::{FILE_NAME, Unusable};
 
 const MANIFEST: &str = "Cargo.toml";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum BumpLevel {
     Patch,
     Minor,
     Major,
@@ -25,7 +25,7 @@ enum Kind {
 }
 
 pub struct Bump {
-    kind: Kind,
+    level: BumpLevel,
     /// A clause that follows "since".
     reason: String,
     /// The crate's version before the run, and after it.
@@ -33,7 +33,7 @@ pub struct Bump {
 }
 
 impl Bump {
-    /// `None` if the crate is new or renamed, or if nothing but its version changed.
+    /// Returns `None` if the crate is new or renamed, or if nothing but its version changed.
     pub fn between(old: &Sources, new: &Sources) -> Option<Self> {
         if old.is_empty() {
             return None;
@@ -50,19 +50,21 @@ impl Bump {
         {
             return None;
         }
-        let (kind, reason) = judge(old, new, [&old_manifest, &new_manifest]);
-        Some(Self { kind, reason, versions: Some([from, to]) })
+        let (level, reason) = classify(old, new, [&old_manifest, &new_manifest]);
+        Some(Self { level, reason, versions: Some([from, to]) })
     }
 
     pub fn unknown(reason: &str) -> Self {
-        Self { kind: Kind::Unknown, reason: reason.to_owned(), versions: None }
+        Self { level: BumpLevel::Unknown, reason: reason.to_owned(), versions: None }
     }
 
-    /// Cargo takes the first number that is not 0 for the major one.
+    /// Cargo treats the first number that is not 0 as the major version.
     fn least_version_after(&self, &Version { major, minor, patch, .. }: &Version) -> Version {
-        match (self.kind, major, minor) {
-            (Kind::Major | Kind::Unknown, 1.., _) => Version::new(major.saturating_add(1), 0, 0),
-            (Kind::Major | Kind::Unknown, 0, 1..) | (Kind::Minor, 1.., _) => {
+        match (self.level, major, minor) {
+            (BumpLevel::Major | BumpLevel::Unknown, 1.., _) => {
+                Version::new(major.saturating_add(1), 0, 0)
+            }
+            (BumpLevel::Major | BumpLevel::Unknown, 0, 1..) | (BumpLevel::Minor, 1.., _) => {
                 Version::new(major, minor.saturating_add(1), 0)
             }
             _ => Version::new(major, minor, patch.saturating_add(1)),
@@ -81,12 +83,13 @@ fn package_key<'a>(manifest: &'a Table, key: &str) -> Option<&'a toml::Value> {
     manifest.get("package")?.get(key)
 }
 
-fn judge(
+fn classify(
     old: &Sources,
     new: &Sources,
     [old_manifest, new_manifest]: [&Table; 2],
-) -> (Kind, String) {
-    let major = |names| (Kind::Major, format!("this run changes or removes {}", first_of(names)));
+) -> (BumpLevel, String) {
+    let major =
+        |names| (BumpLevel::Major, format!("this run changes or removes {}", first_of(names)));
     let features = compare::features(old_manifest, new_manifest);
     if !features.breaking.is_empty() {
         return major(&features.breaking);
@@ -100,10 +103,11 @@ fn judge(
                 Unusable::OtherFormat => another_codegen.to_owned(),
                 Unusable::Mismatch => format!("the crate did not match its {FILE_NAME}"),
             };
-            return (Kind::Unknown, reason);
+            return (BumpLevel::Unknown, reason);
         }
     };
-    // The list has neither the loader's own API, nor the methods that its macros give each type.
+    // The list does not cover the loader's own API or the methods that its macros generate, so any
+    // change to the loader makes the bump unknown.
     let [old_loader, new_loader] =
         [(old, old_manifest), (new, new_manifest)].map(|(sources, manifest)| {
             let requirements =
@@ -114,23 +118,23 @@ fn judge(
     if !items.breaking.is_empty() {
         major(&items.breaking)
     } else if old_loader != new_loader {
-        (Kind::Unknown, another_codegen.to_owned())
+        (BumpLevel::Unknown, another_codegen.to_owned())
     } else if !added.is_empty() {
-        (Kind::Minor, format!("this run adds {}", first_of(added)))
+        (BumpLevel::Minor, format!("this run adds {}", first_of(added)))
     } else if !items.deprecations.is_empty() {
         (
-            Kind::Minor,
+            BumpLevel::Minor,
             format!("this run changes the deprecation of {}", first_of(&items.deprecations)),
         )
     } else {
-        (Kind::Patch, "this run changes no name, signature or layout".to_owned())
+        (BumpLevel::Patch, "this run changes no name, signature or layout".to_owned())
     }
 }
 
-fn changed_items(old: &Sources, new: &Sources) -> Result<Changes, Unusable> {
+fn changed_items(old: &Sources, new: &Sources) -> Result<SurfaceChanges, Unusable> {
     let (old, (_, new)) = (listing::verified(old)?, listing::split(new).ok_or(Unusable::Missing)?);
     if old == new {
-        return Ok(Changes::default());
+        return Ok(SurfaceChanges::default());
     }
     match rayon::join(|| Surface::parse(old), || Surface::parse(new)) {
         (Some(old), Some(new)) => Ok(compare::surfaces(&old, &new)),
@@ -147,17 +151,17 @@ fn first_of(names: &[String]) -> String {
 
 impl fmt::Display for Bump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, advice) = match self.kind {
-            Kind::Patch => ("patch", ""),
-            Kind::Minor => ("minor", ""),
-            Kind::Major => ("major", ""),
-            Kind::Unknown => ("unknown", ". Take it as major"),
+        let (level, advice) = match self.level {
+            BumpLevel::Patch => ("patch", ""),
+            BumpLevel::Minor => ("minor", ""),
+            BumpLevel::Major => ("major", ""),
+            BumpLevel::Unknown => ("unknown", ". Treat it as major"),
         };
-        write!(f, "Version bump: {kind}, since {}{advice}", self.reason)?;
+        write!(f, "Version bump: {level}, since {}{advice}", self.reason)?;
         let Some([from, to]) = &self.versions else { return writeln!(f) };
         match self.least_version_after(from) {
-            least if *to >= least => writeln!(f, ". {from} to {to} is enough"),
-            least => writeln!(f, ". If {from} is published, the next is {least}"),
+            least if *to >= least => writeln!(f, ". The bump from {from} to {to} is enough"),
+            least => writeln!(f, ". If {from} is published, the next version is {least}"),
         }
     }
 }

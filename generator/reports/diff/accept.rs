@@ -1,7 +1,7 @@
-//! Reads and writes the file of `--accept`, in which a team lists the changes that it has reviewed.
+//! Reads and writes the `--accept` file, in which a team lists the changes that it has reviewed.
 //!
-//! A line is spelled from what the JSON promises, and never from the wording of a report, so that
-//! it matches in every later version. docs/diff.md describes it.
+//! A line is built from the names that the JSON promises, and never from the wording of a report,
+//! so that it still matches in later versions. docs/diff.md describes the format.
 
 use std::path::Path;
 
@@ -14,22 +14,22 @@ use crate::common::files::{self, BOM};
 use crate::model::{Target, TargetSet};
 use crate::reports::text::printable;
 
-/// The first line is these words and then the format.
+/// The first line consists of these words and the format's version.
 const MAGIC: &str = "ctk-codegen accepted";
 const FORMAT: u32 = 1;
 
 pub struct Accepted {
     file: String,
-    entries: Vec<Entry>,
+    entries: Vec<AcceptedChange>,
 }
 
-struct Entry {
+struct AcceptedChange {
     line: usize,
     severity: Severity,
     /// The library, the kind and the name.
     subject: String,
     targets: TargetSet,
-    what: String,
+    description: String,
 }
 
 impl Accepted {
@@ -39,38 +39,45 @@ impl Accepted {
             format!("{file} does not exist; the same command with `--format accept` in place of --accept prints it")
         })?;
         let (mut entries, mut has_format) = (Vec::new(), false);
-        // Each run's output may be appended as it is, so a first line may come again.
-        for (line, text) in (1..).zip(text.lines().map(|it| it.trim_start_matches(BOM).trim())) {
+        // Users append the output of several runs, so the first line may appear again.
+        for (line, text) in (1..).zip(text.lines().map(|line| line.trim_start_matches(BOM).trim()))
+        {
             let place = || format!("{file}:{line}");
             if let Some(format) = text.strip_prefix(MAGIC) {
                 check_format(format.trim()).with_context(place)?;
                 has_format = true;
             } else if !text.is_empty() && !text.starts_with('#') {
                 ensure!(has_format, "{}: the file must begin with `{MAGIC} {FORMAT}`", place());
-                // An editor may have saved no line end before the next run was appended.
+                // If the file lacked a final newline, the next run's first line was appended to
+                // this one.
                 let text = text.strip_suffix(&format!("{MAGIC} {FORMAT}")).unwrap_or(text);
-                entries.push(Entry::read(line, text).with_context(place)?);
+                entries.push(AcceptedChange::read(line, text).with_context(place)?);
             }
         }
         Ok(Self { file, entries })
     }
 
-    /// Marks the changes that it lists, and tells of each entry that a change has outgrown.
+    /// Marks the changes that the file lists. Returns a note for each entry whose declaration has
+    /// now changed in another way.
     pub fn mark(&self, diff: &mut Diff) -> IndexSet<String> {
         let mut remarks = IndexSet::new();
         for change in &mut diff.changes {
-            let (subject, what) = (subject(change), what(change));
+            let (subject, description) = (subject(change), description(change));
             let on = change.targets.unwrap_or(change.compared);
             let about = self.entries.iter().filter(|entry| entry.subject == subject);
-            let covering =
-                about.clone().filter(|it| it.what == what && it.severity >= change.severity);
+            let covering = about.clone().filter(|entry| {
+                entry.description == description && entry.severity >= change.severity
+            });
             change.is_accepted = covering.fold(on, |rest, entry| rest - entry.targets).is_empty();
             let other = about.rev().find(|entry| !(entry.targets & on).is_empty());
-            if let Some(Entry { line, .. }) = other
+            if let Some(AcceptedChange { line, .. }) = other
                 && !change.is_accepted
                 && change.severity > Severity::Additive
             {
-                remarks.insert(format!("{}:{line} accepts another change to {subject}", self.file));
+                remarks.insert(format!(
+                    "{}:{line} accepts a different change to {subject}, so review it again",
+                    self.file
+                ));
             }
         }
         remarks
@@ -89,13 +96,13 @@ fn check_format(stated: &str) -> Result<()> {
     }
 }
 
-impl Entry {
+impl AcceptedChange {
     fn read(line: usize, text: &str) -> Result<Self> {
         ensure!(
             !text.starts_with("<<<<<<<"),
             "a merge conflict is unresolved; keep the lines of both sides"
         );
-        let (head, what) = text.split_once(':').unwrap_or_default();
+        let (head, description) = text.split_once(':').unwrap_or_default();
         let (head, targets) = head.split_once('@').unwrap_or((head, ""));
         let targets =
             targets.split_whitespace().map(str::parse).collect::<Result<Vec<Target>>>()?;
@@ -109,38 +116,45 @@ impl Entry {
                  begin a comment with `#`"
             ),
         };
-        Ok(Self { line, severity, subject, targets, what: what.trim().to_owned() })
+        Ok(Self { line, severity, subject, targets, description: description.trim().to_owned() })
     }
 }
 
-/// A file, or the next part of one, with each breaking change that is not accepted yet.
+/// Lists each breaking change that is not accepted yet. The text can be a new file, or be appended
+/// to one.
 pub fn write(diff: &Diff) -> String {
     let line = |change: &Change| {
-        let targets = change.targets.into_iter().flatten().flat_map(|it| [" ", it.short_name()]);
+        let targets =
+            change.targets.into_iter().flatten().flat_map(|target| [" ", target.short_name()]);
         let targets = change.targets.map(|_| format!(" @{}", String::from_iter(targets)));
         let (severity, targets) = (key(change.severity), targets.unwrap_or_default());
-        format!("{severity} {}{targets}: {}\n", subject(change), what(change))
+        format!("{severity} {}{targets}: {}\n", subject(change), description(change))
     };
     let lines: String =
-        diff.open().filter(|it| it.severity > Severity::Additive).map(line).collect();
+        diff.open().filter(|change| change.severity > Severity::Additive).map(line).collect();
     format!("{MAGIC} {FORMAT}\n# {} -> {}\n{lines}", printable(&diff.from), printable(&diff.to))
 }
 
-/// How the JSON spells a severity, a kind, a verb or a property.
+/// The name that the JSON uses for a severity, a kind, a verb or a property.
 fn key(value: impl Serialize) -> String {
     serde_json::to_string(&value).unwrap_or_default().replace('"', "")
 }
 
 fn subject(change: &Change) -> String {
     let Facts { kind, name, parent, .. } = &change.subject;
-    let record = parent.iter().filter(|_| *kind == Kind::Field).flat_map(|it| [it, "."]);
+    let record = parent.iter().filter(|_| *kind == Kind::Field).flat_map(|record| [record, "."]);
     printable(&format!("{} {} {}{name}", change.library, key(kind), String::from_iter(record)))
 }
 
-fn what(change: &Change) -> String {
+fn description(change: &Change) -> String {
     let show = |datum: Option<&Datum>| datum.map_or("none".into(), Datum::to_string);
-    let step = |&it: &Property| {
-        format!("{} {} -> {}", key(it), show(change.before(it)), show(change.after(it)))
+    let step = |&property: &Property| {
+        format!(
+            "{} {} -> {}",
+            key(property),
+            show(change.before(property)),
+            show(change.after(property))
+        )
     };
     let mut parts = match (change.verb, &change.old) {
         (Verb::Renamed, Some(old)) => vec![format!("was {}", old.name)],
@@ -148,7 +162,13 @@ fn what(change: &Change) -> String {
         (verb, _) => vec![key(verb)],
     };
     if change.verb == Verb::Added {
-        parts.extend(change.subject.properties.iter().map(|(it, to)| format!("{} {to}", key(it))));
+        parts.extend(
+            change
+                .subject
+                .properties
+                .iter()
+                .map(|(property, to)| format!("{} {to}", key(property))),
+        );
     }
     parts.extend(change.differs.iter().map(step));
     printable(&parts.join("; "))

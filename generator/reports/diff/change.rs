@@ -28,7 +28,7 @@ pub enum Verb {
     Renamed,
 }
 
-/// All that happened to one declaration.
+/// Everything that changed in one declaration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub library: String,
@@ -38,28 +38,29 @@ pub struct Change {
     pub subject: Facts,
     pub verb: Verb,
     pub differs: Vec<Property>,
-    /// What a field's parent is.
+    /// For a field, whether it belongs to a struct or a union.
     pub container: Option<RecordKind>,
-    /// `None` if it holds on every target that was compared.
+    /// The targets that have this change, or `None` if all compared targets do.
     pub targets: Option<TargetSet>,
-    /// Those on which both sides have its library.
+    /// The targets on which both sides have the library.
     pub compared: TargetSet,
-    /// Whether it is to the library's status enum, or to one of its codes.
+    /// Whether the change is to the library's status enum or to one of its codes.
     pub is_status: bool,
-    /// The header's group for a function.
+    /// For a function, its Doxygen group.
     pub group: Option<String>,
-    /// The name in the code of `--used-by` that leads to it.
+    /// With `--used-by`, the name in the user's code that leads to this declaration.
     pub used_by: Option<Mention>,
-    /// Whether the file of `--accept` lists it.
+    /// Whether the `--accept` file lists this change.
     pub is_accepted: bool,
-    /// What the properties do not show, in our own words.
+    /// A remark on anything that the properties do not show.
     pub note: Option<String>,
-    /// The annotations' reason that it does no harm.
+    /// The reason that the annotations give for why the change is harmless.
     pub harmless: Option<String>,
-    /// The functions that pass a type whose layout changed, however indirectly.
+    /// If a type's layout changed, the functions that pass the type, directly or not.
     pub reaches: BTreeSet<String>,
     pub explanation: Option<String>,
-    /// Both wordings of a status code's comment. They are NVIDIA's, and never committed.
+    /// The old and the new comment on a status code. The text is NVIDIA's, so it is never
+    /// committed.
     pub comments: Option<(String, String)>,
 }
 
@@ -95,16 +96,16 @@ impl Change {
         Self::new(Verb::Removed, Severity::Source, Some(old.clone()), old)
     }
 
-    /// `judge` is asked about each property that differs, and answers `None` if it does not count.
+    /// `severity_of` is called for each property that differs, and returns `None` to ignore it.
     pub fn between(
         old: Facts,
         new: Facts,
-        judge: impl Fn(Property) -> Option<Severity>,
+        severity_of: impl Fn(Property) -> Option<Severity>,
     ) -> Option<Self> {
         let all: BTreeSet<_> = old.properties.keys().chain(new.properties.keys()).collect();
         let differing = all.into_iter().filter(|&&property| old.get(property) != new.get(property));
         let (differs, severities): (Vec<_>, Vec<_>) =
-            differing.filter_map(|&property| Some((property, judge(property)?))).unzip();
+            differing.filter_map(|&property| Some((property, severity_of(property)?))).unzip();
         let rename = (old.name != new.name).then_some(Severity::Source);
         let severity = severities.into_iter().chain(rename).max()?;
         let verb = if rename.is_some() { Verb::Renamed } else { Verb::Changed };

@@ -1,10 +1,10 @@
-//! Adds the headers' own words on status codes to a diff. The result is never for committing.
+//! Adds the headers' comments on status codes to a diff. The result must never be committed.
 
 use super::{Change, Diff, End, Kind, Property, Verb};
 use crate::doxygen;
 use crate::model::{Target, Toolkit};
 
-/// One side's comment on a status code, known only by its fingerprint.
+/// Identifies one side's comment on a status code. A snapshot has only its fingerprint.
 pub struct HeaderComment<'a> {
     pub end: End,
     pub library: &'a str,
@@ -14,14 +14,17 @@ pub struct HeaderComment<'a> {
 }
 
 impl Diff {
-    /// Quotes both versions of each reworded comment, and explains the new codes that we have no
-    /// sentence for. `recall` is asked for the comments that the toolkits do not carry.
+    /// Quotes both versions of each reworded comment, and the comment on each new code that the
+    /// annotations do not explain. `look_up` supplies the comments of a toolkit that was read from
+    /// snapshots.
     pub fn quote_comments(
         &mut self,
         [old, new]: [&Toolkit; 2],
-        mut recall: impl FnMut(&HeaderComment) -> Option<String>,
+        mut look_up: impl FnMut(&HeaderComment) -> Option<String>,
     ) {
-        for change in self.changes.iter_mut().filter(|it| it.subject.kind == Kind::Enumerator) {
+        for change in
+            self.changes.iter_mut().filter(|change| change.subject.kind == Kind::Enumerator)
+        {
             let mut comment = |end, toolkit: &Toolkit, change: &Change| {
                 let facts = if end == End::From { change.old.as_ref()? } else { &change.subject };
                 let fingerprint =
@@ -30,8 +33,9 @@ impl Diff {
                 let shared = || Some(old.api(library)?.targets & new.api(library)?.targets);
                 let target = change.targets.or_else(shared)?.first()?;
                 let carried = toolkit.comment(library, code).map(str::to_owned);
-                let text = carried
-                    .or_else(|| recall(&HeaderComment { end, library, target, code, fingerprint }));
+                let text = carried.or_else(|| {
+                    look_up(&HeaderComment { end, library, target, code, fingerprint })
+                });
                 text.as_deref().map(doxygen::prose)
             };
             if change.differs.contains(&Property::Comment) {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::change::Severity;
-use super::side::Side;
+use super::side::DiffSide;
 use crate::compat::{FieldPairs, Likeness, TypePair, Walk, same_arity, same_position};
 use crate::model::{ScopedType, Signature, Type};
 use crate::project::annotations::Annotations;
@@ -14,8 +14,8 @@ use crate::project::annotations::Annotations;
 pub type Absorbers<'a> = HashMap<&'a str, Option<BTreeSet<&'a str>>>;
 
 pub struct Comparison<'a> {
-    pub old: Side<'a>,
-    pub new: Side<'a>,
+    pub old: DiffSide<'a>,
+    pub new: DiffSide<'a>,
     pub annotations: &'a Annotations,
     /// These are computed only if some struct has changed size.
     pub absorbers: OnceCell<Absorbers<'a>>,

@@ -18,14 +18,14 @@ pub enum Kind {
     Typedef,
     Record,
     Field,
-    // No declaration is of this kind. It chooses the status enums and their codes.
+    // No declaration is of this kind. `--kind status` selects the status enums and their codes.
     Status,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Property {
-    /// How C declares it: `struct`, `union`, `enumerator`, `constant` and so on.
+    /// How C declares the item: `struct`, `union`, `enumerator`, `constant` and so on.
     Form,
     Enum,
     Value,
@@ -35,7 +35,7 @@ pub enum Property {
     Tag,
     Offset,
     Bits,
-    /// The anonymous members that hold a field.
+    /// The anonymous structs and unions that contain a field.
     Within,
     Symbol,
     PerThreadSymbol,
@@ -54,7 +54,7 @@ pub enum Datum {
     Yes,
 }
 
-/// One declaration as one side has it.
+/// The properties of one declaration on one side.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Facts {
     pub kind: Kind,
@@ -75,7 +75,7 @@ impl Facts {
         self
     }
 
-    /// The declaration that it is shown under: its enum or record, or else itself.
+    /// The declaration under which a report lists this one: its enum or record, or else itself.
     pub fn owner(&self) -> (Kind, &str) {
         let kind = match self.kind {
             Kind::Enumerator => Kind::Enum,
@@ -102,14 +102,16 @@ impl Datum {
         Self::Literal(Value::Int(value.into()))
     }
 
-    /// Of two struct values, the parts that `other` does not share. Anything else stays whole.
+    /// If both are struct values, returns only the parts that differ from `other`. Any other value
+    /// is returned whole.
     pub fn apart_from(&self, other: Option<&Self>) -> Self {
         match (self, other) {
             (Self::Literal(Value::Parts(own)), Some(Self::Literal(Value::Parts(others)))) => {
-                let is_absent = |it: &&Part| own.iter().all(|own| own.path != it.path);
+                let is_absent = |part: &&Part| own.iter().all(|own| own.path != part.path);
                 let zeros = others.iter().filter(is_absent);
-                let zeros = zeros.map(|it| Part { path: it.path.clone(), value: Value::Int(0) });
-                let differing = own.iter().filter(|it| !others.contains(it)).cloned();
+                let zeros =
+                    zeros.map(|part| Part { path: part.path.clone(), value: Value::Int(0) });
+                let differing = own.iter().filter(|part| !others.contains(part)).cloned();
                 Self::Literal(Value::Parts(differing.chain(zeros).collect()))
             }
             _ => self.clone(),
@@ -147,7 +149,7 @@ impl Serialize for Datum {
 
             Self::Literal(Value::Text(text)) => text.serialize(serializer),
             Self::Yes => true.serialize(serializer),
-            // With the infinities and NaN, for which JSON has no number.
+            // This includes the infinities and NaN, which JSON cannot write as numbers.
             _ => serializer.collect_str(self),
         }
     }

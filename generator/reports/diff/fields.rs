@@ -60,14 +60,18 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let limit = if is_reserved(old.0) { Severity::Source } else { Severity::Abi };
-            let judge = |property| match property {
+            let severity_of = |property| match property {
                 Property::Type => {
                     Some(self.type_change(&old.1.field.ty, &new.1.field.ty)?.min(limit))
                 }
                 Property::Within => Some(Severity::Source),
                 _ => Some(limit),
             };
-            changes.extend(Change::between(facts(old, parents.0), facts(new, parents.1), judge));
+            changes.extend(Change::between(
+                facts(old, parents.0),
+                facts(new, parents.1),
+                severity_of,
+            ));
         }
         for (&name, &member) in &pairing.removed {
             let mut change = Change::removed(facts((name, member), parents.0));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::side::{Side, distinct_targets};
+use super::side::{DiffSide, distinct_targets};
 use super::{Diff, Facts, Kind};
 use crate::common::suggest::nearest;
 use crate::model::{Item, Toolkit};
@@ -19,16 +19,18 @@ impl Diff {
         });
     }
 
-    /// Keeps these enums and their values. Either side may know each, by any of its C names.
+    /// Keeps only these enums and their values. An enum may be given by any C name that it has on
+    /// either side.
     pub fn keep_enums(&mut self, typed: &[String], toolkits: [&Toolkit; 2]) -> Result<()> {
-        let spellings: BTreeSet<_> = toolkits.into_iter().flat_map(enum_spellings).collect();
+        let known_names: BTreeSet<_> = toolkits.into_iter().flat_map(enum_names).collect();
         let mut wanted = BTreeSet::new();
         for typed in typed {
-            let exact = spellings.iter().any(|(spelling, _)| spelling == typed);
-            let fits = |name: &str| name == typed || (!exact && name.eq_ignore_ascii_case(typed));
-            let mut found = spellings.iter().filter(|(spelling, _)| fits(spelling)).peekable();
+            let exact = known_names.iter().any(|(known, _)| known == typed);
+            let accepts =
+                |name: &str| name == typed || (!exact && name.eq_ignore_ascii_case(typed));
+            let mut found = known_names.iter().filter(|(known, _)| accepts(known)).peekable();
             if found.peek().is_none() {
-                let advice = match &nearest(typed, spellings.iter().map(|(name, _)| *name))[..] {
+                let advice = match &nearest(typed, known_names.iter().map(|(name, _)| *name))[..] {
                     [] => "check its spelling, and --lib".into(),
                     names => format!("did you mean {}?", names.join(", ")),
                 };
@@ -44,24 +46,25 @@ impl Diff {
 }
 
 /// Each name, tag and typedef of an enum, with the enum's name in the model.
-fn enum_spellings(toolkit: &Toolkit) -> Vec<(&str, &str)> {
-    let mut spellings = Vec::new();
+fn enum_names(toolkit: &Toolkit) -> Vec<(&str, &str)> {
+    let mut known_names = Vec::new();
     let sides = toolkit.apis.iter().flat_map(|api| {
         distinct_targets(&[api], api.targets)
             .into_iter()
-            .map(|(on, _)| Side::new(toolkit.scope(api, on)))
+            .map(|(on, _)| DiffSide::new(toolkit.scope(api, on)))
     });
     for side in sides {
-        for (&spelling, item) in &side.items {
+        for (&known, item) in &side.items {
             let name = match item {
-                Item::Typedef(ty) => side.scope.of(ty).resolve().name().unwrap_or(spelling),
-                _ => spelling,
+                Item::Typedef(ty) => side.scope.of(ty).resolve().name().unwrap_or(known),
+                _ => known,
             };
             if let Some(Item::Enum(item)) = side.get(name) {
-                spellings
-                    .extend(item.tag.as_deref().into_iter().chain([spelling]).map(|it| (it, name)));
+                known_names.extend(
+                    item.tag.as_deref().into_iter().chain([known]).map(|known| (known, name)),
+                );
             }
         }
     }
-    spellings
+    known_names
 }

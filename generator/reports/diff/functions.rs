@@ -1,4 +1,5 @@
-//! Changes to functions. The symbol decides whether an old binary meets a new signature.
+//! Finds the changes to functions. A new signature breaks old binaries only if the symbol is the
+//! same.
 
 use std::collections::HashMap;
 
@@ -6,10 +7,10 @@ use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{Named, Pairing, similarity};
-use super::side::Side;
+use super::side::DiffSide;
 use crate::model::{Function, Item};
 
-fn declared<'a>(side: &Side<'a>) -> impl Iterator<Item = Named<'a, &'a Function>> {
+fn declared<'a>(side: &DiffSide<'a>) -> impl Iterator<Item = Named<'a, &'a Function>> {
     side.items.iter().filter_map(|(&name, item)| match item {
         Item::Function(function) => Some((name, function)),
         _ => None,

@@ -1,17 +1,17 @@
-//! Tells which old declaration is which new one. This is how a rename becomes one change.
+//! Matches old declarations with new ones, so that a rename is reported as one change.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
-/// Beyond this many candidates with one key, no guess is worth its time.
+/// If one key has more candidate pairs than this, looking for renames would take too long.
 const MAX_CANDIDATES: usize = 250_000;
 
-/// How alike two names must be for that alone to suggest a rename.
-pub const ALIKE: f64 = 0.7;
+/// The [`similarity`] from which two names alone suggest a rename.
+pub const SIMILAR_NAMES: f64 = 0.7;
 
 pub type Named<'a, T> = (&'a str, T);
 
-/// Declarations that are the same one, and those that have no counterpart yet.
+/// The declarations that are matched, and those that have no counterpart yet.
 pub struct Pairing<'a, T> {
     pub pairs: Vec<(Named<'a, T>, Named<'a, T>)>,
     pub removed: BTreeMap<&'a str, T>,
@@ -19,21 +19,21 @@ pub struct Pairing<'a, T> {
 }
 
 impl<'a, T: Copy> Pairing<'a, T> {
-    /// Pairs the declarations that share a name and satisfy `fits`.
+    /// Pairs the declarations that share a name and satisfy `accepts`.
     pub fn by_name(
         old: impl IntoIterator<Item = Named<'a, T>>,
         new: impl IntoIterator<Item = Named<'a, T>>,
-        fits: impl Fn(T, T) -> bool,
+        accepts: impl Fn(T, T) -> bool,
     ) -> Self {
         let (removed, added) = (old.into_iter().collect(), new.into_iter().collect());
         let mut pairing = Self { pairs: Vec::new(), removed, added };
-        pairing.join_namesakes(fits);
+        pairing.join_same_names(accepts);
         pairing
     }
 
-    pub fn join_namesakes(&mut self, fits: impl Fn(T, T) -> bool) {
+    pub fn join_same_names(&mut self, accepts: impl Fn(T, T) -> bool) {
         self.removed.retain(|&name, &mut old| {
-            let new = self.added.get(name).copied().filter(|&new| fits(old, new));
+            let new = self.added.get(name).copied().filter(|&new| accepts(old, new));
             if let Some(new) = new {
                 self.added.remove(name);
                 self.pairs.push(((name, old), (name, new)));
@@ -42,9 +42,9 @@ impl<'a, T: Copy> Pairing<'a, T> {
         });
     }
 
-    /// Pairs what is left, among those with equal keys, best score first.
+    /// Pairs the remaining declarations that have equal keys, best score first.
     ///
-    /// Swapping the sides gives the same pairs, provided that `score` does not tell them apart.
+    /// If `score` is symmetric, swapping the sides gives the same pairs.
     pub fn join_renamed<K: Hash + Eq>(
         &mut self,
         key: impl Fn(T) -> K,
@@ -84,7 +84,7 @@ impl<'a, T: Copy> Pairing<'a, T> {
     }
 }
 
-/// From 0 for nothing in common to 1 for the same.
+/// Ranges from 0 for names with nothing in common to 1 for equal names.
 pub fn similarity(a: &str, b: &str) -> f64 {
     strsim::sorensen_dice(&a.to_lowercase(), &b.to_lowercase())
 }

@@ -8,23 +8,23 @@ use rayon::prelude::*;
 use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Facts, Kind, Property};
-use super::side::{self, Side};
+use super::side::{self, DiffSide};
 use super::types;
 use crate::model::{Api, Scope, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 
 #[derive(Debug)]
 pub struct Diff {
-    /// How the reader knows each side: a release, or a folder.
+    /// The label of each side, which is a release or a folder.
     pub from: String,
     pub to: String,
     pub changes: Vec<Change>,
-    pub not_compared: Vec<Gap>,
+    pub not_compared: Vec<Uncompared>,
 }
 
 /// Targets on which only one side has a library.
 #[derive(Debug, PartialEq)]
-pub struct Gap {
+pub struct Uncompared {
     pub library: String,
     pub targets: TargetSet,
     pub only_in: End,
@@ -42,7 +42,8 @@ impl Diff {
         Self::of(old, new, &[], on, annotations)
     }
 
-    /// Compares the libraries in `only`, or all if that is empty. The others still lend their types.
+    /// Compares the libraries in `only`, or all libraries if it is empty. The other libraries are
+    /// still used to resolve imported types.
     pub fn of(
         old: &Toolkit,
         new: &Toolkit,
@@ -59,15 +60,14 @@ impl Diff {
         });
         let libraries: IndexSet<_> =
             old.apis.iter().chain(&new.apis).filter(is_chosen).map(|api| &api.library).collect();
-        let gaps = libraries.into_iter().flat_map(|library| {
-            let [old, new] = [old, new]
-                .map(|side| side.api(library).map(|api| api.targets & on).unwrap_or_default());
-            [(old - new, End::From), (new - old, End::To)].map(|(targets, only_in)| Gap {
-                library: library.clone(),
-                targets,
-                only_in,
-            })
-        });
+        let gaps =
+            libraries.into_iter().flat_map(|library| {
+                let [old, new] = [old, new]
+                    .map(|side| side.api(library).map(|api| api.targets & on).unwrap_or_default());
+                [(old - new, End::From), (new - old, End::To)].map(|(targets, only_in)| {
+                    Uncompared { library: library.clone(), targets, only_in }
+                })
+            });
         Self {
             from: old.release.to_string(),
             to: new.release.to_string(),
@@ -90,21 +90,21 @@ fn library(sides: [(&Toolkit, &Api); 2], on: TargetSet, annotations: &Annotation
     let [old, new] = sides.map(|(_, api)| api);
     let shared = old.targets & new.targets & on;
     let mut by_name: IndexMap<_, Vec<(TargetSet, Change)>> = IndexMap::new();
-    for (target, alike) in side::distinct_targets(&[old, new], shared) {
+    for (target, similar_targets) in side::distinct_targets(&[old, new], shared) {
         let scopes = sides.map(|(toolkit, api)| toolkit.scope(api, target));
         for mut change in on_target(scopes, annotations) {
             let Facts { kind, parent, name, .. } = change.subject.clone();
             let variants = by_name.entry((kind, parent, name)).or_default();
-            let same = |held: &Change| {
-                (held.severity, &held.old, held.new_facts())
+            let same = |existing: &Change| {
+                (existing.severity, &existing.old, existing.new_facts())
                     == (change.severity, &change.old, change.new_facts())
             };
-            match variants.iter_mut().find(|(_, held)| same(held)) {
-                Some((targets, held)) => {
-                    *targets = *targets | alike;
-                    held.reaches.append(&mut change.reaches);
+            match variants.iter_mut().find(|(_, existing)| same(existing)) {
+                Some((targets, existing)) => {
+                    *targets = *targets | similar_targets;
+                    existing.reaches.append(&mut change.reaches);
                 }
-                None => variants.push((alike, change)),
+                None => variants.push((similar_targets, change)),
             }
         }
     }
@@ -128,14 +128,14 @@ fn library(sides: [(&Toolkit, &Api); 2], on: TargetSet, annotations: &Annotation
 }
 
 fn on_target(scopes: [Scope; 2], annotations: &Annotations) -> Vec<Change> {
-    let [old, new] = scopes.map(Side::new);
+    let [old, new] = scopes.map(DiffSide::new);
     let types = types::pair(&old, &new);
     let comparison =
         Comparison { old, new, annotations, absorbers: OnceCell::new(), renames: types.renames() };
     [comparison.types(types), comparison.values(), comparison.functions()].concat()
 }
 
-/// Members follow their enum or record, by value or offset.
+/// Sorts enumerators by value and fields by offset, directly after their enum or record.
 fn reading_order(facts: &Facts) -> (Kind, String, Option<i128>, String) {
     let position = match facts.kind {
         Kind::Enumerator => facts.integer(Property::Value),

@@ -1,18 +1,19 @@
-//! One library on one target, and what a comparison needs to ask about its types.
+//! Indexes one side of a comparison, which is one library on one target.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::model::{Api, Item, Scope, Target, TargetSet};
 
-pub struct Side<'a> {
+pub struct DiffSide<'a> {
     pub scope: Scope<'a>,
-    /// Everything that is bound, less the types of anonymous members, which C code cannot name.
+    /// Every item that has a binding, except the types of anonymous members, which C code cannot
+    /// name.
     pub items: BTreeMap<&'a str, &'a Item>,
     /// For each name, the items that mention it.
     users: HashMap<&'a str, Vec<&'a str>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> DiffSide<'a> {
     pub fn new(scope: Scope<'a>) -> Self {
         let Scope { api, target, .. } = scope;
         let anonymous = scope.anonymous_records();
@@ -28,7 +29,7 @@ impl<'a> Side<'a> {
         side
     }
 
-    /// Whether the type has no name in C, and so goes by `<Parent>_<field>`.
+    /// Whether the type has no name in C, and is therefore called `<Parent>_<field>`.
     pub fn is_inner(&self, name: &str) -> bool {
         let is_parent = |parent: &&str| {
             let fields = self.scope.record(parent).map_or(&[][..], |record| &record.fields);
@@ -42,7 +43,7 @@ impl<'a> Side<'a> {
         self.scope.item(name)
     }
 
-    /// Whether `alias` is a typedef that ends at the item `name`.
+    /// Whether `alias` is a typedef that resolves to the item `name`.
     pub fn is_alias(&self, alias: &str, name: &str) -> bool {
         matches!(self.get(alias), Some(Item::Typedef(ty)) if self.scope.of(ty).resolve().name() == Some(name))
     }
@@ -59,10 +60,11 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Groups the targets that see the same declarations, each with one that can stand for the rest.
+/// Groups the targets that have the same declarations. Each group comes with one target that
+/// represents it.
 pub fn distinct_targets(apis: &[&Api], among: TargetSet) -> Vec<(Target, TargetSet)> {
-    let variants = apis.iter().flat_map(|api| api.items.values()).flat_map(|it| it.variants());
-    // The system decides the size of `long`.
+    let variants = apis.iter().flat_map(|api| api.items.values()).flat_map(|item| item.variants());
+    // Linux and Windows always differ, because `long` has another size.
     let splits: BTreeSet<_> =
         variants.map(|(targets, _)| targets).chain([TargetSet::LINUX]).collect();
     let group = |target| {

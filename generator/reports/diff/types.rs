@@ -1,4 +1,4 @@
-//! Changes to enums, records and typedefs as wholes, and which of them were renamed.
+//! Finds the changes to enums, records and typedefs themselves, and detects renamed types.
 
 use std::collections::HashSet;
 use std::mem::discriminant;
@@ -6,12 +6,13 @@ use std::mem::discriminant;
 use super::change::{Change, Severity, Verb};
 use super::compare::Comparison;
 use super::facts::{Datum, Facts, Kind, Property};
-use super::pairing::{ALIKE, Named, Pairing, similarity};
-use super::side::Side;
+use super::pairing::{Named, Pairing, SIMILAR_NAMES, similarity};
+use super::side::DiffSide;
 use crate::model::{Enum, Item, RecordKind};
 
-pub fn pair<'a>(old: &Side<'a>, new: &Side<'a>) -> Pairing<'a, &'a Item> {
-    let types = |side: &Side<'a>| side.items.clone().into_iter().filter(|(_, item)| item.is_type());
+pub fn pair<'a>(old: &DiffSide<'a>, new: &DiffSide<'a>) -> Pairing<'a, &'a Item> {
+    let types =
+        |side: &DiffSide<'a>| side.items.clone().into_iter().filter(|(_, item)| item.is_type());
     let same_form = |a: &Item, b: &Item| discriminant(a) == discriminant(b);
     let mut pairing = Pairing::by_name(types(old), types(new), same_form);
     pairing.join_renamed(discriminant, |a, b| {
@@ -29,7 +30,7 @@ pub fn pair<'a>(old: &Side<'a>, new: &Side<'a>) -> Pairing<'a, &'a Item> {
             for field in
                 before.fields.iter().filter(|f| after.fields.iter().any(|g| f.name == g.name))
             {
-                let inner = |side: &Side<'a>, parent| {
+                let inner = |side: &DiffSide<'a>, parent| {
                     side.items
                         .get_key_value(format!("{parent}_{}", field.name).as_str())
                         .map(|(n, _)| *n)
@@ -42,7 +43,8 @@ pub fn pair<'a>(old: &Side<'a>, new: &Side<'a>) -> Pairing<'a, &'a Item> {
         index += 1;
     }
 
-    // The typedef that keeps a renamed type's other name is part of that one change.
+    // A typedef that keeps a renamed type's other name is part of the rename, and is not reported
+    // separately.
     for (a, b) in pairing.renames() {
         if new.is_alias(a, b) {
             pairing.added.remove(a);
@@ -51,16 +53,17 @@ pub fn pair<'a>(old: &Side<'a>, new: &Side<'a>) -> Pairing<'a, &'a Item> {
             pairing.removed.remove(b);
         }
     }
-    pairing.join_namesakes(|_, _| true);
+    pairing.join_same_names(|_, _| true);
     pairing
 }
 
-/// How strongly their contents say that two types of one form are the same type.
+/// Scores how strongly the contents of two types of the same form suggest that one was renamed to
+/// the other.
 fn evidence((a, old): Named<&Item>, (b, new): Named<&Item>) -> Option<f64> {
     if old.tag().is_some() && old.tag() == new.tag() {
         return Some(2.0);
     }
-    let alike = || similarity(a, b) >= ALIKE;
+    let alike = || similarity(a, b) >= SIMILAR_NAMES;
     let related = match (old, new) {
         (Item::Enum(old), Item::Enum(new)) => {
             let names: HashSet<_> = old.enumerators.iter().map(|e| &e.name).collect();
@@ -129,14 +132,15 @@ impl<'a> Comparison<'a> {
             }
             let parents = if old.0 == new.0 { (&*name, &*name) } else { (old.0, new.0) };
             for mut change in own.into_iter().chain(self.fields((old.0, new.0), parents)) {
-                self.excuse((old.0, new.0), &mut change);
+                self.annotate_harmless((old.0, new.0), &mut change);
                 if change.severity == Severity::Abi {
                     change.reaches = self.old.functions_reaching(old.0);
                 }
                 changes.push(change);
             }
         }
-        // An inner type comes and goes with a field or a parent, whose change says so already.
+        // An inner type is added or removed along with its field or its parent, which is already
+        // reported.
         let removed = pairing.removed.into_iter().filter(|(name, _)| !self.old.is_inner(name));
         let added = pairing.added.into_iter().filter(|(name, _)| !self.new.is_inner(name));
         changes.extend(removed.map(facts).map(Change::removed));
@@ -144,7 +148,8 @@ impl<'a> Comparison<'a> {
         changes
     }
 
-    /// Programs write `thing`, where the headers define `thing_v1` and make that a typedef of it.
+    /// If the headers define `thing_v1` and make `thing` a typedef of it, reports use `thing`, as
+    /// programs do.
     fn usual_name(&self, old: &str, new: &str) -> String {
         let plain = new.rsplit_once("_v").and_then(|(stem, version)| {
             let rest = version.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -162,7 +167,7 @@ impl<'a> Comparison<'a> {
             return None;
         }
         let same_form = discriminant(old.1) == discriminant(new.1);
-        let judge = |property| match (property, old.1, new.1) {
+        let severity_of = |property| match (property, old.1, new.1) {
             (Property::Form, ..) if same_form => Some(Severity::Source),
             (Property::Form, ..) => Some(self.form_change(old.0)),
             _ if !same_form => Some(Severity::Additive),
@@ -171,9 +176,9 @@ impl<'a> Comparison<'a> {
             (Property::Tag, ..) if old.1.tag().is_none() => Some(Severity::Additive),
             _ => Some(Severity::Source),
         };
-        let mut change = Change::between(facts(old), facts(new), judge)?;
+        let mut change = Change::between(facts(old), facts(new), severity_of)?;
         if change.verb == Verb::Renamed && self.new.is_alias(old.0, new.0) {
-            let worst = change.differs.iter().filter_map(|property| judge(*property)).max();
+            let worst = change.differs.iter().filter_map(|property| severity_of(*property)).max();
             change.severity = worst.unwrap_or(Severity::Additive);
             change.note = Some("the old name remains as a typedef".into());
         }

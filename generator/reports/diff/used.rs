@@ -1,47 +1,48 @@
-//! Keeps the part of a diff that touches what some code names, directly or through a type.
+//! Keeps the changes to the declarations that some code uses, directly or through a type.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Diff, Facts, Kind};
 use crate::model::{Toolkit, Type};
-use crate::reports::usage::{Mention, Usage, reachable};
+use crate::reports::usage::{ItemKey, Mention, Usage, reachable};
 
-/// A library, and a name in it.
-type Key<'a> = (&'a str, &'a str);
-
-/// What the code leads to on either side, each with the nearest name of the code's that does.
+/// The declarations that the code uses on either side, each with the nearest name in the code that
+/// leads to it.
 #[derive(Default)]
-struct Reach<'a> {
-    /// Items, with all that is in them.
-    items: HashMap<Key<'a>, Mention>,
-    /// Enumerators, and their enums as wholes.
-    values: HashMap<Key<'a>, Mention>,
+struct UsedItems<'a> {
+    /// The items that are used with all their fields or enumerators.
+    items: HashMap<ItemKey<'a>, Mention>,
+    /// The enumerators that are used by name, and their enums without the other enumerators.
+    values: HashMap<ItemKey<'a>, Mention>,
 }
 
 impl Diff {
     pub fn keep_used(&mut self, usage: &Usage, toolkits: [&Toolkit; 2]) {
-        let mut reach = Reach::default();
-        toolkits.into_iter().for_each(|toolkit| reach.add(usage, toolkit));
+        let mut used_items = UsedItems::default();
+        toolkits.into_iter().for_each(|toolkit| used_items.add(usage, toolkit));
         self.changes.retain_mut(|change| {
-            let mention =
-                change.sides().find_map(|it| reach.mention(&change.library, it, toolkits));
+            let mention = change
+                .sides()
+                .find_map(|facts| used_items.mention(&change.library, facts, toolkits));
             change.used_by = mention;
             change.used_by.is_some()
         });
-        let libraries =
-            HashSet::<_>::from_iter(reach.items.keys().chain(reach.values.keys()).map(|it| it.0));
+        let libraries = HashSet::<_>::from_iter(
+            used_items.items.keys().chain(used_items.values.keys()).map(|(library, _)| *library),
+        );
         self.not_compared.retain(|gap| libraries.contains(gap.library.as_str()));
     }
 }
 
-impl<'a> Reach<'a> {
+impl<'a> UsedItems<'a> {
     fn add(&mut self, usage: &Usage, toolkit: &'a Toolkit) {
         let mut named = Vec::new();
         for api in &toolkit.apis {
             for (used, mention) in usage.of(api) {
                 let key = |name| (api.library.as_str(), name);
                 if used.is_enumerator {
-                    self.values.extend([used.text, used.name].map(|it| (key(it), mention.clone())));
+                    self.values
+                        .extend([used.text, used.name].map(|name| (key(name), mention.clone())));
                 } else {
                     named.push((key(used.name), mention));
                 }
@@ -55,14 +56,18 @@ impl<'a> Reach<'a> {
     fn mention(&self, library: &str, facts: &Facts, toolkits: [&Toolkit; 2]) -> Option<Mention> {
         let (kind, owner) = facts.owner();
         let own = self.values.get(&(library, facts.name.as_str())).filter(|_| kind == Kind::Enum);
-        // A struct `X_v1` is reported as `X`, which the code need not lead to.
+        // A struct `X_v1` is reported as `X`, but the code may use only `X_v1`.
         let behind_typedef = || {
-            let mut scopes =
-                toolkits.into_iter().filter_map(|it| Some((it, it.api(library)?))).flat_map(
-                    |(toolkit, api)| api.targets.into_iter().map(move |on| toolkit.scope(api, on)),
-                );
+            let mut scopes = toolkits
+                .into_iter()
+                .filter_map(|toolkit| Some((toolkit, toolkit.api(library)?)))
+                .flat_map(|(toolkit, api)| {
+                    api.targets.into_iter().map(move |on| toolkit.scope(api, on))
+                });
             let ty = Type::named(owner);
-            scopes.find_map(|it| self.items.get(&(library, it.of(&ty).resolve().name()?)).cloned())
+            scopes.find_map(|scope| {
+                self.items.get(&(library, scope.of(&ty).resolve().name()?)).cloned()
+            })
         };
         let direct = own.or_else(|| self.items.get(&(library, owner))).cloned();
         direct.or_else(|| (kind == Kind::Record).then(behind_typedef).flatten())

@@ -1,10 +1,10 @@
-//! Changes to constants and enumerators, which C keeps in one namespace.
+//! Finds the changes to constants and enumerators, which share one namespace in C.
 
 use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Datum, Facts, Kind, Property};
-use super::pairing::{ALIKE, Named, Pairing, similarity};
-use super::side::Side;
+use super::pairing::{Named, Pairing, SIMILAR_NAMES, similarity};
+use super::side::DiffSide;
 use crate::model::{Constant, Enumerator, Item, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ impl Declared<'_> {
     }
 }
 
-fn declared<'a>(side: &Side<'a>) -> Vec<Named<'a, Declared<'a>>> {
+fn declared<'a>(side: &DiffSide<'a>) -> Vec<Named<'a, Declared<'a>>> {
     let mut all = Vec::new();
     for (&name, item) in &side.items {
         match item {
@@ -54,7 +54,10 @@ fn facts((name, declared): Named<Declared>) -> Facts {
 impl<'a> Comparison<'a> {
     pub fn values(&self) -> Vec<Change> {
         let mut pairing = Pairing::by_name(declared(&self.old), declared(&self.new), |_, _| true);
-        pairing.join_renamed(|it| it.value().to_string(), |old, new| self.value_renamed(old, new));
+        pairing.join_renamed(
+            |declared| declared.value().to_string(),
+            |old, new| self.value_renamed(old, new),
+        );
         let differing = pairing.pairs.into_iter().filter(|(old, new)| old != new);
         (differing.filter_map(|(old, new)| self.value_change(old, new)))
             .chain(pairing.removed.into_iter().map(facts).map(Change::removed))
@@ -66,16 +69,19 @@ impl<'a> Comparison<'a> {
         self.annotations.counters.contains_key(name)
     }
 
-    /// Within an enum the value identifies a name. Elsewhere, many things are 1.
+    /// Within one enum, an equal value is enough to suggest a rename. Unrelated constants often
+    /// have equal values, so their names must be similar too.
     fn value_renamed(&self, old: Named<Declared>, new: Named<Declared>) -> Option<f64> {
         let score = similarity(old.0, new.0);
         match (old.1, new.1) {
             (Declared::Enumerator(a, _), Declared::Enumerator(b, _)) => {
-                // A new last value takes the number that the counter had.
-                let related = score >= ALIKE || self.is_counter(old.0) == self.is_counter(new.0);
+                // A new last enumerator takes the number that the counter had, which is not a
+                // rename.
+                let related =
+                    score >= SIMILAR_NAMES || self.is_counter(old.0) == self.is_counter(new.0);
                 (self.is_same_type(a, b) && related).then_some(1.0 + score)
             }
-            _ => (score >= ALIKE).then_some(score),
+            _ => (score >= SIMILAR_NAMES).then_some(score),
         }
     }
 
@@ -87,7 +93,8 @@ impl<'a> Comparison<'a> {
                 (Property::Form, ..) => Some(Severity::Source),
                 (Property::Type, Declared::Constant(a), Declared::Constant(b)) => {
                     match a.ty.as_ref().zip(b.ty.as_ref()) {
-                        // An old binary holds the value alone.
+                        // An old binary contains only the value, so the constant's type cannot
+                        // break it.
                         Some((a, b)) => Some(self.type_change(a, b)?.min(Severity::Source)),
                         None => Some(Severity::Source),
                     }

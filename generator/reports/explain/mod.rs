@@ -8,7 +8,7 @@ use anyhow::{Error, anyhow};
 use indexmap::IndexSet;
 
 use super::text::printable;
-use super::usage::{CORE_SYS, module_release, spellings};
+use super::usage::{CORE_SYS, c_names, module_release};
 use crate::common::suggest::{folded, nearest};
 use crate::model::{MinorRelease, Toolkit};
 pub use codes::{Catalogue, number};
@@ -35,7 +35,7 @@ pub fn unknown(typed: &str, codes: Vec<String>, toolkits: &[Toolkit]) -> Error {
     let letters = Vec::from_iter(folded(typed).chars().take(100));
     let runs = Vec::from_iter(letters.windows(3).map(String::from_iter));
     let mut names = Vec::from_iter(
-        toolkits.iter().flat_map(|it| &it.apis).flat_map(spellings).map(|it| it.subject()),
+        toolkits.iter().flat_map(|it| &it.apis).flat_map(c_names).map(|it| it.subject()),
     );
     names.dedup();
     names.sort_by_cached_key(|name| {

@@ -11,7 +11,7 @@ use crate::model::{Api, History, Item, MinorRelease, Release, TargetSet, Toolkit
 use crate::project::annotations::AnnotationSet;
 use crate::reports::diff::{Change, Diff, Facts, Kind, Row, Verb, rows};
 use crate::reports::text::{self, printable};
-use crate::reports::usage::spellings;
+use crate::reports::usage::c_names;
 
 /// The declarations that someone may mean, by library.
 pub struct Subjects<'a> {
@@ -39,7 +39,7 @@ impl<'a> Subjects<'a> {
     ) -> Self {
         let mut by_library: IndexMap<_, IndexSet<_>> = IndexMap::new();
         for api in libraries.iter().flat_map(|name| toolkits.iter().filter_map(|it| it.api(name))) {
-            for meant in spellings(api).filter(|it| is_meant(it.text)) {
+            for meant in c_names(api).filter(|it| is_meant(it.text)) {
                 by_library.entry(api.library.as_str()).or_default().insert(meant.subject());
             }
         }
@@ -55,14 +55,13 @@ impl<'a> Subjects<'a> {
     fn narrow(&self, toolkits: &[Toolkit]) -> Vec<Toolkit> {
         let mut narrowed = Vec::from_iter(toolkits.iter().map(|it| Toolkit::empty(it.release)));
         for (library, subjects) in &self.by_library {
-            let all =
-                toolkits.iter().filter_map(|toolkit| toolkit.api(library)).flat_map(spellings);
+            let all = toolkits.iter().filter_map(|toolkit| toolkit.api(library)).flat_map(c_names);
             let own = all.filter(|spelling| subjects.contains(spelling.subject()));
             let words =
                 BTreeSet::from_iter(own.flat_map(|spelling| [spelling.text, spelling.name]));
             for (whole, part) in toolkits.iter().zip(&mut narrowed) {
                 let Some(api) = whole.api(library) else { continue };
-                let related = spellings(api).filter(|spelling| words.contains(spelling.text));
+                let related = c_names(api).filter(|spelling| words.contains(spelling.text));
                 let kept =
                     BTreeSet::from_iter(related.flat_map(|spelling| family(api, spelling.name)));
                 let items = kept.into_iter().filter_map(|name| api.items.get_key_value(name));
@@ -86,13 +85,13 @@ impl<'a> Subjects<'a> {
         let (history, mut pages, mut elsewhere) = (History::new(&toolkits), Vec::new(), None);
         for (&library, subjects) in &self.by_library {
             for &name in subjects {
-                let has = |api: &Api| spellings(api).any(|it| it.subject() == name);
+                let has = |api: &Api| c_names(api).any(|it| it.subject() == name);
                 let having = Vec::from_iter(history.of(library).filter(|(_, api)| has(api)));
                 let mut dates = Vec::from_iter(lifetime(&history, name, &having));
                 let is_chosen =
                     |it: &&(_, &Api)| chosen.is_empty() || chosen.contains(&it.1.release);
                 let has_spelling = |(_, api): &&(_, &Api)| {
-                    spellings(api).any(|spelling| spelling.text.eq_ignore_ascii_case(typed))
+                    c_names(api).any(|spelling| spelling.text.eq_ignore_ascii_case(typed))
                 };
                 let spelled = having.iter().filter(is_chosen).rfind(has_spelling);
                 let Some(&(toolkit, api)) = spelled.or(having.iter().rfind(is_chosen)) else {

@@ -1,4 +1,4 @@
-//! Reads what `Cargo.toml` says about the two crates that call CUDA on a program's behalf.
+//! Reads what `Cargo.toml` says about ctk-core and cudarc, which call CUDA on a program's behalf.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::model::MinorRelease;
 
 #[derive(Default)]
 pub struct Dependencies {
-    /// The name in the code and the real name of each dependency that is renamed.
+    /// For each renamed dependency, its name in the code and its package name.
     pub renamed: Vec<(String, String)>,
     /// The newest release that a feature of cudarc names, as `cuda-12060` does.
     pub cudarc_release: Option<MinorRelease>,
@@ -23,7 +23,8 @@ pub fn manifests_above(file: &Path) -> Vec<PathBuf> {
 }
 
 impl Dependencies {
-    /// A manifest that cannot be read adds nothing, which leads to a higher guess.
+    /// An unreadable manifest is ignored. That is safe, because `min-version` then assumes the
+    /// newest release.
     pub fn add(&mut self, manifest: &Path) {
         let text = files::read(manifest).ok().flatten().unwrap_or_default();
         if let Ok(table) = text.parse() {
@@ -31,8 +32,8 @@ impl Dependencies {
         }
     }
 
-    /// Dependencies may be listed under a target or a workspace, and features may turn theirs on,
-    /// so the whole document is searched.
+    /// Searches the whole document, because a dependency may be listed under a target or a
+    /// workspace, and a feature may turn on a dependency's features.
     fn add_entry(&mut self, key: &str, value: &Value) {
         match value {
             Value::Table(table) => {

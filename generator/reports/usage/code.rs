@@ -5,25 +5,25 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::c_names::{CName, c_names};
 use super::cargo::Dependencies;
-use super::images::Image;
-use super::pasted::fold;
+use super::images::KernelImage;
+use super::pasted::normalize;
 use super::paths::RustPath;
-use super::source::SourceFile;
-use super::spellings::{Spelling, spellings};
+use super::source::RustFile;
 use crate::model::{Api, Item, MinorRelease};
 
-/// The release whose module `ctk_core::sys` is.
+/// The release of the module that `ctk_core::sys` re-exports.
 pub const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 4 };
 
 pub struct Usage {
-    files: Vec<SourceFile>,
+    files: Vec<RustFile>,
     dependencies: Dependencies,
     /// Each identifier, with the index of the first file that has it.
     identifiers: HashMap<String, usize>,
-    /// The same for each symbol that is named in a string.
+    /// Each symbol that is named in a string, with the index of the first file that has it.
     symbols: HashMap<String, usize>,
-    /// The words that a macro may paste into a name. `None` if no macro pastes.
+    /// The words that a macro may paste into a name. This is `None` if the code pastes no names.
     fragments: Option<HashSet<String>>,
 }
 
@@ -35,12 +35,12 @@ pub struct Mention {
     pub line: usize,
 }
 
-fn mention_in(file: &SourceFile, name: &str, line: usize) -> Mention {
+fn mention_in(file: &RustFile, name: &str, line: usize) -> Mention {
     Mention { name: name.to_owned(), file: file.name.clone(), line }
 }
 
 impl Usage {
-    pub(super) fn new(files: Vec<SourceFile>, dependencies: Dependencies) -> Self {
+    pub(super) fn new(files: Vec<RustFile>, dependencies: Dependencies) -> Self {
         let (mut identifiers, mut symbols) = (HashMap::new(), HashMap::new());
         for (index, file) in files.iter().enumerate().rev() {
             identifiers.extend(file.identifiers.keys().map(|name| (name.clone(), index)));
@@ -48,7 +48,7 @@ impl Usage {
         }
         let fragments = files.iter().any(|file| !file.patterns.is_empty()).then(|| {
             let literals = files.iter().flat_map(|file| &file.literals);
-            identifiers.keys().chain(literals).map(|word| fold(word)).collect()
+            identifiers.keys().chain(literals).map(|word| normalize(word)).collect()
         });
         Self { files, dependencies, identifiers, symbols, fragments }
     }
@@ -58,7 +58,7 @@ impl Usage {
         self.identifiers.keys().chain(self.symbols.keys()).map(String::as_str)
     }
 
-    /// Where the code has the identifier as it stands.
+    /// Where the code first has exactly this identifier.
     pub fn identifier(&self, name: &str) -> Option<Mention> {
         let file = &self.files[*self.identifiers.get(name)?];
         Some(mention_in(file, name, file.identifiers[name]))
@@ -70,10 +70,10 @@ impl Usage {
 
     /// Where a macro may paste the name together.
     pub(super) fn pasted(&self, name: &str) -> Option<Mention> {
-        let (fragments, folded) = (self.fragments.as_ref()?, fold(name));
+        let (fragments, normalized) = (self.fragments.as_ref()?, normalize(name));
         self.files.iter().find_map(|file| {
             let pattern =
-                file.patterns.iter().find(|pattern| pattern.matches(&folded, fragments))?;
+                file.patterns.iter().find(|pattern| pattern.matches(&normalized, fragments))?;
             Some(mention_in(file, name, pattern.line))
         })
     }
@@ -87,10 +87,10 @@ impl Usage {
         self.identifier(name).or_else(in_string).or_else(|| self.pasted(name))
     }
 
-    /// What the code uses of the library's own declarations.
-    pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (Spelling<'a>, Mention)> {
-        spellings(api).filter_map(|spelling| {
-            let Spelling { text, name, item, is_enumerator } = spelling;
+    /// The names that the code uses among those that the library declares.
+    pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (CName<'a>, Mention)> {
+        c_names(api).filter_map(|c_name| {
+            let CName { text, name, item, is_enumerator } = c_name;
             // By default, bindgen puts the enum's name before each of its values.
             let joined = || self.identifier(&[item.tag().unwrap_or(name), text].join("_"));
             let mention = match item {
@@ -98,13 +98,13 @@ impl Usage {
                 _ => (self.identifier(text).or_else(|| is_enumerator.then(joined)?))
                     .or_else(|| self.pasted(text)),
             };
-            Some((spelling, mention?))
+            Some((c_name, mention?))
         })
     }
 
-    /// Whether the code asks `is_available()` of the function.
-    pub fn asks_about(&self, function: &str) -> bool {
-        self.files.iter().any(|file| file.asked_about.contains(function))
+    /// Whether the code calls `is_available()` on the function.
+    pub fn checks_availability(&self, function: &str) -> bool {
+        self.files.iter().any(|file| file.availability_checked.contains(function))
     }
 
     /// Where the code first uses the function without having checked `is_available()`.
@@ -126,7 +126,7 @@ impl Usage {
     /// Where the code first uses a field of this name that may belong to a library's struct.
     pub fn field(&self, name: &str) -> Option<Mention> {
         let is_own = |owner: &String| {
-            let is_defined = |file: &SourceFile| file.fields.own_structs.contains(owner);
+            let is_defined = |file: &RustFile| file.fields.own_structs.contains(owner);
             (owner == "Self" || self.files.iter().any(is_defined))
                 && self.files.iter().any(|file| file.fields.own_fields.contains(name))
         };
@@ -137,8 +137,8 @@ impl Usage {
         })
     }
 
-    /// Whether every program in the code calls `allow_any_major()`. Where there are several, only
-    /// a call in the file of its `main` is known to belong to a program.
+    /// Whether every program in the code calls `allow_any_major()`. If there are several programs,
+    /// a call counts only if it is in the same file as that program's `main`.
     pub fn allows_any_major(&self) -> bool {
         let programs = Vec::from_iter(self.files.iter().filter(|file| file.has_main));
         match programs.len() {
@@ -147,13 +147,14 @@ impl Usage {
         }
     }
 
-    /// Each path, with the name of its file. Launchers are left out, since we know what they need.
+    /// Each path, with the name of its file. Generated launchers are skipped, because their
+    /// requirements are known.
     pub fn paths(&self) -> impl Iterator<Item = (&str, &RustPath)> {
         let written = self.files.iter().filter(|file| !file.is_launcher);
         written.flat_map(|file| file.paths.iter().map(|path| (file.name.as_str(), path)))
     }
 
-    /// The names like `v13_3` that are passed to a macro by themselves.
+    /// The names like `v13_3` that are a whole argument of a macro.
     pub fn macro_arguments(&self) -> impl Iterator<Item = Mention> {
         self.files.iter().flat_map(|file| {
             file.macro_arguments.iter().map(|(name, &line)| mention_in(file, name, line))
@@ -161,16 +162,17 @@ impl Usage {
     }
 
     /// The compiled kernels that the code embeds.
-    pub fn images(&self) -> impl Iterator<Item = (Image, Mention)> {
+    pub fn images(&self) -> impl Iterator<Item = (KernelImage, Mention)> {
         self.files.iter().flat_map(|file| {
             file.images.iter().map(|&(image, line)| {
-                let name = if matches!(image, Image::Ptx(_)) { "PTX" } else { "cubins" };
+                let name = if matches!(image, KernelImage::Ptx(_)) { "PTX" } else { "cubins" };
                 (image, mention_in(file, name, line))
             })
         })
     }
 
-    /// The names by which the code may know a crate: its own, and those that `Cargo.toml` gives it.
+    /// The names that the code may use for a crate: its package name, and any alias in
+    /// `Cargo.toml`.
     pub fn crate_names<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         let renamed = self.dependencies.renamed.iter().filter(move |(_, real)| real == name);
         renamed.map(|(alias, _)| alias.as_str()).chain([name])

@@ -8,8 +8,8 @@ use super::tokens::Tokens;
 
 #[derive(Default)]
 pub struct Fields {
-    /// By field, each struct that it is used with and the first such line. The struct is `None`
-    /// where the code does not name it.
+    /// For each field name, the structs that it is used with, and the first line of each use. The
+    /// struct is `None` if the code does not name it.
     pub uses: HashMap<String, HashMap<Option<String>, usize>>,
     /// The structs that the file defines, and their fields.
     pub own_structs: HashSet<String>,
@@ -40,7 +40,7 @@ impl Fields {
     }
 }
 
-/// The field that the identifier at `at` stands for, and its struct where the code names that.
+/// The field that the identifier at `at` refers to, and its struct if the code names the struct.
 fn field_at<'a>(
     tokens: &'a Tokens,
     at: usize,
@@ -58,7 +58,7 @@ fn field_at<'a>(
     }
     let open = tokens.parent(at)?;
     let owner = tokens.before(open, 1);
-    // `Name { field: value, field }`, and the same in a macro's arguments.
+    // This recognises `Name { field: value, field }`, also as the argument of a macro.
     let is_listed = ["{", ",", "]"].contains(&previous) && [":", ",", "}"].contains(&next);
     let may_be_struct = owner == "!" || owner.contains(|c: char| c.is_uppercase() || c == '_');
     let is_literal = tokens.word(open) == "{" && may_be_struct;

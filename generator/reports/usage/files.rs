@@ -1,4 +1,4 @@
-//! Reads the files that the user names, and every file that those bring in.
+//! Reads the files that the user names, and every file that they include by `mod` or `include!`.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,20 +8,23 @@ use rayon::prelude::*;
 
 use super::cargo::{self, Dependencies};
 use super::code::Usage;
-use super::links::{Link, LinkKind};
-use super::source::SourceFile;
+use super::inclusions::{Inclusion, InclusionKind};
+use super::source::RustFile;
 use super::walk::{is_excluded, rust_files, without_dot};
 
-/// Each of `paths` is a Rust file or a folder. `excluded` are the ends of paths to leave out.
+/// Each of `paths` is a Rust file or a folder. A path that ends with one of `excluded` is skipped.
 pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
     let mut pending = Vec::new();
     for path in paths {
         let shown = path.display();
-        ensure!(path.exists(), "{shown} does not exist; name a Rust file, or a folder with some");
+        ensure!(
+            path.exists(),
+            "{shown} does not exist; name a Rust file, or a folder that contains one"
+        );
         let found = rust_files(path, excluded)?;
         ensure!(
             !found.is_empty(),
-            "{shown} has no Rust code; name a `.rs` file, or a folder with some"
+            "{shown} has no Rust code; name a `.rs` file, or a folder that contains one"
         );
         pending.extend(found);
     }
@@ -35,11 +38,13 @@ pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
                 unread.push(path);
             }
         }
-        // Collected in order, so that the same error is reported on every run.
-        for file in unread.par_iter().map(|path| SourceFile::read(path)).collect::<Vec<_>>() {
+        // The results are collected in order, so that every run reports the same error.
+        for file in unread.par_iter().map(|path| RustFile::read(path)).collect::<Vec<_>>() {
             let file = file?;
-            for link in file.links.iter().filter(|link| link.kind != LinkKind::Data) {
-                pending.extend(follow(&file.name, link, paths, excluded)?);
+            for inclusion in
+                file.inclusions.iter().filter(|inclusion| inclusion.kind != InclusionKind::Data)
+            {
+                pending.extend(follow(&file.name, inclusion, paths, excluded)?);
             }
             files.push(file);
         }
@@ -49,38 +54,44 @@ pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
     Ok(Usage::new(files, dependencies))
 }
 
-/// The files that a link in the file `from` leads to. `named` are the paths that the user gave.
+/// The files that an inclusion in the file `from` refers to. `named` are the paths that the user
+/// gave.
 fn follow(
     from: &str,
-    link: &Link,
+    inclusion: &Inclusion,
     named: &[PathBuf],
     excluded: &[PathBuf],
 ) -> Result<Vec<PathBuf>> {
-    // The folders above the file that has the link are being read, whatever they are called.
+    // The folders that contain `from` are already being read, so `--exclude` does not apply to
+    // their names.
     let is_left_out = |path: &PathBuf| {
         let parts = without_dot(path).ancestors();
         let mut below = parts.take_while(|part| !Path::new(from).starts_with(part));
         below.any(|part| is_excluded(part, excluded))
     };
     let (left_out, mut found): (Vec<_>, Vec<_>) =
-        link.candidates.iter().cloned().partition(is_left_out);
+        inclusion.candidates.iter().cloned().partition(is_left_out);
     found.retain(|path| path.is_file());
-    let is_settled = !found.is_empty() || !left_out.is_empty() || link.kind != LinkKind::Code;
-    let Some(wanted) = link.candidates.first().filter(|_| !is_settled) else { return Ok(found) };
+    let needs_no_file =
+        !found.is_empty() || !left_out.is_empty() || inclusion.kind != InclusionKind::Code;
+    let Some(wanted) = inclusion.candidates.first().filter(|_| !needs_no_file) else {
+        return Ok(found);
+    };
 
-    let (place, name) = (format!("{from}:{}", link.line), wanted.file_name().unwrap_or_default());
+    let (place, name) =
+        (format!("{from}:{}", inclusion.line), wanted.file_name().unwrap_or_default());
     let shown = without_dot(wanted).display();
     if !wanted.to_string_lossy().contains('$') {
         bail!(
-            "{place} brings in {shown}, which does not exist; create it, or leave it out with \
+            "{place} includes {shown}, which does not exist; create it, or leave it out with \
              `--exclude {shown}`"
         );
     }
-    let stands_for_it = |path: &Path| path.is_file() && path.file_name() == Some(name);
+    let is_that_file = |path: &Path| path.is_file() && path.file_name() == Some(name);
     ensure!(
-        named.iter().any(|path| stands_for_it(path)),
-        "{place} includes {shown}, which only the build can find; give that file as another path, \
-         or leave it out with `--exclude '{shown}'` if it only declares bindings or calls no CUDA"
+        named.iter().any(|path| is_that_file(path)),
+        "{place} includes {shown}, whose location is known only during a build; pass that file as \
+         another path, or leave it out with `--exclude '{shown}'` if it only declares bindings or calls no CUDA"
     );
     Ok(found)
 }

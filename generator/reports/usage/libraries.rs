@@ -14,7 +14,8 @@ use crate::project::manifest::Manifest;
 /// The libraries that the code uses, in the manifest's order. Every release is searched, since a
 /// name may exist in only one.
 pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Result<Vec<String>> {
-    // Each tail of a word counts too, since bindgen puts an enum's name before its values.
+    // What follows each underscore counts as a word too, because bindgen prefixes an enumerator
+    // with the name of its enum.
     let words = HashSet::<&str>::from_iter(
         usage
             .words()
@@ -34,11 +35,12 @@ pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Resu
         }
         let is_built_in = built_in.has(library) && !manifest.own_libraries.contains(library);
         if !store.has(library) && !is_built_in {
-            // Nothing is known of its names, but most C libraries start theirs with their own.
+            // There is no snapshot to search, but most C libraries prefix their names with the
+            // library's name.
             return Ok(usage.words().any(|word| word.to_lowercase().starts_with(library)));
         }
         let store = if store.has(library) { store } else { &built_in };
-        store.any_declarations(library, is_wanted, |api| names_something(usage, api))
+        store.any_declarations(library, is_wanted, |api| uses_library(usage, api))
     };
     let all = Vec::from_iter(manifest.libraries.keys());
     let answers = all.par_iter().map(|library| is_used(library)).collect::<Vec<_>>();
@@ -49,11 +51,11 @@ pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Resu
     Ok(used)
 }
 
-/// Some libraries have types called `flags` or `FILE`, and such a word in the code says nothing.
-fn names_something(usage: &Usage, api: &Api) -> bool {
-    usage.of(api).any(|(spelling, mention)| {
+/// Ignores types with plain names such as `flags` or `FILE`, which code may use for something else.
+fn uses_library(usage: &Usage, api: &Api) -> bool {
+    usage.of(api).any(|(c_name, mention)| {
         let is_all = |case: fn(&u8) -> bool| mention.name.as_bytes().iter().all(case);
         let is_word = is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase);
-        matches!(spelling.item, Item::Function(_)) || !is_word
+        matches!(c_name.item, Item::Function(_)) || !is_word
     })
 }

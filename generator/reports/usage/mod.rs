@@ -1,31 +1,30 @@
 //! Finds which declarations some Rust code uses, and where.
 //!
-//! It reads tokens, so it sees into macros and needs no compiler. The code may spell a name as our
-//! crate does, or as bindgen's and cudarc's do. Code that cannot be read is an error, because a
-//! check that passed over it would pass without having looked.
+//! It reads tokens, so it sees inside macros and needs no compiler. It recognises the names that
+//! our crate, bindgen and cudarc give to declarations. Code that cannot be read is an error,
+//! because skipping it would let a check pass without having seen that code.
 
+mod availability;
+mod c_names;
 mod cargo;
 mod code;
 mod fields;
 mod files;
-mod guards;
 mod images;
+mod inclusions;
 mod libraries;
-mod links;
 mod pasted;
 mod paths;
-mod reach;
+mod reachable;
 mod source;
-mod spellings;
 mod strings;
 mod tokens;
 mod walk;
 
+pub use c_names::{CName, c_names};
 pub use code::{CORE_SYS, Mention, Usage};
 pub use files::read;
-pub use images::Image;
+pub use images::KernelImage;
 pub use libraries::used_libraries;
 pub use paths::{RustPath, module_release};
-pub use reach::reachable;
-pub use spellings::{Spelling, spellings};
-pub use walk::generated_files;
+pub use reachable::{ItemKey, reachable};

@@ -7,39 +7,40 @@ use std::collections::HashSet;
 
 use super::tokens::Tokens;
 
-pub struct Pattern {
-    parts: Vec<Part>,
+pub struct PastePattern {
+    parts: Vec<Piece>,
     pub line: usize,
 }
 
-enum Part {
-    /// As [`fold`] gives it.
+enum Piece {
+    /// Literal text, after [`normalize`].
     Fixed(String),
     Variable,
 }
 
-/// A macro may change the case of a word, and with that its underscores.
-pub fn fold(word: &str) -> String {
+/// Drops case and underscores, because a macro may convert a word between camel case and snake
+/// case.
+pub fn normalize(word: &str) -> String {
     word.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase()).collect()
 }
 
-impl Pattern {
+impl PastePattern {
     /// The pattern that starts here: `[<...>]`, `${concat(...)}`, or a `concat!` with a variable.
     pub fn at(tokens: &Tokens, at: usize) -> Option<Self> {
         let first = match tokens.word(at) {
             "[" if tokens.word(at + 1) == "<" && tokens.before(tokens.end(at), 2) == ">" => at + 2,
             "concat" if tokens.before(at, 2) == "$" && tokens.word(at + 1) == "(" => at + 2,
-            "concat" | "concat_idents" if tokens.are(at + 1, &["!", "("]) => at + 3,
+            "concat" | "concat_idents" if tokens.starts_with(at + 1, &["!", "("]) => at + 3,
             _ => return None,
         };
         let part = |next| match (tokens.before(next, 1), tokens.fragment(next)?) {
-            // `:upper` and the like.
+            // This is a modifier such as `:upper`.
             (":", _) => None,
-            ("$", _) | (_, "stringify") => Some(Part::Variable),
-            (_, text) => Some(Part::Fixed(fold(text.trim_end_matches('\0')))),
+            ("$", _) | (_, "stringify") => Some(Piece::Variable),
+            (_, text) => Some(Piece::Fixed(normalize(text.trim_end_matches('\0')))),
         };
         let parts = Vec::from_iter(tokens.siblings(first).filter_map(part));
-        let is_text = tokens.are(at, &["concat", "!"]);
+        let is_text = tokens.starts_with(at, &["concat", "!"]);
         let is_symbol = || {
             let last = tokens.siblings(first).filter_map(|next| tokens.string(next)).last();
             last.is_some_and(|text| text.ends_with('\0'))
@@ -48,17 +49,18 @@ impl Pattern {
             .then(|| Self { parts, line: tokens.line(at) })
     }
 
-    /// `name` and `words` are as [`fold`] gives them.
+    /// `name` and `words` must have gone through [`normalize`].
     pub fn matches(&self, name: &str, words: &HashSet<String>) -> bool {
-        // The lengths of the starts of the name that the parts so far can make.
+        // The lengths of the prefixes of `name` that the parts so far can produce.
         let mut lengths = vec![0];
         for part in &self.parts {
-            let fits = |piece: &str| match part {
-                Part::Fixed(text) => piece == text,
-                Part::Variable => words.contains(piece),
+            let matches_part = |piece: &str| match part {
+                Piece::Fixed(text) => piece == text,
+                Piece::Variable => words.contains(piece),
             };
-            let is_reached =
-                |&end: &usize| lengths.iter().any(|&start| name.get(start..end).is_some_and(fits));
+            let is_reached = |&end: &usize| {
+                lengths.iter().any(|&start| name.get(start..end).is_some_and(matches_part))
+            };
             lengths = (0..=name.len()).filter(is_reached).collect();
             if lengths.is_empty() {
                 return false;

@@ -8,14 +8,14 @@ use super::tokens::Tokens;
 use crate::model::MinorRelease;
 
 pub struct RustPath {
-    /// The last may be `*`.
+    /// The last segment may be `*`.
     pub segments: Vec<String>,
     pub line: usize,
-    /// Whether it is part of a `use` declaration.
+    /// Whether the path is part of a `use` declaration.
     pub is_import: bool,
 }
 
-/// The release that a module with a name like `v13_3` is for.
+/// The release that a module name such as `v13_3` refers to.
 pub fn module_release(name: &str) -> Option<MinorRelease> {
     let (major, minor) = name.strip_prefix('v')?.split_once('_')?;
     Some(MinorRelease { major: major.parse().ok()?, minor: minor.parse().ok()? })
@@ -33,7 +33,7 @@ pub fn import_at(tokens: &Tokens, at: usize) -> Option<Range<usize>> {
 /// A lone identifier is a path only in a `use` declaration.
 pub fn find(tokens: &Tokens) -> Vec<RustPath> {
     let segment = |at| tokens.identifier(at).or((tokens.word(at) == "*").then_some("*"));
-    // What stands before each opening brace of a `use` declaration, by the index of the brace.
+    // The path before each opening brace of a `use` declaration, by the index of the brace.
     let mut prefixes: HashMap<usize, Vec<String>> = HashMap::new();
     let (mut paths, mut import, mut next) = (Vec::new(), 0..0, 0);
     for start in tokens.indices() {
@@ -52,7 +52,7 @@ pub fn find(tokens: &Tokens) -> Vec<RustPath> {
             segments.push(name.to_owned());
             next += 2;
         }
-        if tokens.are(next, &["::", "{"]) {
+        if tokens.starts_with(next, &["::", "{"]) {
             prefixes.insert(next + 1, segments);
         } else {
             paths.push(RustPath { segments, line: tokens.line(next - 1), is_import });

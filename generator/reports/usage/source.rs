@@ -1,4 +1,4 @@
-//! Collects what one Rust file says about the names that it uses.
+//! Collects the names that one Rust file uses, and how it uses them.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -7,50 +7,51 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::fields::Fields;
-use super::images::{Image, launcher_command};
-use super::links::{self, Link, LinkKind};
-use super::pasted::Pattern;
+use super::images::KernelImage;
+use super::inclusions::{self, Inclusion, InclusionKind};
+use super::pasted::PastePattern;
 use super::paths::{self, RustPath, module_release};
 use super::tokens::Tokens;
 use super::walk::without_dot;
-use super::{guards, strings};
+use super::{availability, strings};
 use crate::common::files;
+use crate::output::command_line;
 
 /// Words, each with the first line that has it.
-type Lines = HashMap<String, usize>;
+type FirstLines = HashMap<String, usize>;
 
 #[derive(Default)]
-pub struct SourceFile {
+pub struct RustFile {
     /// The path, as messages show it.
     pub name: String,
-    /// Whether `codegen kernels` wrote it.
+    /// Whether `codegen kernels` generated the file.
     pub is_launcher: bool,
-    pub identifiers: Lines,
+    pub identifiers: FirstLines,
     /// The identifiers that are used outside an import and outside their own `is_available` check.
-    pub unguarded: Lines,
-    /// The identifiers that `.is_available()` follows.
-    pub asked_about: HashSet<String>,
+    pub unguarded: FirstLines,
+    /// The identifiers on which the code calls `.is_available()`.
+    pub availability_checked: HashSet<String>,
     /// The symbols that are named in strings.
-    pub symbols: Lines,
+    pub symbols: FirstLines,
     /// The functions that are declared in `extern` blocks.
     pub declared: HashSet<String>,
     /// The names that `mod` and `as` introduce.
     pub local_names: HashSet<String>,
-    /// Names like `v13_3` that are passed to a macro by themselves.
-    pub macro_arguments: Lines,
+    /// Names like `v13_3` that are a whole argument of a macro.
+    pub macro_arguments: FirstLines,
     /// The short literals, which a macro may paste into a name.
     pub literals: HashSet<String>,
     pub has_main: bool,
     pub allows_any_major: bool,
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<PastePattern>,
     pub paths: Vec<RustPath>,
     pub fields: Fields,
-    pub links: Vec<Link>,
-    /// Each with its line.
-    pub images: Vec<(Image, usize)>,
+    pub inclusions: Vec<Inclusion>,
+    /// The compiled kernels that the file embeds, each with its line.
+    pub images: Vec<(KernelImage, usize)>,
 }
 
-impl SourceFile {
+impl RustFile {
     pub fn read(path: &Path) -> Result<Self> {
         let name = without_dot(path).display().to_string();
         let text = files::read(path)?.ok_or_else(|| anyhow!("{name} does not exist"))?;
@@ -61,27 +62,31 @@ impl SourceFile {
                 error.span().start().line
             )
         })?;
-        let command = launcher_command(&text);
+        let command = command_line::recorded(&text)
+            .filter(|words| words.first().is_some_and(|word| word == "kernels"));
         let mut file = Self {
             name,
             is_launcher: command.is_some(),
-            patterns: tokens.indices().filter_map(|at| Pattern::at(&tokens, at)).collect(),
+            patterns: tokens.indices().filter_map(|at| PastePattern::at(&tokens, at)).collect(),
             paths: paths::find(&tokens),
             fields: Fields::find(&tokens),
-            links: links::find(&tokens, path),
+            inclusions: inclusions::find(&tokens, path),
             ..Self::default()
         };
         file.add_identifiers(&tokens);
         match command {
-            // A launcher's strings are its images, and a symbol that it can do without.
+            // A launcher's strings are only its kernel images and the name of an optional symbol,
+            // so they are not searched for names.
             Some(command) => {
-                file.images.extend(Image::of_launcher(&command).map(|image| (image, 1)))
+                file.images.extend(KernelImage::of_launcher(&command).map(|image| (image, 1)))
             }
             None => tokens.indices().for_each(|at| file.add_literal(&tokens, at)),
         }
-        for link in file.links.iter().filter(|link| link.kind == LinkKind::Data) {
-            let images = link.candidates.iter().filter_map(|path| Image::of_file(path));
-            file.images.extend(images.map(|image| (image, link.line)));
+        for inclusion in
+            file.inclusions.iter().filter(|inclusion| inclusion.kind == InclusionKind::Data)
+        {
+            let images = inclusion.candidates.iter().filter_map(|path| KernelImage::of_file(path));
+            file.images.extend(images.map(|image| (image, inclusion.line)));
         }
         Ok(file)
     }
@@ -98,16 +103,16 @@ impl SourceFile {
 
             guards.retain(|(_, range)| at < range.end);
             let is_guarded =
-                guards.iter().any(|(asked, range)| *asked == name && range.contains(&at));
+                guards.iter().any(|(function, range)| *function == name && range.contains(&at));
             let is_imported = private_import.contains(&at) && tokens.word(at + 1) != "as";
-            if guards::is_asked_about(tokens, at) {
-                self.asked_about.insert(name.to_owned());
+            if availability::is_availability_check(tokens, at) {
+                self.availability_checked.insert(name.to_owned());
             } else if !is_guarded && !is_imported {
                 add(&mut self.unguarded, name, line);
             }
 
             match (previous, name) {
-                (_, "if") => guards.extend(guards::guarded_by(tokens, at)),
+                (_, "if") => guards.extend(availability::guarded_by(tokens, at)),
                 ("pub", "use") => {}
                 (_, "use") => private_import = paths::import_at(tokens, at).unwrap_or(0..0),
                 ("mod" | "as", _) => _ = self.local_names.insert(name.to_owned()),
@@ -140,11 +145,11 @@ impl SourceFile {
         if let Some(symbol) = strings::symbol(tokens, at) {
             add(&mut self.symbols, symbol, line);
         }
-        self.images.extend(Image::of_text(text).map(|image| (image, line)));
+        self.images.extend(KernelImage::of_text(text).map(|image| (image, line)));
     }
 }
 
-fn add(lines: &mut Lines, word: &str, line: usize) {
+fn add(lines: &mut FirstLines, word: &str, line: usize) {
     match lines.get_mut(word) {
         Some(first) => *first = line.min(*first),
         None => _ = lines.insert(word.to_owned(), line),

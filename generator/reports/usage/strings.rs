@@ -22,8 +22,8 @@ pub fn captures(text: &str) -> Vec<&str> {
     names
 }
 
-/// The symbol that the string at `at` names, if it is written as one is for the linker, for
-/// `dlsym` or for libloading. Any other string is more likely a label in a message.
+/// The symbol that the string at `at` names, if the string looks like an argument for the linker,
+/// `dlsym` or libloading. Any other string is more likely a label in a message.
 pub fn symbol(tokens: &Tokens, at: usize) -> Option<&str> {
     let text = tokens.string(at)?;
     let name = text.trim_end_matches('\0');

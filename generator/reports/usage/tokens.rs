@@ -1,4 +1,5 @@
-//! Lays the tokens of a Rust file out in one list, so that a token's neighbours are easy to ask for.
+//! Flattens the tokens of a Rust file into one list, so that a token's neighbours are easy to look
+//! up.
 
 use proc_macro2::{Delimiter, LexError, Literal, Spacing, TokenStream, TokenTree};
 
@@ -6,28 +7,28 @@ use proc_macro2::{Delimiter, LexError, Literal, Spacing, TokenStream, TokenTree}
 pub struct Tokens(Vec<Token>);
 
 struct Token {
-    kind: Kind,
+    kind: TokenKind,
     text: String,
     line: usize,
-    /// The opening bracket of the group that holds it.
+    /// The index of the opening bracket of the enclosing group.
     parent: Option<usize>,
     /// The index after this token, or after the whole group if it opens one.
     end: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum TokenKind {
     Identifier,
     /// A bracket, `::`, or any other single punctuation character.
     Punctuation,
-    /// The text is the literal's value. That of a C string ends with its NUL.
+    /// The token's text is the string's value. The value of a C string includes its final NUL.
     String,
     ByteString,
     OtherLiteral,
 }
 
 impl Tokens {
-    /// Leaves out doc comments, like all other comments.
+    /// Drops all comments, including doc comments.
     pub fn parse(source: &str) -> Result<Self, LexError> {
         let mut list: Vec<Token> = Vec::new();
         let mut open = vec![(source.parse::<TokenStream>()?.into_iter().peekable(), None, "")];
@@ -37,7 +38,7 @@ impl Tokens {
                 list.push(Token { kind, text, line, parent, end: index + 1 });
             };
             let Some(tree) = stream.next() else {
-                push(Kind::Punctuation, (*closer).to_owned(), 0);
+                push(TokenKind::Punctuation, (*closer).to_owned(), 0);
                 parent.into_iter().for_each(|parent: usize| list[parent].end = index + 1);
                 open.pop();
                 continue;
@@ -55,12 +56,16 @@ impl Tokens {
                     if opener == "[" && is_doc_attribute(&inner) {
                         inner = TokenStream::new();
                     }
-                    push(Kind::Punctuation, opener.to_owned(), line);
+                    push(TokenKind::Punctuation, opener.to_owned(), line);
                     open.push((inner.into_iter().peekable(), Some(index), closer));
                 }
                 TokenTree::Ident(name) => {
                     let name = name.to_string();
-                    push(Kind::Identifier, name.strip_prefix("r#").unwrap_or(&name).into(), line);
+                    push(
+                        TokenKind::Identifier,
+                        name.strip_prefix("r#").unwrap_or(&name).into(),
+                        line,
+                    );
                 }
                 TokenTree::Punct(first) => {
                     let mut text = first.to_string();
@@ -68,7 +73,7 @@ impl Tokens {
                         let second = stream.next_if(|next| is_punctuation(next, ':'));
                         text.extend(second.map(|_| ':'));
                     }
-                    push(Kind::Punctuation, text, line);
+                    push(TokenKind::Punctuation, text, line);
                 }
                 TokenTree::Literal(literal) => {
                     let (kind, text) = literal_value(literal);
@@ -83,13 +88,13 @@ impl Tokens {
         0..self.0.len()
     }
 
-    fn text_of(&self, at: usize, kinds: &[Kind]) -> Option<&str> {
+    fn text_of(&self, at: usize, kinds: &[TokenKind]) -> Option<&str> {
         self.0.get(at).filter(|token| kinds.contains(&token.kind)).map(|token| &*token.text)
     }
 
     /// The text of an identifier, a keyword or punctuation. It is empty for a literal.
     pub fn word(&self, at: usize) -> &str {
-        self.text_of(at, &[Kind::Identifier, Kind::Punctuation]).unwrap_or_default()
+        self.text_of(at, &[TokenKind::Identifier, TokenKind::Punctuation]).unwrap_or_default()
     }
 
     /// The [`Self::word`] that stands `distance` tokens before this one.
@@ -97,28 +102,28 @@ impl Tokens {
         self.word(at.wrapping_sub(distance))
     }
 
-    /// Whether these words start here.
-    pub fn are(&self, at: usize, words: &[&str]) -> bool {
+    /// Whether the tokens from `at` onward start with these words.
+    pub fn starts_with(&self, at: usize, words: &[&str]) -> bool {
         (at..).zip(words).all(|(at, word)| self.word(at) == *word)
     }
 
     /// An identifier or a keyword.
     pub fn identifier(&self, at: usize) -> Option<&str> {
-        self.text_of(at, &[Kind::Identifier])
+        self.text_of(at, &[TokenKind::Identifier])
     }
 
     /// The value of a string literal of any kind.
     pub fn string(&self, at: usize) -> Option<&str> {
-        self.text_of(at, &[Kind::String, Kind::ByteString])
+        self.text_of(at, &[TokenKind::String, TokenKind::ByteString])
     }
 
     pub fn is_byte_string(&self, at: usize) -> bool {
-        self.text_of(at, &[Kind::ByteString]).is_some()
+        self.text_of(at, &[TokenKind::ByteString]).is_some()
     }
 
     /// The value of a string, or the text of any other literal or an identifier.
     pub fn fragment(&self, at: usize) -> Option<&str> {
-        self.text_of(at, &[Kind::Identifier, Kind::String, Kind::OtherLiteral])
+        self.text_of(at, &[TokenKind::Identifier, TokenKind::String, TokenKind::OtherLiteral])
     }
 
     pub fn line(&self, at: usize) -> usize {
@@ -130,7 +135,7 @@ impl Tokens {
         self.0.get(at).map_or(self.0.len(), |token| token.end)
     }
 
-    /// The opening bracket of the group that holds the token.
+    /// The index of the opening bracket of the group that contains the token.
     pub fn parent(&self, at: usize) -> Option<usize> {
         self.0.get(at)?.parent
     }
@@ -140,14 +145,15 @@ impl Tokens {
         std::iter::successors(self.parent(at), |&inner| self.parent(inner))
     }
 
-    /// This token and those after it in its group. A nested group counts as its opening bracket.
+    /// This token and the later tokens in its group. A nested group is represented by its opening
+    /// bracket.
     pub fn siblings(&self, from: usize) -> impl Iterator<Item = usize> {
         let all = std::iter::successors(Some(from), |&at| Some(self.end(at)));
         // Only closing brackets and the end of the file have no line.
         all.take_while(|&at| self.line(at) > 0)
     }
 
-    /// The names of the macros whose arguments or definitions hold the token, innermost first.
+    /// The names of the macros whose arguments or definitions contain the token, innermost first.
     pub fn macros_around(&self, at: usize) -> impl Iterator<Item = &str> {
         self.parents(at).filter_map(|open| match [3, 2, 1].map(|back| self.before(open, back)) {
             [name @ "macro_rules", "!", _] | [_, name, "!"] => Some(name),
@@ -167,16 +173,16 @@ fn is_doc_attribute(inside: &TokenStream) -> bool {
         && trees.next().is_some_and(|tree| is_punctuation(&tree, '='))
 }
 
-fn literal_value(literal: Literal) -> (Kind, String) {
+fn literal_value(literal: Literal) -> (TokenKind, String) {
     let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let text = literal.to_string();
     if !text.contains('"') {
-        return (Kind::OtherLiteral, text);
+        return (TokenKind::OtherLiteral, text);
     }
     match syn::Lit::new(literal) {
-        syn::Lit::Str(string) => (Kind::String, string.value()),
-        syn::Lit::CStr(string) => (Kind::String, lossy(string.value().as_bytes_with_nul())),
-        syn::Lit::ByteStr(string) => (Kind::ByteString, lossy(&string.value())),
-        _ => (Kind::OtherLiteral, text),
+        syn::Lit::Str(string) => (TokenKind::String, string.value()),
+        syn::Lit::CStr(string) => (TokenKind::String, lossy(string.value().as_bytes_with_nul())),
+        syn::Lit::ByteStr(string) => (TokenKind::ByteString, lossy(&string.value())),
+        _ => (TokenKind::OtherLiteral, text),
     }
 }

@@ -50,7 +50,8 @@ fn the_next_version_follows_cargo() {
         // The new module breaks with the old, and that breaks no user of the old.
         sandbox
             .publish("2.1.0", &HEADER.replace("int a;", "float a;").replace("SLOW,", "SLOW = 2,"));
-        let advice = |next| format!("the feature v2_1. If {from} is published, the next is {next}");
+        let advice =
+            |next| format!("the feature v2_1. If {from} is published, the next version is {next}");
         expect(bump(&sandbox, "--ctk 2.1.0"), "minor", &advice(minor));
         assert_eq!(bump(&sandbox, "--all"), "");
         sandbox.edit_manifest(", \"2.1.0\"", "");
@@ -245,7 +246,7 @@ fn the_bump_is_unknown_unless_the_list_describes_the_crate() {
         summary += " all";
         bump(&sandbox, "--all")
     };
-    let advice = "Take it as major. If 1.2.3 is published, the next is 2.0.0";
+    let advice = "Treat it as major. If 1.2.3 is published, the next version is 2.0.0";
     for (file, from, to, reason) in [
         (&list, "ALPHA_LIMIT: value 4\n", "", "did not match"),
         (&list, "\n[alpha", "\n<<<<<<< HEAD\n[alpha", "did not match"),

@@ -65,7 +65,7 @@ fn an_entry_stops_matching_when_the_change_is_another() {
     gate(FORMAT_1, STEP).exited(0);
     gate(FORMAT_1, &STEP.replace("13.2", "13.3")).exited(0);
     let later = gate(FORMAT_1, &STEP.replace("13.2", "13.4")).exited(1).prints("210 -> 477\n");
-    later.says("ok.txt:7 accepts another change to nvml enumerator NVML_GPM_METRIC_MAX");
+    later.says("ok.txt:7 accepts a different change to nvml enumerator NVML_GPM_METRIC_MAX");
     gate(&FORMAT_1.replace("abi ", "source "), STEP).exited(1).says("--format accept");
 
     let on_windows = FORMAT_1.replace("_MAX:", "_MAX @ windows-x86_64:");

@@ -60,7 +60,7 @@ fn a_project_that_commits_one_library_still_checks_the_others() {
     write(&folder.path().join("a.rs"), "v13_3::nvrtc::nvrtcVersion; v13_3::driver::cuMemAdvise");
     let outside = run_on("v13_3::driver::cuMemAdvise", "min-version src");
     assert!(outside.output().starts_with("driver: CUDA 12.2\n"));
-    run_in(folder.path(), "min-version a.rs").prints("Without that: 12.2.");
+    run_in(folder.path(), "min-version a.rs").prints("Without that name: 12.2.");
 }
 
 #[test]
@@ -84,6 +84,6 @@ fn a_deleted_snapshot_is_an_error() {
 #[test]
 fn a_gate_on_code_that_names_nothing_does_not_pass() {
     let code = "fn main() { wrapper::run() }";
-    run_on(code, "diff 13.3 13.4 --used-by . --fail-on abi").refuses("names nothing");
-    run_on(code, "diff 13.3 13.4 --used-by .").says("names nothing").prints("no changes");
+    run_on(code, "diff 13.3 13.4 --used-by . --fail-on abi").refuses("uses no declaration");
+    run_on(code, "diff 13.3 13.4 --used-by .").says("uses no declaration").prints("no changes");
 }

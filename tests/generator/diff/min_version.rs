@@ -141,10 +141,10 @@ fn the_text_gives_each_limit_with_the_names_that_set_it() {
     assert_has(
         &run_on(PROGRAM, "min-version .").output(),
         &[
-            "driver: CUDA 12.4\n    cuGreenCtxCreate  src/main.rs:4  driver function\n  Without that: 12.1.\n",
+            "driver: CUDA 12.4\n    cuGreenCtxCreate  src/main.rs:4  driver function\n  Without that name: 12.1.\n",
             "toolkit: CUDA 12.8\n    nvrtcGetPCHCreateStatus  src/main.rs:5  nvrtc function\n",
             "    cuMemcpyBatchAsync, from 12.8\n",
-            "versions of their own: nccl\n",
+            "independent of CUDA: nccl\n",
         ],
     );
     let vague =
@@ -152,7 +152,7 @@ fn the_text_gives_each_limit_with_the_names_that_set_it() {
             .output();
     assert_has(
         &vague,
-        &["toolkit: CUDA 12.9 or earlier\n", "in cublas.", "At least 12.8", "nvrtcGetPCH"],
+        &["toolkit: CUDA 12.9 or earlier\n", "for cublas.", "At least 12.8", "nvrtcGetPCH"],
     );
 }
 
@@ -177,7 +177,9 @@ fn what_cannot_be_judged_names_the_next_step() {
         .refuses("src/main.rs:2 names v13_99: there is no snapshot");
     run_on("", "min-version . --ctk 11.8").refuses("one of 12.0.1");
     run_on("", "min-version nowhere").refuses("does not exist");
-    run_on("use k8s::v1_30;", "min-version .").says("names nothing").prints("driver: no limit");
+    run_on("use k8s::v1_30;", "min-version .")
+        .says("uses no declaration")
+        .prints("driver: no limit");
 }
 
 #[test]

@@ -88,9 +88,13 @@ fn a_folder_is_skipped_only_if_it_is_not_the_users() {
 #[test]
 fn code_that_cannot_be_read_is_an_error_until_it_is_excluded() {
     for (code, message, excluded) in [
-        ("\nmod gpu;", "src/more.rs:2 brings in src/gpu.rs, which does not exist", "gpu.rs"),
+        ("\nmod gpu;", "src/more.rs:2 includes src/gpu.rs, which does not exist", "gpu.rs"),
         ("include!(\"gpu.in\");", "src/gpu.in, which does not exist", "gpu.in"),
-        ("include!(concat!(env!(\"OUT_DIR\"), \"/sys.rs\"));", "only the build", "$OUT_DIR/sys.rs"),
+        (
+            "include!(concat!(env!(\"OUT_DIR\"), \"/sys.rs\"));",
+            "only during a build",
+            "$OUT_DIR/sys.rs",
+        ),
         ("\n/* never closed\ncuFileGetStatsL1", "src/more.rs:2: this is not valid Rust", "more.rs"),
     ] {
         let folder = folder_with(&[("src/main.rs", HARMLESS), ("src/more.rs", code)]);
@@ -119,7 +123,7 @@ fn a_dangling_link_is_an_error_if_it_could_be_code() {
         let folder = folder_with(&[("src/main.rs", HARMLESS)]);
         symlink(target, folder.path().join("src").join(link)).unwrap();
         let said = gate(folder.path(), "src").exited(status);
-        assert_eq!(said.stderr.contains("leads nowhere"), status == 2, "{link}");
+        assert_eq!(said.stderr.contains("broken symbolic link"), status == 2, "{link}");
         gate(folder.path(), &format!("src --exclude src/{link}")).exited(0);
     }
 }

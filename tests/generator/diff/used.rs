@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use ctk_codegen::model::snapshot::Store;
-use ctk_codegen::reports::usage::spellings;
+use ctk_codegen::reports::usage::c_names;
 use ctk_testkit::release;
 use ctk_testkit::stages::committed_api;
 
@@ -89,8 +89,7 @@ fn a_glance_at_a_snapshot_misses_no_spelling_and_passes_over_other_words() {
         let (seen, whole) = (seen.into_inner(), committed_api(release, library));
         assert!(!is_parsed && !seen.contains("pHandle") && !seen.contains("c_int"));
         // A header that was skipped is an item too, and no identifier.
-        let missed =
-            spellings(&whole).find(|it| !seen.contains(it.text) && !it.text.ends_with(".h"));
+        let missed = c_names(&whole).find(|it| !seen.contains(it.text) && !it.text.ends_with(".h"));
         let missed = missed.map(|it| it.text);
         assert_eq!(missed, None, "{library}");
     }

@@ -1,4 +1,4 @@
-//! The JSON form of a diff. Keys may be added, but none may change or go.
+//! Prints a diff as JSON. Keys may be added, but none may be changed or removed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,35 +10,35 @@ use crate::reports::diff::{Change, Datum, Diff, End, Facts, Kind, Property, Seve
 use crate::reports::usage::Mention;
 
 #[derive(Serialize)]
-struct Document<'a> {
+struct JsonDiff<'a> {
     format: u32,
     from: &'a str,
     to: &'a str,
-    changes: Vec<Entry<'a>>,
-    not_compared: Vec<Gap<'a>>,
+    changes: Vec<JsonChange<'a>>,
+    not_compared: Vec<JsonUncompared<'a>>,
 }
 
 #[derive(Serialize)]
-struct Gap<'a> {
+struct JsonUncompared<'a> {
     library: &'a str,
     targets: Vec<Target>,
     only_in: End,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonChange<'a> {
     library: &'a str,
     kind: Kind,
     name: &'a str,
     parent: Option<&'a str>,
     change: Verb,
     severity: Severity,
-    old: Option<State<'a>>,
-    new: Option<State<'a>>,
+    old: Option<JsonState<'a>>,
+    new: Option<JsonState<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     old_name: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    details: Vec<Detail<'a>>,
+    details: Vec<JsonDetail<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     targets: Option<Vec<Target>>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
@@ -61,25 +61,25 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum State<'a> {
+enum JsonState<'a> {
     Value(&'a Datum),
     Properties(&'a BTreeMap<Property, Datum>),
 }
 
 #[derive(Serialize)]
-struct Detail<'a> {
+struct JsonDetail<'a> {
     property: Property,
     old: Option<&'a Datum>,
     new: Option<&'a Datum>,
 }
 
 pub fn render(diff: &Diff) -> Result<String> {
-    let gaps = diff.not_compared.iter().map(|gap| Gap {
+    let gaps = diff.not_compared.iter().map(|gap| JsonUncompared {
         library: &gap.library,
         targets: gap.targets.into_iter().collect(),
         only_in: gap.only_in,
     });
-    let document = Document {
+    let document = JsonDiff {
         format: 1,
         from: &diff.from,
         to: &diff.to,
@@ -89,15 +89,18 @@ pub fn render(diff: &Diff) -> Result<String> {
     Ok(serde_json::to_string_pretty(&document)? + "\n")
 }
 
-fn state(facts: &Facts) -> State<'_> {
-    facts.get(Property::Value).map_or(State::Properties(&facts.properties), State::Value)
+fn state(facts: &Facts) -> JsonState<'_> {
+    facts.get(Property::Value).map_or(JsonState::Properties(&facts.properties), JsonState::Value)
 }
 
-fn entry(change: &Change) -> Entry<'_> {
-    let detail =
-        |&property| Detail { property, old: change.before(property), new: change.after(property) };
+fn entry(change: &Change) -> JsonChange<'_> {
+    let detail = |&property| JsonDetail {
+        property,
+        old: change.before(property),
+        new: change.after(property),
+    };
     let renamed = change.old.as_ref().filter(|_| change.verb == Verb::Renamed);
-    Entry {
+    JsonChange {
         library: &change.library,
         kind: change.subject.kind,
         name: &change.subject.name,

@@ -9,7 +9,7 @@ mod wording;
 use anyhow::Result;
 
 use super::Diff;
-use outline::Outline;
+use outline::ReportSections;
 pub use outline::summary;
 pub use rows::{Row, rows};
 use wording::Markup;
@@ -17,20 +17,20 @@ pub use wording::platforms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// For a terminal
+    /// Text for a terminal
     Text,
-    /// For a pull request
+    /// Markdown for a pull request
     Markdown,
-    /// For a program; see docs/diff.md
+    /// JSON for a program; see docs/diff.md
     Json,
-    /// For a release: Markdown that fits on a screen
+    /// Release notes, as Markdown that fits on one screen
     Notes,
-    /// For the file of --accept: each breaking change that it does not list yet
+    /// Lines for the --accept file, one for each breaking change that is not accepted yet
     Accept,
 }
 
 impl Diff {
-    /// Text comes with colour codes, for `anstream` to keep or strip.
+    /// The text format includes colour codes, which `anstream` keeps or strips.
     pub fn render(&self, format: Format) -> Result<String> {
         let (template, markup) = match format {
             Format::Json => return json::render(self),
@@ -39,12 +39,12 @@ impl Diff {
             Format::Text => ("diff.txt", Markup::Plain),
             Format::Markdown => ("diff.md", Markup::Markdown),
         };
-        crate::reports::text::render(template, &Outline::new(self, markup))
+        crate::reports::text::render(template, &ReportSections::new(self, markup))
     }
 
     /// Prints a part of a diff as text, under the `summary` of the whole.
     pub(super) fn render_excerpt(&self, summary: String) -> Result<String> {
-        let mut outline = Outline::new(self, Markup::Plain);
+        let mut outline = ReportSections::new(self, Markup::Plain);
         outline.summary = summary;
         crate::reports::text::render("diff.txt", &outline)
     }

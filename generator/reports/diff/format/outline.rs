@@ -8,7 +8,7 @@ use super::wording::{Markup, platforms};
 use crate::reports::diff::{Change, Diff, End, Kind, Severity, Verb};
 
 #[derive(Default, Serialize)]
-pub struct Outline {
+pub struct ReportSections {
     from: String,
     to: String,
     pub summary: String,
@@ -19,7 +19,7 @@ pub struct Outline {
     additive: Vec<Group>,
 }
 
-/// A library's rows, or an enum's.
+/// The rows of one library, or of one enum.
 #[derive(Serialize)]
 struct Group {
     library: String,
@@ -27,7 +27,7 @@ struct Group {
     rows: Vec<Row>,
 }
 
-impl Outline {
+impl ReportSections {
     pub fn new(diff: &Diff, markup: Markup) -> Self {
         let mut outline = Self {
             from: markup.prose(&diff.from),
@@ -72,7 +72,8 @@ impl Outline {
         }
     }
 
-    /// The table has every value that changed, and what breaks is listed as well.
+    /// Puts every changed value in the enum's table, and also lists the breaking ones under their
+    /// severity.
     fn enumeration(
         &mut self,
         library: String,
@@ -82,19 +83,17 @@ impl Outline {
         markup: Markup,
     ) {
         let is = |verb| own.iter().any(|change| change.verb == verb);
-        let (is_new, is_gone) = (is(Verb::Added), is(Verb::Removed));
+        let (is_new, is_removed) = (is(Verb::Added), is(Verb::Removed));
         let breaking = members.iter().filter(|change| {
-            change.severity > Severity::Additive && !(is_gone && change.verb == Verb::Removed)
+            change.severity > Severity::Additive && !(is_removed && change.verb == Verb::Removed)
         });
         for change in own.iter().filter(|change| change.verb != Verb::Added).chain(breaking) {
             self.list(&library, change.severity, row(change, markup));
         }
-        let state = if is_new {
-            " (new)"
-        } else if is_gone {
-            " (removed)"
-        } else {
-            ""
+        let state = match (is_new, is_removed) {
+            (true, _) => " (new)",
+            (_, true) => " (removed)",
+            _ => "",
         };
         let rows = members.iter().map(|change| enumerator(change, markup.in_table())).collect();
         self.enums.push(Group { library, title: markup.code(name) + state, rows });

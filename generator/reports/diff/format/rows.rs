@@ -12,15 +12,16 @@ use crate::reports::diff::{Change, Kind, Property, Verb};
 #[derive(Serialize)]
 pub struct Row {
     verb: Verb,
-    /// The form of the declaration; in an enum's table, the value.
+    /// The form of the declaration, such as `struct`. In an enum's table it is the enumerator's
+    /// value.
     label: String,
     name: String,
     summary: String,
-    /// Lines that go under it.
+    /// Further lines to print below the row.
     more: Vec<String>,
     fields: Vec<Row>,
     reaches: Vec<String>,
-    /// The name that leads to it in the user's code, and its place.
+    /// The name in the user's code that leads to the declaration, and its location.
     used: Option<String>,
 }
 
@@ -50,7 +51,7 @@ pub fn row(change: &Change, markup: Markup) -> Row {
         label,
         name: markup.code(&change.subject.name),
         summary: markup.summary(change),
-        more: markup.particulars(change),
+        more: markup.details(change),
         fields: Vec::new(),
         reaches: change.reaches.iter().map(|name| markup.code(name)).collect(),
         used: used(change, &change.subject.name, markup),
@@ -79,16 +80,17 @@ pub fn enumerator(change: &Change, markup: Markup) -> Row {
     row
 }
 
-/// A record's own changes and its fields', as one row.
+/// Combines the changes to a record and to its fields into one row.
 pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Markup) -> Row {
     let summaries: Vec<_> = own.iter().map(|change| markup.summary(change)).collect();
     let reaches: BTreeSet<_> =
         own.iter().chain(&fields).flat_map(|change| &change.reaches).collect();
     let label = fields.iter().find_map(|change| change.container).map_or("", form).to_owned();
-    // Reserved space makes way in every release, and the field that takes it says so.
-    let is_filler = |change: &Change| change.sides().all(|facts| is_reserved(&facts.name));
-    if !fields.iter().all(|change| is_filler(change)) {
-        fields.retain(|change| !is_filler(change));
+    // Reserved fields shrink whenever a new field takes their space. The new field's line already
+    // says so.
+    let is_only_reserved = |change: &Change| change.sides().all(|facts| is_reserved(&facts.name));
+    if !fields.iter().all(|change| is_only_reserved(change)) {
+        fields.retain(|change| !is_only_reserved(change));
     }
     fields.sort_by_key(|change| (change.verb != Verb::Removed, change.targets));
     let same_move = |a: &&Change, b: &&Change| {
@@ -114,7 +116,7 @@ fn shift(change: &Change) -> Option<i128> {
     Some(change.subject.integer(Property::Offset)? - old)
 }
 
-/// One field, or neighbours that all moved as far.
+/// The row for one field, or for adjacent fields that all moved by the same distance.
 fn field_run(run: &[&Change], markup: Markup) -> Row {
     let mut row = row(run[0], markup);
     let name = |change: &Change| markup.code(&change.subject.name);

@@ -8,12 +8,12 @@ use crate::model::{Signature, TargetSet, Type};
 use crate::reports::diff::{Change, Datum, Kind, Property, Verb};
 use crate::reports::text::printable;
 
-/// Everything from a header or a user passes through here, so that it stays text.
+/// Escapes text for an output format. All text from a header or a user passes through here.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Markup {
     Plain,
     Markdown,
-    /// Markdown in a table, where a bar ends the cell even inside code.
+    /// Markdown in a table, where `|` ends the cell even inside a code span.
     Cell,
 }
 
@@ -55,7 +55,7 @@ impl Markup {
         escaped
     }
 
-    /// Numbers go bare, and names and types as code.
+    /// Formats numbers as plain text, and names and types as code.
     pub fn datum(self, datum: Option<&Datum>) -> String {
         match datum.map(Datum::to_string) {
             None => "none".into(),
@@ -66,12 +66,13 @@ impl Markup {
 
     pub fn arrow(self, change: &Change, property: Property) -> String {
         let (old, new) = (change.before(property), change.after(property));
-        let show =
-            |it: Option<&Datum>, other| self.datum(it.map(|it| it.apart_from(other)).as_ref());
+        let show = |datum: Option<&Datum>, other| {
+            self.datum(datum.map(|datum| datum.apart_from(other)).as_ref())
+        };
         format!("{} -> {}", show(old, new), show(new, old))
     }
 
-    /// What happened, on one line. Empty if the verb says it all.
+    /// Describes the change on one line. The result is empty if the verb is description enough.
     pub fn summary(self, change: &Change) -> String {
         let mut phrases = Vec::new();
         match (&change.old, change.verb) {
@@ -132,7 +133,8 @@ impl Markup {
                 let into = change.after(property).map(|datum| moved("into", datum));
                 return into.or(change.before(property).map(|datum| moved("out of", datum)));
             }
-            // It moves with the symbol, and would only say the same again.
+            // The per-thread symbol changes along with the main symbol, so it is not mentioned
+            // again.
             Property::PerThreadSymbol if change.differs.contains(&Property::Symbol) => return None,
             Property::PerThreadSymbol => "per-thread symbol",
             Property::Enum => "enum",
@@ -147,8 +149,9 @@ impl Markup {
         Some(format!("{label} {}", self.arrow(change, property)))
     }
 
-    /// What is too long for the summary, a line each.
-    pub fn particulars(self, change: &Change) -> Vec<String> {
+    /// The lines that are too long for the summary: both versions of a comment, or each changed
+    /// parameter.
+    pub fn details(self, change: &Change) -> Vec<String> {
         match (&change.comments, signatures(change)) {
             (Some((old, new)), _) => {
                 vec![format!("old: {}", self.prose(old)), format!("new: {}", self.prose(new))]
@@ -159,17 +162,17 @@ impl Markup {
     }
 
     fn parameters(self, old: &Signature, new: &Signature) -> Vec<String> {
-        let spelled = |signature: &Signature| -> Vec<String> {
+        let parameters_of = |signature: &Signature| -> Vec<String> {
             let params =
                 signature.params.iter().map(|param| format!("{}: {}", param.name, param.ty));
             params.chain(signature.variadic.then(|| "...".into())).collect()
         };
-        let (before, after) = (spelled(old), spelled(new));
+        let (before, after) = (parameters_of(old), parameters_of(new));
         let mut lines = Vec::new();
         for step in capture_diff_slices(Algorithm::Myers, &before, &after) {
-            let (mut gone, mut come) = (step.old_range(), step.new_range());
+            let (mut removed, mut added) = (step.old_range(), step.new_range());
             while step.tag() != DiffTag::Equal {
-                let (position, text) = match (gone.next(), come.next()) {
+                let (position, text) = match (removed.next(), added.next()) {
                     (Some(a), Some(b)) => {
                         (b, format!("{} -> {}", self.code(&before[a]), self.code(&after[b])))
                     }

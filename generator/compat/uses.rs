@@ -13,7 +13,7 @@ use super::walk::{Likeness, Storage, TypePair, Walk};
 use crate::model::{Item, Scope, Type};
 
 /// The structs that two releases of one library have in the same places, on one target.
-pub struct Passing<'a> {
+pub struct StructUses<'a> {
     structs: IndexMap<StructNames<'a>, PassedStruct<'a>, FxBuildHasher>,
 }
 
@@ -49,7 +49,7 @@ struct PassedStruct<'a> {
 #[derive(Clone, Copy)]
 enum Referrer<'a> {
     Function(&'a str),
-    /// An index into [`Passing::structs`].
+    /// An index into [`StructUses::structs`].
     Struct(usize),
     /// The typedef of a callback, which a program may cast to whatever type a function takes.
     Callback,
@@ -70,9 +70,9 @@ impl<'a> StructNames<'a> {
     }
 }
 
-impl<'a> Passing<'a> {
+impl<'a> StructUses<'a> {
     pub fn between(left: Scope<'a>, right: Scope<'a>) -> Self {
-        let mut passing = Self { structs: IndexMap::default() };
+        let mut uses = Self { structs: IndexMap::default() };
         let mut exports = Exports::of(right);
         let anonymous = left.anonymous_records();
         // Most parameters are one of a few handles and enums, so each name is resolved only once.
@@ -93,30 +93,30 @@ impl<'a> Passing<'a> {
                     let types =
                         TypePair::in_signatures((left, &own.signature), (right, &other.signature));
                     let types = types.filter(|pair| may_lead_to_struct(pair.left.ty));
-                    passing.add_uses(Referrer::Function(name), Walk::new(types));
+                    uses.add_uses(Referrer::Function(name), Walk::new(types));
                 }
                 (Item::Typedef(own @ Type::Callback(_)), Some(Item::Typedef(other))) => {
                     let types = TypePair::alone(left.of(own), right.of(other));
-                    passing.add_uses(Referrer::Callback, Walk::new([types]));
+                    uses.add_uses(Referrer::Callback, Walk::new([types]));
                 }
                 // A struct that no function names may still be passed as `void *`.
                 (Item::Record(_), Some(Item::Record(_))) if !anonymous.contains(name) => {
                     let names = StructNames { library: &left.api.library, left: name, right: name };
-                    passing.add(names, [left, right]);
+                    uses.add(names, [left, right]);
                 }
                 _ => {}
             }
         }
         let mut index = 0;
-        while let Some((names, passed)) = passing.structs.get_index(index) {
+        while let Some((names, passed)) = uses.structs.get_index(index) {
             let [left, right] = passed.scopes;
             let fields = FieldPairs::new((left, names.left), (right, names.right));
             let types = fields.iter().filter(|(left, _)| !matches!(left.field.ty, Type::Scalar(_)));
             let types = types.map(|(left, right)| fields.types(left, right));
-            passing.add_uses(Referrer::Struct(index), Walk::new(types));
+            uses.add_uses(Referrer::Struct(index), Walk::new(types));
             index += 1;
         }
-        passing
+        uses
     }
 
     fn add(&mut self, names: StructNames<'a>, scopes: [Scope<'a>; 2]) -> &mut PassedStruct<'a> {

@@ -7,13 +7,13 @@ use crate::common::progress::{self, list};
 use crate::model::{TargetSet, Toolkit};
 use crate::project::manifest::{Manifest, Selection};
 
-/// Adds the code's libraries to both sides, unless `--lib` has chosen. Returns the libraries that
-/// must be compared. `is_gate` says that the exit status will be taken as a verdict.
+/// Adds the libraries that the code uses to both sides, unless `--lib` was given. Returns the
+/// libraries that must be compared.
 pub fn select_used(
     sides: &mut [Selection; 2],
     code: &Code,
     manifest: &Manifest,
-    is_gate: bool,
+    has_fail_on: bool,
 ) -> Result<Vec<String>> {
     let named = sides[0].named_libraries.clone();
     let mut required = code.libraries.clone();
@@ -26,10 +26,10 @@ pub fn select_used(
     }
 
     if code.libraries.is_empty() {
-        let message = "the code names nothing of any known library, so there is nothing to \
-                       compare; check the path of --used-by, and if a dependency calls CUDA for \
+        let message = "the code uses no declaration of any known library, so there is nothing \
+                       to compare; check the path of --used-by, and if a dependency calls CUDA for \
                        the code, add its source with another --used-by";
-        ensure!(!is_gate, message);
+        ensure!(!has_fail_on, message);
         progress::warning(message);
     } else if required.len() < code.libraries.len() {
         let others = code.libraries.iter().filter(|library| !required.contains(library));

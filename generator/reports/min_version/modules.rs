@@ -10,20 +10,20 @@ use crate::project::manifest::Manifest;
 use crate::reports::usage::{CORE_SYS, Mention, RustPath, Usage, module_release};
 
 #[derive(Clone)]
-pub struct Choice {
+pub struct ModuleChoice {
     pub release: MinorRelease,
-    pub source: Source,
-    /// The place that names the module. It has no file if the code does not name it.
+    pub source: ChosenBy,
+    /// Where the code names the module. The file name is empty if the code does not name it.
     pub mention: Mention,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum ChosenBy {
     /// The code names the module.
     Code,
     /// `--ctk` names it.
     Argument,
-    /// The code gets its bindings from another crate, which may pass on any module.
+    /// The code gets its bindings through another crate, which may re-export any module.
     Guessed,
 }
 
@@ -33,9 +33,9 @@ pub fn choose_modules(
     usage: &Usage,
     manifest: &Manifest,
     known: &[Release],
-) -> Result<Vec<Choice>> {
+) -> Result<Vec<ModuleChoice>> {
     let is_known = |minor| known.iter().any(|release| release.minor_release() == minor);
-    let unplaced =
+    let without_location =
         |minor: MinorRelease| Mention { name: minor.module(), file: String::new(), line: 0 };
     let mut named = named_modules(usage, manifest, known);
     if let Some(release) = chosen {
@@ -45,8 +45,8 @@ pub fn choose_modules(
              --ctk one of {}",
             list(known)
         );
-        let mention = named.remove(&release).unwrap_or_else(|| unplaced(release));
-        return Ok(vec![Choice { release, source: Source::Argument, mention }]);
+        let mention = named.remove(&release).unwrap_or_else(|| without_location(release));
+        return Ok(vec![ModuleChoice { release, source: ChosenBy::Argument, mention }]);
     }
 
     let mut choices = BTreeMap::new();
@@ -58,18 +58,24 @@ pub fn choose_modules(
             mention.name,
             list(known)
         );
-        choices.insert(release, Choice { release, source: Source::Code, mention });
+        choices.insert(release, ModuleChoice { release, source: ChosenBy::Code, mention });
     }
     let uses_symbols = usage.crate_mention("cudarc").is_some();
-    let is_foreign = |(_, path): (_, &RustPath)| is_foreign(path, usage, manifest);
-    let is_open = (choices.is_empty() && !uses_symbols) || usage.paths().any(is_foreign);
-    // The last module of a major release needs at least as much as the earlier ones.
-    let lasts = known.chunk_by(|a, b| a.major == b.major).filter_map(<[_]>::last);
-    let lasts = lasts.filter(|_| is_open).map(|release| unplaced(release.minor_release()));
-    // A macro's argument may be a module or a variable.
-    for mention in usage.macro_arguments().chain(lasts) {
+    let is_reexported = |(_, path): (_, &RustPath)| is_reexported(path, usage, manifest);
+    let is_unknown = (choices.is_empty() && !uses_symbols) || usage.paths().any(is_reexported);
+    // The last module of a major release requires at least as new a library as the earlier modules.
+    let last_of_each_major = known.chunk_by(|a, b| a.major == b.major).filter_map(<[_]>::last);
+    let last_of_each_major = last_of_each_major
+        .filter(|_| is_unknown)
+        .map(|release| without_location(release.minor_release()));
+    // A macro argument such as `v13_3` may be a module or a variable, so it is only a guess.
+    for mention in usage.macro_arguments().chain(last_of_each_major) {
         if let Some(release) = module_release(&mention.name).filter(|&minor| is_known(minor)) {
-            choices.entry(release).or_insert(Choice { release, source: Source::Guessed, mention });
+            choices.entry(release).or_insert(ModuleChoice {
+                release,
+                source: ChosenBy::Guessed,
+                mention,
+            });
         }
     }
     Ok(choices.into_values().collect())
@@ -87,12 +93,12 @@ fn named_modules(
             let Some(release) = module_release(name) else { continue };
             // Variables, enum variants and other crates' modules have names like `v12_7` too.
             let next = segments.get(index + 1).map(String::as_str);
-            let holds_library = next.is_some_and(|next| manifest.libraries.contains_key(next));
+            let precedes_library = next.is_some_and(|next| manifest.libraries.contains_key(next));
             let is_in_bindings = usage.crate_names("ctk_bindings").any(|name| segments[0] == name);
             let is_imported_whole = *is_import
                 && next.is_none_or(|next| ["*", "self"].contains(&next))
                 && known.iter().any(|known| known.minor_release() == release);
-            if holds_library || is_in_bindings || is_imported_whole {
+            if precedes_library || is_in_bindings || is_imported_whole {
                 let mention = Mention { name: name.clone(), file: file.to_owned(), line: *line };
                 named.entry(release).or_insert(mention);
             }
@@ -115,20 +121,20 @@ fn named_modules(
 
 /// Whether the path reaches a library's module through another crate, without naming a release,
 /// as `our_gpu::driver::*` does.
-fn is_foreign(path: &RustPath, usage: &Usage, manifest: &Manifest) -> bool {
+fn is_reexported(path: &RustPath, usage: &Usage, manifest: &Manifest) -> bool {
     let segments = &path.segments;
     let library = segments.iter().position(|name| manifest.libraries.contains_key(name));
     let Some(library @ 1..) = library else { return false };
-    let is_settled = |name: &String| {
+    let fixes_release = |name: &String| {
         let mut crates =
             ["ctk_core", "cudarc"].into_iter().flat_map(|known| usage.crate_names(known));
         module_release(name).is_some() || crates.any(|known| known == name)
     };
-    // Other crates have modules called `runtime` too, whose items are Rust types.
+    // Other crates have modules called `runtime` too, but their items have Rust-style names.
     let leads_to_c_names = segments.get(library + 1).is_none_or(|next| {
         !next.starts_with(char::is_uppercase) || next.chars().take(2).all(char::is_uppercase)
     });
     let root = segments[0].as_str();
     let is_local = ["crate", "self", "super", "sys"].contains(&root) || usage.is_local(root);
-    leads_to_c_names && !is_local && !segments[..library].iter().any(is_settled)
+    leads_to_c_names && !is_local && !segments[..library].iter().any(fixes_release)
 }

@@ -6,14 +6,15 @@ use indexmap::IndexMap;
 
 use crate::model::{Item, Toolkit};
 
-/// A library, and a name in it.
-type Key<'a> = (&'a str, &'a str);
+/// The name of a library, and the name of an item in it.
+pub type ItemKey<'a> = (&'a str, &'a str);
 
-/// The starting items and all that they lead to, each with the label of the nearest start.
+/// Returns the starting items and every item that they refer to, directly or not. Each has the
+/// label of the nearest starting item.
 pub fn reachable<'a, T: Clone>(
     toolkit: &'a Toolkit,
-    starts: impl IntoIterator<Item = (Key<'a>, T)>,
-) -> IndexMap<Key<'a>, T> {
+    starts: impl IntoIterator<Item = (ItemKey<'a>, T)>,
+) -> IndexMap<ItemKey<'a>, T> {
     let (mut pending, mut reached) = (VecDeque::from_iter(starts), IndexMap::new());
     while let Some((key @ (library, name), label)) = pending.pop_front() {
         if reached.contains_key(&key) {

@@ -1,4 +1,4 @@
-//! Finds the other files that a Rust file brings in, by `mod`, `include!` and `include_bytes!`.
+//! Finds the other files that a Rust file includes, by `mod`, `include!` and `include_bytes!`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,15 +8,16 @@ use wildmatch::WildMatch;
 use super::cargo;
 use super::tokens::Tokens;
 
-pub struct Link {
-    /// Where the file may be. A part that only the build knows is written as `$NAME`.
+pub struct Inclusion {
+    /// The paths that the file may have. A part that is known only during a build is written as
+    /// `$NAME`.
     pub candidates: Vec<PathBuf>,
     pub line: usize,
-    pub kind: LinkKind,
+    pub kind: InclusionKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum LinkKind {
+pub enum InclusionKind {
     Code,
     /// Code in a macro's arguments or definition, which may never be compiled in this place.
     PossibleCode,
@@ -24,34 +25,38 @@ pub enum LinkKind {
     Data,
 }
 
-pub fn find(tokens: &Tokens, file: &Path) -> Vec<Link> {
-    let mut links = Vec::new();
+pub fn find(tokens: &Tokens, file: &Path) -> Vec<Inclusion> {
+    let mut inclusions = Vec::new();
     for at in tokens.indices() {
         let mut add = |kind, candidates| {
-            links.push(Link { candidates, line: tokens.line(at), kind });
+            inclusions.push(Inclusion { candidates, line: tokens.line(at), kind });
         };
         let is_included = tokens.word(at + 1) == "!" && tokens.end(at + 2) > at + 4;
         let is_quoted = || tokens.macros_around(at).any(|name| name.contains("quote"));
         match tokens.word(at) {
             "mod" if tokens.identifier(at + 1).is_some() && tokens.word(at + 2) == ";" => {
-                let is_sure = tokens.macros_around(at).next().is_none();
-                let kind = if is_sure { LinkKind::Code } else { LinkKind::PossibleCode };
+                let is_outside_macros = tokens.macros_around(at).next().is_none();
+                let kind = if is_outside_macros {
+                    InclusionKind::Code
+                } else {
+                    InclusionKind::PossibleCode
+                };
                 module(tokens, at, file, kind, add);
             }
             "include" if is_included && !is_quoted() => {
                 let path = included(tokens, at + 2, file);
                 match matching_files(&path) {
-                    Some(files) => add(LinkKind::PossibleCode, files),
-                    None => add(LinkKind::Code, vec![path]),
+                    Some(files) => add(InclusionKind::PossibleCode, files),
+                    None => add(InclusionKind::Code, vec![path]),
                 }
             }
             "include_str" | "include_bytes" if is_included && !is_quoted() => {
-                add(LinkKind::Data, vec![included(tokens, at + 2, file)]);
+                add(InclusionKind::Data, vec![included(tokens, at + 2, file)]);
             }
             _ => {}
         }
     }
-    links
+    inclusions
 }
 
 /// Adds the files of the declaration `mod name;` at `at`.
@@ -59,8 +64,8 @@ fn module(
     tokens: &Tokens,
     at: usize,
     file: &Path,
-    kind: LinkKind,
-    mut add: impl FnMut(LinkKind, Vec<PathBuf>),
+    kind: InclusionKind,
+    mut add: impl FnMut(InclusionKind, Vec<PathBuf>),
 ) {
     let folder = file.parent().unwrap_or(file);
     let inline = tokens.parents(at).filter(|&open| tokens.before(open, 2) == "mod");
@@ -68,8 +73,8 @@ fn module(
         path_attributes(tokens, open - 2).first().copied().unwrap_or(tokens.before(open, 1))
     }));
     let nested = PathBuf::from_iter(inline.iter().rev());
-    // Modules lie beside a crate's root or a `mod.rs`, and below any other file. The file does not
-    // show which it is, so both places are tried.
+    // A module's file is next to a crate root or a `mod.rs`, but in a subfolder for any other
+    // parent. A file does not show whether it is a crate root, so both places are tried.
     let bases = [folder.join(&nested), file.with_extension("").join(&nested)];
     let paths = path_attributes(tokens, at);
     for path in &paths {
@@ -80,19 +85,19 @@ fn module(
     let usual = bases
         .iter()
         .flat_map(|base| [base.join(format!("{name}.rs")), base.join(name).join("mod.rs")]);
-    // A path under `cfg_attr` leaves the usual place for other builds.
-    add(if paths.is_empty() { kind } else { LinkKind::PossibleCode }, usual.collect());
+    // If the path attribute is under `cfg_attr`, other configurations still use the default path.
+    add(if paths.is_empty() { kind } else { InclusionKind::PossibleCode }, usual.collect());
 }
 
 /// The values of `#[path = "..."]` on the module at `at`, inside `cfg_attr` too.
 fn path_attributes(tokens: &Tokens, at: usize) -> Vec<&str> {
     let is_same_item = |&earlier: &usize| !["{", "}", ";"].contains(&tokens.word(earlier));
     let start = (0..at).rev().take_while(is_same_item);
-    let paths = start.filter(|&earlier| tokens.are(earlier, &["path", "="]));
+    let paths = start.filter(|&earlier| tokens.starts_with(earlier, &["path", "="]));
     paths.filter_map(|earlier| tokens.string(earlier + 2)).collect()
 }
 
-/// The files that a path with `*` in it may stand for. `None` for any other path, and for one that
+/// The files that match a path with `*` in it. Returns `None` if the path has no `*`, or if it
 /// depends on the build.
 fn matching_files(pattern: &Path) -> Option<Vec<PathBuf>> {
     let text = pattern.to_str().filter(|text| text.contains('*') && !text.contains('$'))?;
@@ -118,7 +123,7 @@ fn included(tokens: &Tokens, open: usize, file: &Path) -> PathBuf {
             (Some(name), _) if is_variable => path += &format!("${name}"),
             (Some(text), _) => path += text,
             (_, Some("concat" | "env" | "option_env" | "stringify" | "std" | "core")) => {}
-            // A macro's variable, in a path whose start is known.
+            // A macro variable after a known prefix may match any file name.
             (_, Some(_)) if tokens.before(at, 1) == "$" && !path.is_empty() => path.push('*'),
             (_, Some(name)) => path += &format!("${name}"),
             _ => {}

@@ -1,22 +1,22 @@
-//! What every rule is given, and what it returns.
+//! Holds what is known about the code and the libraries, and describes one requirement of the code.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::modules::Choice;
+use super::modules::ModuleChoice;
 use crate::compat::{Caller, Catalog, LibraryRelease, MinVersion, MinVersions};
 use crate::model::{Api, History, Item, MinorRelease, Toolkit};
 use crate::project::annotations::AnnotationSet;
 use crate::project::manifest::Manifest;
 use crate::reports::usage::{Mention, Usage};
 
-pub struct Context<'a> {
+pub struct Evidence<'a> {
     pub usage: &'a Usage,
     pub manifest: &'a Manifest,
     pub annotations: &'a AnnotationSet,
     pub history: &'a History<'a>,
-    pub modules: &'a [Module],
+    pub modules: &'a [UsedModule],
     /// The value of `--ctk`.
     pub chosen: Option<MinorRelease>,
     /// The newest release that has a snapshot.
@@ -24,20 +24,20 @@ pub struct Context<'a> {
 }
 
 /// A module that the code may be written for.
-pub struct Module {
-    pub choice: Choice,
-    /// What the loader allows, by library.
-    pub floors: BTreeMap<String, MinVersions>,
+pub struct UsedModule {
+    pub choice: ModuleChoice,
+    /// The oldest versions that the module's loader accepts, by library.
+    pub min_versions: BTreeMap<String, MinVersions>,
 }
 
-impl Module {
-    pub fn new(choice: Choice, toolkit: &Toolkit, catalog: &Catalog, usage: &Usage) -> Self {
+impl UsedModule {
+    pub fn new(choice: ModuleChoice, toolkit: &Toolkit, catalog: &Catalog, usage: &Usage) -> Self {
         let toolkit = &used_part(toolkit, usage);
-        let floors = toolkit.apis.iter().map(|api| {
+        let min_versions = toolkit.apis.iter().map(|api| {
             let caller = Caller { catalog, own: LibraryRelease { toolkit, api } };
             (api.library.clone(), MinVersions::new(caller, usage.allows_any_major()))
         });
-        Self { choice, floors: floors.collect() }
+        Self { choice, min_versions: min_versions.collect() }
     }
 }
 
@@ -58,19 +58,19 @@ fn used_part(toolkit: &Toolkit, usage: &Usage) -> Toolkit {
 
 /// What one name in the code requires of one library.
 #[derive(Clone)]
-pub struct Need<'a> {
+pub struct Requirement<'a> {
     pub library: &'a str,
-    pub kind: Kind,
-    pub floor: MinVersion,
+    pub kind: Cause,
+    pub version: MinVersion,
     pub mention: Mention,
-    /// A sentence that gives the reason, where the kind alone does not.
+    /// A sentence that explains the requirement, if its kind is not explanation enough.
     pub why: Option<String>,
     pub is_guess: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum Cause {
     Function,
     Enumerator,
     Constant,
@@ -84,9 +84,9 @@ pub enum Kind {
     Image,
 }
 
-impl<'a> Need<'a> {
-    pub fn new(library: &'a str, kind: Kind, floor: MinVersion, mention: Mention) -> Self {
-        Self { library, kind, floor, mention, why: None, is_guess: false }
+impl<'a> Requirement<'a> {
+    pub fn new(library: &'a str, kind: Cause, version: MinVersion, mention: Mention) -> Self {
+        Self { library, kind, version, mention, why: None, is_guess: false }
     }
 
     pub fn because(self, why: impl Into<String>) -> Self {
@@ -102,9 +102,9 @@ pub fn exactly(release: MinorRelease) -> MinVersion {
     MinVersion { release, is_exact: true }
 }
 
-impl<'a> Context<'a> {
-    /// The floor of something that the snapshots first have in `release`.
-    pub fn dated(&self, library: &str, release: MinorRelease) -> MinVersion {
+impl<'a> Evidence<'a> {
+    /// The minimum version of something that first appears in the snapshot of `release`.
+    pub fn first_seen_in(&self, library: &str, release: MinorRelease) -> MinVersion {
         MinVersion { release, is_exact: self.history.reaches_before(library, release) }
     }
 
@@ -117,8 +117,8 @@ impl<'a> Context<'a> {
         self.modules.iter().any(|module| module.choice.release == api.release.minor_release())
     }
 
-    /// The library in the releases whose declarations the code may be compiled with: those of its
-    /// modules, or the newest if it uses no module.
+    /// The releases of the library that the code may be compiled against: those of the modules that
+    /// it uses, or the newest if it uses none.
     pub fn compiled_with(&self, library: &str) -> Vec<(&'a Toolkit, &'a Api)> {
         let all = || self.history.of(library);
         let of_modules = Vec::from_iter(all().filter(|(_, api)| self.is_module(api)));
