@@ -91,3 +91,26 @@ fn a_forbidden_import_is_seen_however_it_is_written() {
         assert_eq!(Vec::from_iter(faults), ["bindings/render imports project/lock"], "{source}");
     }
 }
+
+fn circles(graph: &Graph) -> Vec<String> {
+    let pairs = graph.iter().flat_map(|(a, imports)| imports.iter().map(move |b| (a, b)));
+    let mutual = pairs.filter(|(a, b)| a < b && graph[*b].contains(*a));
+    mutual.map(|(a, b)| format!("{a} and {b}")).collect()
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    for folder in ["generator", "support"] {
+        assert_eq!(circles(&graph_of(folder)), [""; 0], "in {folder}");
+    }
+}
+
+#[test]
+fn a_circle_is_seen_through_a_re_export() {
+    let graph = graph::of([
+        (Path::new("lib.rs"), "mod a; mod b; pub use a::*; pub use b::B;"),
+        (Path::new("a.rs"), "use super::B; pub struct A(B);"),
+        (Path::new("b.rs"), "pub struct B(crate::A);"),
+    ]);
+    assert_eq!(circles(&graph), ["a and b"]);
+}

@@ -1,4 +1,4 @@
-//! The cases of `ctk-core`. `tests/core` has those that need no GPU.
+//! The cases of `ctk-core`. `tests/core/fake` has those that need no GPU.
 
 mod captures;
 mod copies;

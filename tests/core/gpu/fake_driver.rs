@@ -27,7 +27,7 @@ impl Fake {
         let folder = tempfile::tempdir()?;
         let (library, log) = (folder.path().join("libcuda.so.1"), folder.path().join("log"));
         ctk_testkit::output(
-            c::shared_library("cc", &root().join("tests/gpu/fake_driver.c"), &library)
+            c::shared_library("cc", &root().join("tests/core/gpu/fake_driver.c"), &library)
                 .args(["-Wall", "-Werror", "-lm"])
                 .arg(format!("-DDEVICES={}", self.devices))
                 .arg(format!("-DPEER_ACCESS={}", u8::from(self.peer_access)))

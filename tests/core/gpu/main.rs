@@ -17,9 +17,9 @@ macro_rules! release {
         use ctk_bindings::$module as cuda;
 
         const DRIVER_SNAPSHOT: &str =
-            include_str!(concat!("../../generated/api/", $version, "/driver.txt"));
+            include_str!(concat!("../../../generated/api/", $version, "/driver.txt"));
         const NVML_SNAPSHOT: &str =
-            include_str!(concat!("../../generated/api/", $version, "/nvml.txt"));
+            include_str!(concat!("../../../generated/api/", $version, "/nvml.txt"));
     };
 }
 

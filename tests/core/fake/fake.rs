@@ -18,7 +18,7 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     let machine = env::var(MACHINE).unwrap_or_default();
     let folder = tempfile::tempdir_in(scratch("core")).unwrap();
     let file: PathBuf = folder.path().join("libcuda.so.1");
-    let mut gcc = c::shared_library("gcc", &root().join("tests/core/driver/driver.c"), &file);
+    let mut gcc = c::shared_library("gcc", &root().join("tests/core/fake/driver/driver.c"), &file);
     for (name, usual) in [("VERSION", "13000"), ("DEVICES", "3"), ("MAJORS", "{9,9,9}")] {
         let own = machine.split(' ').find(|it| it.starts_with(name));
         gcc.arg(own.map_or(format!("-D{name}={usual}"), |own| format!("-D{own}")));

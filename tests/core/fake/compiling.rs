@@ -41,7 +41,7 @@ fn compiles_with_headers() -> Result<()> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn a_driver_of_13_takes_nvrtc_13() -> Result<()> {
     if with_nvrtc("", &["12.9.1", "13.3.0"]) {
         compiles_with_headers()?;
@@ -51,7 +51,7 @@ fn a_driver_of_13_takes_nvrtc_13() -> Result<()> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn a_driver_of_12_takes_nvrtc_12() -> Result<()> {
     if with_nvrtc("VERSION=12000", &["13.3.0", "12.9.1"]) {
         compiles_with_headers()?;
@@ -61,7 +61,7 @@ fn a_driver_of_12_takes_nvrtc_12() -> Result<()> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn each_gpu_gets_a_compiler_that_can_serve_it() -> Result<()> {
     if with_nvrtc("MAJORS={7,20,3}", &["13.3.0", "12.9.1"]) {
         let (fake, compiler) =
@@ -78,7 +78,7 @@ fn each_gpu_gets_a_compiler_that_can_serve_it() -> Result<()> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn an_error_holds_the_log() {
     if with_nvrtc("", &["13.3.0"]) {
         let fake = fake();
@@ -105,7 +105,7 @@ pub fn entries(cache: &Path) -> Vec<(PathBuf, SystemTime)> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn the_cache_misses_when_anything_changes() -> Result<()> {
     if !with_nvrtc("MAJORS={9,8,7}", &["13.3.0", "12.9.1"]) {
         return Ok(());
@@ -156,7 +156,7 @@ fn the_cache_misses_when_anything_changes() -> Result<()> {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn the_cache_survives_damage_and_writers_at_once() -> Result<()> {
     if !with_nvrtc("", &["13.3.0"]) {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Tests `ctk-core` without a GPU, against the fake in `driver/`. Its cases for a real one are in `tests/gpu/owners`.
+//! Tests `ctk-core` without a GPU, against the fake in `driver/`. Its cases for a real one are in `tests/core/gpu/owners`.
 
 #![cfg(target_os = "linux")]
 

@@ -22,7 +22,7 @@ fn stores(compiler: &Compiler, gpu: &Device, value: u32) {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn a_users_own_standard_header_is_found_before_the_stub() {
     if !with_nvrtc("", &["13.3.0"]) {
         return;
@@ -46,7 +46,7 @@ fn a_users_own_standard_header_is_found_before_the_stub() {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn an_edit_is_seen_however_the_header_is_included() {
     if !with_nvrtc("", &["13.3.0"]) {
         return;
@@ -92,7 +92,7 @@ fn an_edit_is_seen_however_the_header_is_included() {
 }
 
 #[test]
-#[ignore = "downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC"]
 fn deep_nesting_compiles_on_a_small_stack_and_no_image_is_empty() -> Result<()> {
     if with_nvrtc("", &["13.3.0"]) {
         let fake = fake();
@@ -112,7 +112,7 @@ fn deep_nesting_compiles_on_a_small_stack_and_no_image_is_empty() -> Result<()> 
 }
 
 #[test]
-#[ignore = "downloads NVRTC and cuRAND"]
+#[ignore = "needs the network: downloads NVRTC and cuRAND"]
 fn the_headers_of_a_library_wheel_of_cuda_12_are_found() -> Result<()> {
     let site = || wheels::toolkit("nvrtc,cudart,cccl,curand", "12.9.1", &[]);
     if in_process("VERSION=12000", |child| _ = child.env("PYTHONPATH", site())) {
