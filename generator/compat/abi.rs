@@ -9,7 +9,7 @@ use super::catalog::Catalog;
 use super::fields::{FieldPairs, same_position};
 use super::uses::StructNames;
 use super::walk::{Likeness, Storage, TypePair, Walk, same_arity};
-use crate::model::{Enum, Scope, Signature, Type, is_reserved};
+use crate::model::{Enum, Scope, ScopedType, Signature, Type, is_reserved};
 
 /// Compares two releases of one library on one target.
 pub struct AbiCheck<'a> {
@@ -106,9 +106,8 @@ impl<'a> Exemptions<'a> {
         if StructNames::of(pair).is_resizable(self.catalog, self.library) {
             return true;
         }
-        let [left_size, right_size] =
-            [pair.left, pair.right].map(|ty| ty.extent().map(|extent| extent.size));
-        if pair.storage != Storage::Field && left_size != right_size {
+        let size = |ty: ScopedType| ty.extent().map(|extent| extent.size);
+        if pair.storage != Storage::Field && size(pair.left) != size(pair.right) {
             return false;
         }
         let fields = FieldPairs::of(pair);

@@ -13,7 +13,9 @@ pub struct Catalog<'a> {
     pub manifest: &'a Manifest,
     pub annotations: &'a AnnotationSet,
     pub history: &'a History<'a>,
-    /// By library. Every item's documentation reads these, so they are computed once.
+    // Every item's documentation reads the next two fields, so they are computed once.
+    extra_libraries: Vec<&'a str>,
+    /// By library.
     timelines: HashMap<&'a str, Vec<(LibraryVersion, &'a Api)>>,
 }
 
@@ -36,7 +38,10 @@ impl<'a> Catalog<'a> {
         annotations: &'a AnnotationSet,
         history: &'a History<'a>,
     ) -> Self {
-        let mut catalog = Self { manifest, annotations, history, timelines: HashMap::new() };
+        let libraries = manifest.libraries.keys().map(String::as_str);
+        let extra_libraries = libraries.filter(|library| manifest.is_extra(library)).collect();
+        let mut catalog =
+            Self { manifest, annotations, history, extra_libraries, timelines: HashMap::new() };
         for library in manifest.libraries.keys() {
             let version = |toolkit: &Toolkit| match catalog.is_independent(library) {
                 true => catalog.own_version(toolkit, library).map(LibraryVersion::Own),
@@ -63,6 +68,11 @@ impl<'a> Catalog<'a> {
     /// The library in each release that has it, oldest first.
     pub(super) fn releases(&self, library: &str) -> impl Iterator<Item = LibraryRelease<'a>> {
         self.history.of(library).map(|(toolkit, api)| LibraryRelease { toolkit, api })
+    }
+
+    /// A cached [`Manifest::is_extra`].
+    pub fn is_extra(&self, library: &str) -> bool {
+        self.extra_libraries.contains(&library)
     }
 
     /// Whether the library is released apart from the toolkit, with version numbers of its own.

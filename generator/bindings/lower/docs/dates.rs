@@ -50,7 +50,7 @@ impl<'a> FirstReleases<'a> {
         let first = self.of_item(name).map_or(symbol.since, |version| version.min(symbol.since));
         // An extra library has no snapshots older than its oldest module, so "or earlier" would
         // appear on thousands of pages and say nothing.
-        let shows_oldest = !self.input.manifest.is_extra(self.library);
+        let shows_oldest = !self.input.catalog.is_extra(self.library);
         let or_earlier =
             shows_oldest.then(|| format!("Added in {} or earlier.", self.named(first)));
         let Symbol { name: called, since, rules, .. } = symbol;
