@@ -64,7 +64,7 @@ fn a_status_that_has_the_loaders_value_is_refused() {
         let header = format!("typedef enum {values} Status;");
         let error = Demo::new(header.as_bytes(), STATUS, 1, DocSource::Own).err().unwrap();
         assert!(
-            format!("{error:#}").contains("`HIGH` has a value that the bindings need"),
+            format!("{error:#}").contains("`HIGH` is in the range that the bindings reserve"),
             "{error:#}"
         );
     }

@@ -97,7 +97,7 @@ fn a_library_from_a_header_folder_is_generated_and_called() {
     sandbox.write("project/spark/include/spark.h", HEADER);
     sandbox.write("project/spark/include/tiny.h", TINY);
     // The folder is relative to the manifest, wherever the command runs.
-    let mut command = sandbox.command("--ctk 2.0.0 --lib spark --out ../../out");
+    let mut command = sandbox.command("--ctk 2.0.0 --lib spark --text header --out ../../out");
     command.current_dir(sandbox.path("project/spark")).env("PIP_FIND_LINKS", sandbox.path("index"));
     output(&mut command);
     let module: String = sandbox.tree("out/src/v2_0/spark").into_values().collect();
