@@ -62,8 +62,12 @@ impl<'a> FieldPairs<'a> {
     }
 
     pub fn types(&self, left: &Member<'a>, right: &Member<'a>) -> TypePair<'a> {
-        let [left, right] = [self.scopes[0].of(&left.field.ty), self.scopes[1].of(&right.field.ty)];
-        TypePair { left, right, storage: Storage::Field }
+        let [left_scope, right_scope] = self.scopes;
+        TypePair::new(
+            left_scope.of(&left.field.ty),
+            right_scope.of(&right.field.ty),
+            Storage::Field,
+        )
     }
 
     /// Whether every field on both sides has a counterpart.

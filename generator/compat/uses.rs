@@ -111,7 +111,7 @@ impl<'a> StructUses<'a> {
         while let Some((names, passed)) = uses.structs.get_index(index) {
             let [left, right] = passed.scopes;
             let fields = FieldPairs::new((left, names.left), (right, names.right));
-            let types = fields.iter().filter(|(left, _)| !matches!(left.field.ty, Type::Scalar(_)));
+            let types = fields.iter().filter(|(left, _)| may_lead_to_struct(&left.field.ty));
             let types = types.map(|(left, right)| fields.types(left, right));
             uses.add_uses(Referrer::Struct(index), Walk::new(types));
             index += 1;

@@ -15,6 +15,8 @@ pub struct TypePair<'a> {
     pub left: ScopedType<'a>,
     pub right: ScopedType<'a>,
     pub storage: Storage,
+    /// Whether two pointers point to these types, so that `void` may stand for any other type.
+    is_pointee: bool,
 }
 
 /// Where a value is stored, which decides whether its size matters.
@@ -54,7 +56,11 @@ pub struct Walk<'a> {
 
 impl<'a> TypePair<'a> {
     pub fn alone(left: ScopedType<'a>, right: ScopedType<'a>) -> Self {
-        Self { left, right, storage: Storage::Alone }
+        Self::new(left, right, Storage::Alone)
+    }
+
+    pub fn new(left: ScopedType<'a>, right: ScopedType<'a>, storage: Storage) -> Self {
+        Self { left, right, storage, is_pointee: false }
     }
 
     pub fn resolve(self) -> Self {
@@ -111,7 +117,10 @@ impl<'a> Walk<'a> {
 
     /// Compares the outermost level of the two types, and queues the levels inside it.
     pub fn compare(&mut self, written: TypePair<'a>) -> Likeness<'a> {
-        let pair @ TypePair { left, right, storage } = written.resolve();
+        let pair @ TypePair { left, right, storage, is_pointee } = written.resolve();
+        if is_pointee && matches!(left.ty, Type::Void) != matches!(right.ty, Type::Void) {
+            return Likeness::SameBits;
+        }
         let items = (left.item(), right.item());
         // Only a name can lead to the same type a second time.
         if let Type::Named(_) = written.left.ty {
@@ -120,8 +129,7 @@ impl<'a> Walk<'a> {
                 return Likeness::Equal;
             }
         }
-        let inner =
-            |a, b, storage| TypePair { left: left.beside(a), right: right.beside(b), storage };
+        let inner = |a, b, storage| TypePair::new(left.beside(a), right.beside(b), storage);
         let equal_if = |is_equal| if is_equal { Likeness::Equal } else { Likeness::Different };
         match (left.ty, right.ty, items) {
             (Type::Void, Type::Void, _) => Likeness::Equal,
@@ -130,10 +138,7 @@ impl<'a> Walk<'a> {
                 Likeness::Renamed
             }
             (Type::Pointer(left_access, a), Type::Pointer(right_access, b), _) => {
-                if is_void_pointer(left) != is_void_pointer(right) {
-                    return Likeness::SameBits;
-                }
-                self.pending.push(inner(a, b, Storage::Alone));
+                self.pending.push(TypePair { is_pointee: true, ..inner(a, b, Storage::Alone) });
                 if left_access == right_access { Likeness::Equal } else { Likeness::SameBits }
             }
             (Type::Array(a, length), Type::Array(b, right_length), _) => {
