@@ -1,5 +1,5 @@
-//! Detects the known bad builds of a library, in which a struct has another size than in the rest
-//! of their release. Some R535 drivers have such an NVML.
+//! Detects the known bad builds of a library: versions in which a struct has another size than in
+//! the rest of their CUDA release. The NVML of some R535 drivers is an example.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::mem::transmute;
@@ -11,9 +11,11 @@ use super::version::{Version, split_number};
 
 /// The loaded library is a known bad build, or may be one.
 pub(super) struct KnownBadBuild {
-    /// The address of a symbol that takes the usual struct in such a build, or null.
+    /// The address of another symbol that takes the struct at its usual size even in the bad build.
+    /// Null if there is none.
     pub replacement: *mut c_void,
-    /// The build number. `None` if the library cannot report it before it is initialised.
+    /// The build number, such as 535.54.03. `None` if the library cannot report it yet, because it
+    /// is not initialised.
     pub build: Option<Version>,
 }
 
@@ -37,7 +39,7 @@ pub(super) fn build_number(loaded: &Loaded, function: &'static str) -> Option<Ve
     {
         return Some(build);
     }
-    // SAFETY: the annotation promises that the function has this signature.
+    // SAFETY: the annotation's `told_by` must name a function with this signature.
     let write =
         unsafe { transmute::<*mut c_void, Option<WriteText>>(loaded.handle.symbol(function)) };
     let Some(write) = write else { return Some(Version::new(0, 0, 0)) };

@@ -1,4 +1,5 @@
-//! An entry of a status table, and the codes that a raw function returns if it cannot call the library.
+//! An entry of a status table, and the status codes that a raw function returns if it cannot call
+//! the library.
 
 pub(crate) const LIBRARY_NOT_LOADED: u32 = 0x7FFF_FF01;
 pub(crate) const SYMBOL_NOT_FOUND: u32 = 0x7FFF_FF02;

@@ -1,4 +1,5 @@
-//! Translates the constants that the loaded library numbers differently from the module.
+//! Translates the constants that the loaded library numbers differently from the release module,
+//! such as `v13_3`, that makes the call.
 //!
 //! A renumbered id changes no signature, so the library would accept it and return the wrong data.
 
@@ -11,7 +12,8 @@ use super::{Error, LAYOUT_MISMATCH, Symbol, builds};
 const UNKNOWN_NUMBERING: &str = "an id has different numbers in different releases, and the \
     loaded library does not report its own; initialise the library first";
 
-/// Builds a rule's table of ids. A constant without an arrow does not exist in those libraries.
+/// Builds a rule's table of ids. A constant without an arrow does not exist in the library versions
+/// that the rule covers.
 macro_rules! numbering {
     ($set:literal, $build_function:literal $(, $id:ident = $in_module:literal $(-> $in_library:literal)?)*) => {
         &crate::support::Numbering {
@@ -58,7 +60,7 @@ macro_rules! renumber {
     };
 }
 
-/// Checks the ids in a checked function, so that its error names an id that the library lacks. The
+/// Checks the ids in a `checked` wrapper, so that its error names an id that the library lacks. The
 /// raw function can only return a status.
 macro_rules! known_ids {
     ($name:ident, $set:literal, $each:expr, $field:ident) => {
@@ -91,7 +93,7 @@ pub(crate) trait Number: Copy + PartialEq + TryInto<i64> + TryFrom<i64> {}
 impl<N: Copy + PartialEq + TryInto<i64> + TryFrom<i64>> Number for N {}
 
 impl Symbol {
-    /// Converts the module's number for a constant of `set` to the loaded library's number.
+    /// Converts the release module's number for a constant of `set` to the loaded library's number.
     pub(crate) fn translate<N: Number>(&'static self, set: &str, id: N) -> Result<N, &'static str> {
         let Ok(in_module) = id.try_into() else { return Ok(id) };
         match self.number_in_library(set, in_module) {
@@ -102,7 +104,8 @@ impl Symbol {
         }
     }
 
-    /// Returns `None` if the number needs no change. The first rule that covers the library decides.
+    /// Returns `None` if the number needs no change. The first rule that covers the library's
+    /// version decides.
     fn number_in_library(
         &'static self,
         set: &str,
@@ -183,7 +186,8 @@ impl<T, N: Number> Drop for Renumbered<T, N> {
             return;
         }
         for (index, answer) in self.copy.iter().enumerate() {
-            // SAFETY: the caller of `new` promised an array of the copy's length to write to.
+            // SAFETY: the caller of `new` guarantees that `original` is writable for the copy's
+            // length.
             unsafe {
                 let record = self.original.add(index);
                 let in_module = (self.id_of)(record).read_unaligned();

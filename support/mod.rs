@@ -1,4 +1,4 @@
-//! The hand-written code that every generated module shares: it finds libraries, looks up their
+//! The hand-written code that every release module shares: it finds libraries, looks up their
 //! functions, and describes errors.
 //!
 //! To follow a call, read `forward.rs`, then `symbol.rs`, then `loader/`.

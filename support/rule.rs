@@ -1,5 +1,5 @@
-//! The rules by which a function refuses some versions of its library, calls another symbol in
-//! them, or translates ids for them.
+//! The rules for calling a function in particular versions of its library: refuse the call, call
+//! another symbol, or translate the ids in its arguments.
 //!
 //! Few functions have rules. Except for those about ids, they are read only until a call succeeds.
 
@@ -21,20 +21,23 @@ pub(super) enum Effect {
     /// Refuses the call, because the symbol has another signature, layout or numbering.
     Changed,
     /// Calls `symbol` if the function's own symbol is missing or refused. `if_unreported` is set if
-    /// these releases are too old to have the function that reports their release.
+    /// the releases in the rule's range are too old to have a function that reports their release.
     Instead { symbol: &'static str, if_unreported: bool },
-    /// Calls `replacement` in a known bad build, or refuses the call if that symbol is missing. The
-    /// rule's bounds are build numbers, which `build_function` reports.
+    /// Calls `replacement` in a library build with an unusual struct size (see `builds.rs`), or
+    /// refuses the call if that symbol is missing. The rule's bounds are build numbers, which
+    /// `build_function` reports.
     ResizedBuild { build_function: &'static str, replacement: &'static str },
     /// Translates ids into the library's own numbers.
     Renumbered(&'static Numbering),
 }
 
-/// How some versions of a library number one set of constants differently from the module.
+/// How some versions of a library number one set of constants differently from the release module
+/// that makes the call.
 pub(crate) struct Numbering {
     /// The pattern that the constants' names match.
     pub set: &'static str,
-    /// If this is not empty, the rule's bounds are build numbers, which this function reports.
+    /// The name of the C function that reports the library's build number, such as 580.82, if the
+    /// rule's bounds are build numbers. Otherwise empty.
     pub build_function: &'static str,
     pub ids: &'static [Id],
 }
@@ -119,7 +122,8 @@ impl Rule {
         self.before.is_empty() || self.before.cmp(&version).is_gt()
     }
 
-    /// Asks the loaded library for its release only if its major release does not settle the matter.
+    /// Whether the rule covers the loaded library. A library whose major release is outside the
+    /// rule's range is not asked for its version.
     pub(super) fn applies_to(&self, library: &'static Library) -> bool {
         if let Some(major) = library.spec_in_use().major
             && !(self.starts_by([major, u16::MAX, u16::MAX, u16::MAX])

@@ -1,7 +1,8 @@
-//! Checks whether a call that was compiled for one release means the same to a library of another.
+//! Checks whether a call that was compiled for one release means the same to another release's
+//! library.
 //!
-//! Only what the machine code sees is compared, so names, `const` and signs may differ. A release may
-//! also add enumerators or members of a union, and may start to use reserved space.
+//! Only what the machine code sees is compared, so names, `const` and signs may differ. A release
+//! may also add enumerators or members of a union, and may start to use reserved space.
 
 use rustc_hash::FxHashMap;
 
@@ -20,11 +21,12 @@ pub struct AbiCheck<'a> {
     layouts: Results<'a>,
 }
 
-/// What one kind of check has found so far. A few types make up most signatures.
+/// The cached results of one kind of check, which pay off because most signatures share a few
+/// types.
 #[derive(Default)]
 struct Results<'a> {
     walk: Walk<'a>,
-    /// Whether the types that both sides call by this name match.
+    /// For each type name that both releases use, whether its two definitions match.
     by_name: FxHashMap<&'a str, bool>,
 }
 
@@ -50,7 +52,8 @@ impl<'a> AbiCheck<'a> {
         })
     }
 
-    /// Whether the signatures match, and so do all the structs and enums that they lead to.
+    /// Whether the signatures match, and so do all the structs and enums that they refer to,
+    /// directly or not.
     pub fn layouts_match(&mut self, caller: &'a Signature, callee: &'a Signature) -> bool {
         let exemptions = self.exemptions;
         self.layouts.check((self.caller, caller), (self.callee, callee), |likeness, walk| {
@@ -70,7 +73,8 @@ impl<'a> Results<'a> {
         right: (Scope<'a>, &'a Signature),
         accepts: impl Fn(Likeness<'a>, &mut Walk<'a>) -> bool,
     ) -> bool {
-        // Most signatures are written the same way on both sides, so only their names need checking.
+        // Most signatures are identical in both releases, so only the types that they name need
+        // checking.
         let name_matches = |ty: &'a Type| match ty.pointee() {
             Type::Void | Type::Scalar(_) => true,
             ty @ Type::Named(name) => *self.by_name.entry(name).or_insert_with(|| {

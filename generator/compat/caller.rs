@@ -1,27 +1,31 @@
-//! Works out which loaded libraries each snapshot describes, as one module sees them.
+//! Works out which versions of a loaded library each snapshot describes, for the calls from one
+//! release module such as `v13_3`.
 //!
 //! Most versions of a library have no snapshot. A snapshot therefore also describes the unknown
-//! versions that follow it, up to the next snapshot. The oldest snapshot of a major release extends
-//! its refusals back to the start of that major release, but not its fallbacks.
+//! versions that follow it, up to the next snapshot. The calls that the oldest snapshot of a major
+//! release refuses are also refused back to the start of that major release. Its fallback symbols
+//! are not extended in that way.
 
 use std::ops::Range;
 
 use super::catalog::{Catalog, LibraryRelease};
 use super::version::{LibraryVersion, VersionBound};
 
-/// One library of one module: the side that makes the calls.
+/// The side that makes the calls: one library's bindings in one release module, such as `v13_3`.
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
     pub catalog: &'a Catalog<'a>,
-    /// The headers that the module is generated from.
+    /// The headers that the release module is generated from.
     pub own: LibraryRelease<'a>,
 }
 
-/// A snapshot, and the loaded libraries to which the conclusions about it apply.
+/// A snapshot, and the ranges of library versions in which its fallback symbols and its refused
+/// calls apply.
 pub(super) struct Coverage<'a> {
     pub release: LibraryRelease<'a>,
     pub fallbacks: Range<VersionBound>,
-    /// `None` if the snapshot reports the same version as the module's own library.
+    /// `None` if the snapshot reports the same version as the library that the caller was generated
+    /// for.
     pub refusals: Option<Range<VersionBound>>,
 }
 
@@ -35,7 +39,7 @@ impl<'a> Caller<'a> {
         self.catalog.load(self.library()).system
     }
 
-    /// The releases whose library the module may load, oldest first.
+    /// The releases whose library the release module may load, oldest first.
     pub(super) fn loadable(self, allows_any_major: bool) -> Vec<LibraryRelease<'a>> {
         match allows_any_major && !self.catalog.cross_major_versions(self.library()).is_empty() {
             true => self.catalog.releases(self.library()).collect(),
@@ -43,7 +47,8 @@ impl<'a> Caller<'a> {
         }
     }
 
-    /// Where the loader places the library of `release`, or `None` if it reports no version.
+    /// The version of the library in `release`, as a bound that the loader can compare. `None` if
+    /// the library reports no version.
     pub(super) fn position(self, release: LibraryRelease) -> Option<VersionBound> {
         Some(self.bound(self.catalog.reported_version(release)?, release))
     }
@@ -60,8 +65,8 @@ impl<'a> Caller<'a> {
         VersionBound::At(major, Some(version))
     }
 
-    /// The widest range that a snapshot at `position` can describe. That is its major release of
-    /// CUDA, or all of them for the driver, which has one file for every major release.
+    /// The widest range of versions that a snapshot at `position` can describe. That is its major
+    /// release of CUDA, or all versions for the driver, which has one file for every major release.
     pub(super) fn widest_range(self, position: VersionBound) -> Range<VersionBound> {
         match position {
             VersionBound::At(major, _) if !self.is_system() => {
@@ -90,8 +95,8 @@ impl<'a> Caller<'a> {
             let is_oldest = !positions().any(|other| (widest.start..position).contains(&other));
             let start = if is_oldest { widest.start } else { position };
             let refusals = own_position.filter(|own| *own != position).map(|own| match position {
-                // An unknown version between this snapshot and the module's own is not refused,
-                // just as a guard does not refuse it.
+                // An unknown version between this snapshot and the caller's own version is not
+                // refused. The struct size guards in `guards.rs` do the same.
                 VersionBound::At(major, Some(LibraryVersion::Own(version)))
                     if next == own && widest == self.widest_range(own) =>
                 {

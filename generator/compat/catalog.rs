@@ -13,9 +13,9 @@ pub struct Catalog<'a> {
     pub manifest: &'a Manifest,
     pub annotations: &'a AnnotationSet,
     pub history: &'a History<'a>,
-    // Every item's documentation reads the next two fields, so they are computed once.
+    // The next two fields are read to render every item's documentation, so they are computed once.
     extra_libraries: Vec<&'a str>,
-    /// By library.
+    /// The result of [`Self::timeline`] for each library.
     timelines: HashMap<&'a str, Vec<(LibraryVersion, &'a Api)>>,
 }
 
@@ -70,7 +70,8 @@ impl<'a> Catalog<'a> {
         self.history.of(library).map(|(toolkit, api)| LibraryRelease { toolkit, api })
     }
 
-    /// A cached [`Manifest::is_extra`].
+    /// Whether the library is generated only because the manifest's `extra_libraries` lists it.
+    /// This caches [`Manifest::is_extra`].
     pub fn is_extra(&self, library: &str) -> bool {
         self.extra_libraries.contains(&library)
     }
@@ -81,7 +82,8 @@ impl<'a> Catalog<'a> {
             && self.load(library).version_macros.is_some()
     }
 
-    /// The version in the library's header macros, which may come from a library that it needs.
+    /// The library's own version, from its `load.version_macros`. Those macros may be in the
+    /// headers of a library that it depends on.
     fn own_version(&self, toolkit: &Toolkit, library: &str) -> Option<Release> {
         let number = |name: &String| {
             let mut apis =
@@ -109,8 +111,9 @@ impl<'a> Catalog<'a> {
         }
     }
 
-    /// The major version that an independent library has in those of `toolkits` that belong to
-    /// CUDA `major`. Their modules share one loaded file, so this is `None` unless they agree.
+    /// The major version that an independently versioned library, such as cuDNN, has in the
+    /// `toolkits` of CUDA `major`. The release modules of one CUDA major release share one loaded
+    /// file, so this is `None` unless those toolkits agree.
     pub fn own_major(&self, toolkits: &[Toolkit], library: &str, major: u16) -> Option<u16> {
         let mut majors = (toolkits.iter().filter(|toolkit| toolkit.release.major == major))
             .filter_map(|toolkit| Some(self.own_version(toolkit, library)?.major));
@@ -118,14 +121,14 @@ impl<'a> Catalog<'a> {
         majors.all(|other| other == first).then_some(first)
     }
 
-    /// The releases whose file the loader accepts for `own` by default, oldest first. They include
-    /// `own`.
+    /// The releases whose shared library the loader accepts by default for the bindings of `own`,
+    /// oldest first. They include `own`.
     pub(super) fn interchangeable(&self, own: LibraryRelease) -> Vec<LibraryRelease<'a>> {
         let library = &own.api.library;
         let major = |toolkit| self.own_version(toolkit, library).map(|version| version.major);
         let is_accepted = |other: &LibraryRelease<'a>| match self.is_independent(library) {
             true => major(other.toolkit) == major(own.toolkit),
-            // The toolkit has a file for each major release, but one driver works for all of them.
+            // A toolkit library has one file for each major release, but one driver serves all.
             false => self.load(library).system || other.api.release.major == own.api.release.major,
         };
         self.releases(library).filter(is_accepted).collect()
@@ -135,8 +138,8 @@ impl<'a> Catalog<'a> {
     /// The result is empty if the library cannot be loaded from another major release.
     pub fn cross_major_versions(&self, library: &str) -> BTreeMap<u16, BTreeSet<[u16; 3]>> {
         let mut majors: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        // An independent library has the same version in several major releases of CUDA, so its
-        // version does not identify a release.
+        // An independently versioned library has the same version in several major releases of
+        // CUDA, so its version does not identify a release.
         if self.load(library).system || self.is_independent(library) {
             return majors;
         }
@@ -151,13 +154,14 @@ impl<'a> Catalog<'a> {
         if majors.len() < 2 { BTreeMap::new() } else { majors }
     }
 
-    /// The library's snapshots, oldest first. An independent library is dated by its own versions,
-    /// and any other by CUDA releases.
+    /// The library's snapshots, oldest first, each with the library's own version if it is
+    /// versioned independently of CUDA, and otherwise with its CUDA release.
     pub fn timeline(&self, library: &str) -> &[(LibraryVersion, &'a Api)] {
         self.timelines.get(library).map_or(&[], Vec::as_slice)
     }
 
-    /// The first version of an independent library that satisfies `predicate`.
+    /// The first version of an independently versioned library whose snapshot satisfies
+    /// `predicate`.
     pub fn first_own_version(
         &self,
         library: &str,
@@ -168,7 +172,8 @@ impl<'a> Catalog<'a> {
             .find_map(|(version, api)| predicate(api).then_some(*version))
     }
 
-    /// The first version of `api`'s library in which `function` is known to link `symbol`.
+    /// The first version of `api`'s library in which `function` is known to be exported as
+    /// `symbol`.
     pub fn symbol_since(&self, api: &Api, function: &str, symbol: &str) -> LibraryVersion {
         let links = |item: &Item| match item {
             Item::Function(declared) => declared.symbols().any(|linked| linked == symbol),

@@ -19,7 +19,7 @@ pub fn items_by_name<'a>(
     })
 }
 
-/// Finds the function that links a symbol.
+/// Looks up a function by its exported symbol, such as `cuCtxCreate` by `cuCtxCreate_v4`.
 pub struct Exports<'a> {
     scope: Scope<'a>,
     /// The symbols that differ from their function's name. Few lookups need them, so they are

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::walk::{Likeness, Storage, TypePair, Walk};
 use crate::model::{Member, RecordKind, Scope, is_reserved};
 
-/// The fields of two records, as C code sees them: those of anonymous members are included.
+/// The fields of two structs or unions. As in C, they include the fields of anonymous members.
 pub struct FieldPairs<'a> {
     pub left: Vec<Member<'a>>,
     pub right: Vec<Member<'a>>,

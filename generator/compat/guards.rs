@@ -1,7 +1,8 @@
 //! Finds the functions that kept their symbol while a struct that they take changed size.
 //!
-//! A program may load the library of any release that has the same file name. If that library
-//! expects a struct of another size, a call would overrun memory, so the crate refuses the call.
+//! A program may load the library of any release in which it has the same file name. If that
+//! library expects a struct of another size, a call would overrun memory, so the crate refuses the
+//! call.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,25 +13,25 @@ use super::uses::{ResizedStruct, StructUses};
 use super::version::LibraryVersion;
 use crate::model::{Api, Release, Toolkit};
 
-/// The versions of a library that a function may call. An end is `None` if no snapshot on that side
-/// has a struct of another size.
+/// The range of library versions in which a function may be called. A bound is `None` if no
+/// snapshot beyond it has a struct of another size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Guard {
     pub from: Option<LibraryVersion>,
     pub before: Option<LibraryVersion>,
-    /// The structs that have another size outside those versions.
+    /// The structs that have another size outside `from..before`.
     pub structs: BTreeSet<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Guards {
-    /// By library and release, then by function.
+    /// The guards, keyed by library and release, and then by function name.
     pub by_api: BTreeMap<(String, Release), BTreeMap<String, Guard>>,
     pub warnings: Vec<String>,
 }
 
 impl Guards {
-    /// The guards of a crate that has a module for each of `toolkits`.
+    /// The guards of a crate that has a release module for each of `toolkits`.
     pub fn derive(catalog: &Catalog, toolkits: &[Toolkit]) -> Self {
         let modules: Vec<_> = (catalog.manifest.libraries.keys())
             .flat_map(|library| {
@@ -49,7 +50,7 @@ impl Guards {
                     "{library} {release}: calls to {} are not guarded, although their structs have \
                      another size in another release, because the loader cannot detect which \
                      release it has loaded; set `load.release` in the manifest, or `load.version` \
-                     and `load.version_macros` if the library's own version differs between them",
+                     and `load.version_macros` if the library's own version differs between releases",
                     Vec::from_iter(unguarded).join(", ")
                 ));
             }
@@ -73,7 +74,8 @@ impl Guards {
     }
 }
 
-/// Returns the guards, and the functions that need a guard but cannot have one.
+/// Returns each function's guard, and the functions that need a guard but cannot have one because
+/// the loader cannot distinguish the library's versions.
 pub(super) fn guard_library<'a>(
     catalog: &Catalog<'a>,
     own: LibraryRelease<'a>,
@@ -122,7 +124,8 @@ fn overruns<'a>(
     for target in own.api.targets & other.api.targets {
         let uses = StructUses::between(own.scope(target), other.scope(target));
         for ResizedStruct { names, overruns, .. } in uses.resized() {
-            // An independent library's version says nothing about the toolkit's structs.
+            // The version of an independently versioned library does not determine the size of the
+            // structs that it imports from the toolkit.
             let is_foreign = names.library != library && catalog.is_independent(library);
             if !is_foreign && !names.is_resizable(catalog, library) {
                 for function in overruns {

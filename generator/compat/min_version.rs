@@ -1,5 +1,5 @@
-//! Finds the oldest library that each function of a module works with, by the same rules that the
-//! module's loader follows.
+//! Finds the oldest library version that each function of a release module, such as `v13_3`, works
+//! with. It follows the same rules as the generated loader.
 
 use std::collections::HashMap;
 
@@ -9,22 +9,23 @@ use super::guards::guard_library;
 use super::rules::{Effect, SymbolRule, SymbolRules};
 use crate::model::{Item, MinorRelease};
 
-/// The oldest release that something works with.
+/// The oldest release that a function, a value or a field works with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MinVersion {
     pub release: MinorRelease,
-    /// Whether the release before it is known not to work. Otherwise older releases may work too,
-    /// but there is no snapshot of them.
+    /// Whether the release before `release` is known not to work. Otherwise older releases may work
+    /// too, but there is no snapshot of them.
     pub is_exact: bool,
 }
 
-/// The minimum versions for one library of one module.
+/// The minimum versions for one library of one release module.
 #[derive(Debug)]
 pub struct MinVersions {
-    /// The oldest release whose file the module loads. `None` for a library of the display driver,
-    /// which is loaded whatever its release.
+    /// The oldest release whose shared library the release module can load. `None` for a library of
+    /// the display driver, which is loaded whatever its release.
     pub library: Option<MinorRelease>,
-    /// By function: the minimum for its symbol, and then for its per-thread symbol if it has one.
+    /// For each function, the minimum for its symbol, followed by the minimum for its per-thread
+    /// default stream symbol if it has one.
     pub functions: HashMap<String, Vec<MinVersion>>,
 }
 
@@ -44,7 +45,8 @@ impl MinVersions {
             Some((name.clone(), minimums.collect()))
         });
 
-        // The loader accepts any file of the module's own major release, even without a snapshot.
+        // The loader accepts any library of the caller's major release, even one without a
+        // snapshot.
         let mut oldest = MinorRelease { major: api.release.major, minor: 0 };
         if let Some(first) = releases.first().filter(|_| !catalog.is_independent(&api.library)) {
             oldest = oldest.min(first.api.release.minor_release());
@@ -53,7 +55,7 @@ impl MinVersions {
     }
 }
 
-/// Goes back through `releases` until the loader can call neither the symbol nor a fallback.
+/// Goes back through `releases` until the loader can call neither the symbol nor a fallback symbol.
 fn of_symbol(
     caller: Caller,
     releases: &[LibraryRelease],
@@ -75,7 +77,8 @@ fn of_symbol(
         }
         release = older.api.release.minor_release();
     }
-    // No fallback applies before the oldest snapshot, but the driver's headers date its symbols.
+    // No fallback applies before the oldest snapshot. The driver's headers, however, state the
+    // release that introduced each symbol.
     match caller.is_system() && calls_own_symbol {
         true => MinVersion { release: since, is_exact: history.reaches_before(library, since) },
         false => MinVersion { release, is_exact: caller.is_system() },

@@ -1,7 +1,8 @@
 //! Decides whether a call that was compiled for one release may go to a library of another release.
 //!
-//! The decisions are made from a [`Catalog`]. The bindings turn them into the loader's tables, and
-//! `min-version` reports them. They and `diff` compare types with the same [`Walk`] and [`FieldPairs`].
+//! The decisions are made from a [`Catalog`]. The `bindings` stage turns them into the loader's
+//! tables, and `codegen min-version` reports them. `codegen diff` compares types with the same
+//! [`Walk`] and [`FieldPairs`].
 
 mod abi;
 mod caller;

@@ -14,21 +14,23 @@ use super::version::VersionBound;
 use crate::model::{Api, Constant, Item, MinorRelease, Value};
 use crate::project::annotations::Ids;
 
-/// One entry of `[ids]`, with the tables that one module needs for it.
+/// One entry of the `[ids]` annotation, with the translation tables that one release module needs.
 pub struct IdSet<'a> {
     pub pattern: &'a str,
     pub entry: &'a Ids,
-    /// The loader uses the first table that covers the loaded library.
+    /// The loader uses the first table that covers the loaded library's version.
     pub tables: Vec<IdTable>,
 }
 
-/// The constants whose numbers differ between a module and a range of libraries.
+/// The constants that have one number in a release module, such as `v13_3`, and another number in a
+/// range of library versions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct IdTable {
     pub versions: Range<VersionBound>,
-    /// If `versions` are build numbers, this is the function that reports them.
+    /// If `versions` are driver build numbers, such as 580.82, the name of the C function that
+    /// reports the build number.
     pub version_function: Option<String>,
-    /// Sorted by the module's number.
+    /// Sorted by `in_module`.
     pub ids: Vec<RenumberedId>,
 }
 
@@ -36,7 +38,8 @@ pub struct IdTable {
 pub struct RenumberedId {
     pub name: String,
     pub in_module: i64,
-    /// `None` if those libraries lack the constant, and may use its number for something else.
+    /// `None` if the library versions in the table's range lack the constant, and may use its
+    /// number for something else.
     pub in_library: Option<i64>,
 }
 
@@ -48,7 +51,8 @@ pub struct Numbering<'a> {
 }
 
 impl<'a> IdSet<'a> {
-    /// The entries in which some known library numbers a constant differently from the module.
+    /// The `[ids]` entries for which some known library version numbers a constant differently from
+    /// the caller's release.
     pub fn all(caller: Caller<'a>) -> Vec<Self> {
         (caller.catalog.annotations_of(caller.library()).ids.iter())
             .map(|(pattern, entry)| Self { pattern, entry, tables: tables(caller, pattern, entry) })
@@ -57,7 +61,8 @@ impl<'a> IdSet<'a> {
     }
 }
 
-/// The annotated builds come first, so that they override the release that they report.
+/// The tables for annotated build numbers (`builds.numbered_as`) come first, so that they override
+/// the table for the CUDA release that the same library reports.
 fn tables(caller: Caller, pattern: &str, entry: &Ids) -> Vec<IdTable> {
     let numbering = Numbering::new(caller.catalog, caller.library(), pattern);
     let own = caller.own.api.release.minor_release();
@@ -117,7 +122,8 @@ impl<'a> Numbering<'a> {
         let mut ids = BTreeMap::<i64, RenumberedId>::new();
         for (&name, &in_module) in &self.releases[&own] {
             let in_library = self.releases[&other].get(name).copied();
-            // If several names share a number, a name that the other library has takes precedence.
+            // If several names share a number, a name that the release `other` has takes
+            // precedence.
             if ids.get(&in_module).is_none_or(|id| id.in_library.is_none())
                 && (in_library.is_some() || self.may_be_misread(name, own, other))
             {

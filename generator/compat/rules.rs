@@ -23,23 +23,25 @@ pub struct SymbolRule {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
-    /// The call is refused, because that library expects a struct of another size.
+    /// The call is refused, because the loaded library expects a struct of another size.
     Resized,
-    /// The call is refused, because the symbol has another signature or meaning in that library.
+    /// The call is refused, because the symbol has another signature or meaning in the loaded
+    /// library.
     Changed,
-    /// If the symbol is absent or refused, the loader calls this symbol.
+    /// If the function's own symbol is absent or refused, the loader calls the symbol named here.
     Fallback(String),
-    /// Like `Fallback`, for a release that lacks the function that reports the version.
+    /// Like `Fallback`, for a release so old that the library has no function to report its
+    /// release.
     FallbackWithoutVersion(String),
-    /// Like `Resized`, for a range of the build numbers that `version_function` reports. If there is
-    /// a `fallback`, the loader calls that symbol and does not refuse the call.
+    /// Like `Resized`, for a range of the build numbers that `version_function` reports. If there
+    /// is a `fallback`, the loader calls that symbol and does not refuse the call.
     ResizedBuild { version_function: String, fallback: Option<String> },
 }
 
-/// The rules for all symbols of one library of one module.
+/// The rules for all symbols of one library of one release module.
 pub struct SymbolRules<'a> {
     caller: Caller<'a>,
-    /// By target, function and symbol.
+    /// The rules, keyed by target, function name and symbol.
     rules: HashMap<(Target, &'a str, &'a str), Vec<SymbolRule>>,
 }
 
@@ -68,7 +70,7 @@ impl<'a> SymbolRules<'a> {
         all
     }
 
-    /// The rules for one symbol of `function`. They start with the refusals of its `guard`.
+    /// The rules for one symbol of `function`. The `Resized` rules from `guard` come first.
     pub fn of(
         &self,
         target: Target,
@@ -94,8 +96,8 @@ impl<'a> SymbolRules<'a> {
             || catalog.is_independent(self.caller.library());
         let mut found = Vec::new();
         for target in own.api.targets {
-            // Some early releases ran on processors that they have no wheel for. Another processor
-            // with the same operating system then supplies the headers.
+            // Some early releases support a CPU architecture but have no wheel for it. The headers
+            // of another architecture on the same operating system are then compared.
             let exact = other.api.targets & target.into();
             let similar = other.api.targets & target.os().into();
             let Some(other_target) = exact.first().or(similar.first()) else { continue };
@@ -117,12 +119,14 @@ impl<'a> SymbolRules<'a> {
         }
     }
 
-    /// Adds the rules for the builds in the annotation `[resized_builds]`, which have no snapshot.
+    /// Adds the rules for the library builds, such as single driver versions, that the annotation
+    /// `[resized_builds]` lists. No snapshot describes those builds.
     fn add_resized_builds(&mut self) {
         let Caller { catalog, own } = self.caller;
         for (record, builds) in &catalog.annotations_of(&own.api.library).resized_builds {
             for target in own.api.targets {
-                // The module itself may have been generated from the headers of such a build.
+                // No rule is needed if the caller's headers already give the struct the annotated
+                // size.
                 let extent = own.scope(target).of(&Type::named(record)).extent();
                 if extent.is_none_or(|extent| extent.size == builds.size) {
                     continue;

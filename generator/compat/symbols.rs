@@ -1,22 +1,23 @@
-//! Compares the symbols of a module's functions with those of one other release.
+//! Compares the symbols of a release module's functions with those of one other release.
 
 use super::abi::AbiCheck;
 use super::counterparts::{Exports, items_by_name};
 use crate::model::{Function, Item};
 
-/// A symbol that the module cannot simply call whenever the other library exports it.
+/// A symbol that has changed in the other release, or for which that release has a fallback symbol.
 pub struct Mismatch<'a> {
     pub function: &'a str,
     pub symbol: &'a str,
     /// Whether the symbol has another signature or meaning in the other library.
     pub is_changed: bool,
-    /// The symbol that the other release's headers link for the function, if it is equivalent.
+    /// The function's symbol in the other release, if its signature and struct layouts are
+    /// compatible.
     pub fallback: Option<&'a str>,
 }
 
-/// `has_stable_abi` is false for a library of the toolkit in another major release. Otherwise the
-/// library is meant to keep its symbols' meaning: it may recognise a struct by its size or version
-/// field, and a symbol that the headers no longer declare still works as it did.
+/// `has_stable_abi` is false when a toolkit library is compared across major releases. If it is
+/// true, the library is meant to keep its symbols' meaning: it may recognise a struct by its size
+/// or version field, and a symbol that the headers no longer declare still works as it did.
 pub fn mismatches(mut check: AbiCheck<'_>, has_stable_abi: bool) -> Vec<Mismatch<'_>> {
     let mut exports = Exports::of(check.callee);
     let callee_is_older = check.callee.api.release < check.caller.api.release;
@@ -32,8 +33,9 @@ pub fn mismatches(mut check: AbiCheck<'_>, has_stable_abi: bool) -> Vec<Mismatch
                     !check.signatures_match(&own.signature, &other.signature)
                 }
                 Some(other) => !check.layouts_match(&own.signature, &other.signature),
-                // A new major release may reuse the symbol without a suffix. The release before it
-                // does not declare that symbol, but still exports it with an even older signature.
+                // A new major release may reuse a symbol that has no `_v2`-style suffix. The
+                // previous major release does not declare that symbol, but still exports it with an
+                // even older signature.
                 None => !has_stable_abi && callee_is_older && same_name.is_some(),
             };
             let is_linked = exporter.is_some_and(|other| other.wraps.is_none());

@@ -1,5 +1,5 @@
 //! Finds how each struct is passed between a program of one release and a library of another, which
-//! decides whether a change to its size matters. The guards and the diff both rely on this.
+//! decides whether a change to its size matters. `guards.rs` and `codegen diff` both rely on this.
 
 use std::collections::BTreeSet;
 
@@ -12,12 +12,13 @@ use super::fields::FieldPairs;
 use super::walk::{Likeness, Storage, TypePair, Walk};
 use crate::model::{Item, Scope, Type};
 
-/// The structs that two releases of one library have in the same places, on one target.
+/// The structs that two releases of one library use in corresponding parameters and fields, on one
+/// target.
 pub struct StructUses<'a> {
     structs: IndexMap<StructNames<'a>, PassedStruct<'a>, FxBuildHasher>,
 }
 
-/// A struct may be renamed when it grows, so it has a name on each side.
+/// A struct's name in each of the two releases. A struct may be renamed when it grows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StructNames<'a> {
     /// The library that declares the left struct.
@@ -26,13 +27,15 @@ pub struct StructNames<'a> {
     pub right: &'a str,
 }
 
-/// A struct whose size or alignment differs between the two sides.
+/// A struct whose size or alignment differs between the two releases.
 #[derive(Debug)]
 pub struct ResizedStruct<'a> {
     pub names: StructNames<'a>,
-    /// The functions in which one side would read or write past the end of the other's memory.
+    /// The functions in which the program or the library would access memory past the end of the
+    /// struct.
     pub overruns: BTreeSet<&'a str>,
-    /// Whether any function's signature leads to the struct. If not, it may be passed as `void *`.
+    /// Whether any function's signature refers to the struct, directly or not. If none does, the
+    /// struct may still be passed as `void *`.
     pub is_passed: bool,
     /// If the struct is only used as a field of records that kept their size, those records.
     pub absorbed_by: Option<BTreeSet<&'a str>>,
@@ -86,8 +89,8 @@ impl<'a> StructUses<'a> {
         };
         for (name, item, right_item) in items_by_name(left, right) {
             match (item, right_item) {
-                // Functions are paired by symbol. If a function gets a new symbol, the library keeps
-                // the old symbol for the old struct.
+                // Functions are paired by symbol. If a function gets a new symbol, the library
+                // keeps the old symbol for the old struct.
                 (Item::Function(own), _) if own.signature.types().any(&mut may_lead_to_struct) => {
                     let Some(other) = exports.find(&own.symbol, right_item) else { continue };
                     let types =
@@ -153,7 +156,7 @@ impl<'a> StructUses<'a> {
             })
     }
 
-    /// The functions among these referrers, and the functions that lead to the others.
+    /// The functions in `pending`, and those that refer to a struct in `pending`, directly or not.
     fn functions(&self, mut pending: Vec<Referrer<'a>>) -> BTreeSet<&'a str> {
         let (mut functions, mut seen) = (BTreeSet::new(), FxHashSet::default());
         while let Some(referrer) = pending.pop() {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::model::{MinorRelease, Release};
 
-/// A point in a library's history.
+/// A version of a library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LibraryVersion {
     /// The CUDA release that the library shipped with.
@@ -13,19 +13,21 @@ pub enum LibraryVersion {
     Own(Release),
 }
 
-/// One end of the range of libraries that a rule applies to.
+/// One end of the range of library versions that a rule applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum VersionBound {
     Oldest,
     /// A major release of CUDA and a version within it. `None` is the start of that major release.
     At(u16, Option<LibraryVersion>),
     Newest,
-    /// A build number, which cannot be compared with the other variants.
+    /// A library's build number, such as driver 535.54.03. It cannot be compared with the other
+    /// variants.
     Build(Release),
 }
 
 impl LibraryVersion {
-    /// The version as a sentence names it: "CUDA 13.3", or the library's title and its own version.
+    /// Formats the version for use in a sentence: "CUDA 13.3", or `title` and the library's own
+    /// version.
     pub fn named(self, title: &str) -> String {
         match self {
             Self::Cuda(release) => format!("CUDA {release}"),

@@ -1,15 +1,16 @@
 //! Walks two types side by side, and says how they differ at each level.
 //!
 //! The walk follows typedefs, pointers, arrays and callbacks. It stops at an enum or a record, and
-//! its user decides whether to go on into the fields that `FieldPairs` pairs. It keeps a work list
-//! and does not recurse, because structs may point to each other in a cycle.
+//! the calling code decides whether to continue into the fields that `FieldPairs` pairs. It keeps a
+//! work list and does not recurse, because structs may point to each other in a cycle.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::model::{Enum, Item, Scalar, Scope, ScopedType, Signature, Type};
 
-/// The types that two releases have in the same place. The left one is the caller's, or the older.
+/// The types that two releases give to one parameter, field or typedef. `left` is from the calling
+/// release or, in a diff, from the older one.
 #[derive(Clone, Copy)]
 pub struct TypePair<'a> {
     pub left: ScopedType<'a>,
@@ -22,23 +23,25 @@ pub struct TypePair<'a> {
 /// Where a value is stored, which decides whether its size matters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Storage {
-    /// It has memory of its own, whose size one side chose.
+    /// The value is not inside a record, so either the program or the library chose the size of its
+    /// memory.
     Alone,
-    /// It is a field of a record, so only the size of that record matters.
+    /// The value is a field of a record, so only the size of that record matters.
     Field,
-    /// It is in an array inside a record, where its size decides where the next element starts.
+    /// The value is in an array inside a record, where its size decides where the next element
+    /// starts.
     Element,
 }
 
 /// How the outermost levels of two types compare.
 pub enum Likeness<'a> {
-    /// They are equal, or this walk has already compared them.
+    /// The types are equal, or this walk has already compared them.
     Equal,
-    /// They are one type under two names, such as `int` and `int32_t`.
+    /// One type has two names, such as `int` and `int32_t`.
     Renamed,
-    /// They differ only in ways that machine code does not see, such as `const` or the sign.
+    /// The types differ only in ways that machine code does not see, such as `const` or the sign.
     SameBits,
-    /// They name the same struct, but one side does not define it.
+    /// Both types name the same struct, but one release does not define it.
     Undefined,
     Different,
     /// Two enums of the same size, with the pair of types that names them.
@@ -91,7 +94,8 @@ impl<'a> Walk<'a> {
         self.pending.extend(pairs);
     }
 
-    /// The next pair, as the headers write it. Pass it to [`Self::compare`], or drop it to skip it.
+    /// The next pair, with its typedefs still unresolved. Pass it to [`Self::compare`], or drop it
+    /// to skip it.
     pub fn pop(&mut self) -> Option<TypePair<'a>> {
         self.pending.pop()
     }
@@ -122,7 +126,7 @@ impl<'a> Walk<'a> {
             return Likeness::SameBits;
         }
         let items = (left.item(), right.item());
-        // Only a name can lead to the same type a second time.
+        // Only a named type can lead to the same type a second time.
         if let Type::Named(_) = written.left.ty {
             let key = (address(left, items.0), address(right, items.1), storage);
             if !self.visited.insert(key) {

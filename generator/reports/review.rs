@@ -1,5 +1,5 @@
-//! Lists the declarations of a new release that may need an annotation. Only their documentation
-//! can answer that, so a maintainer has to decide.
+//! Lists the declarations of a new release that may need an annotation. Only NVIDIA's documentation
+//! shows whether they do, so a maintainer has to decide.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,8 @@ struct Candidate<'a> {
     annotations: &'a Annotations,
 }
 
-/// A line for each question about one library. `api` is the new side of `diff`.
+/// For one library, a line for each annotation table that may need new entries, with the
+/// candidates. `api` is the new side of `diff`.
 pub fn questions(diff: &Diff, api: &Api, annotations: &Annotations) -> Vec<String> {
     let changes = diff.changes.iter().filter(|change| change.library == api.library);
     let candidates = Vec::from_iter(

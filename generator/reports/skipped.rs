@@ -1,4 +1,5 @@
-//! Lists the declarations that have no binding, for a crate that has no snapshots beside it.
+//! Lists the declarations that have no binding, for a standalone crate, which has no snapshots to
+//! record them.
 
 use std::collections::{BTreeMap, BTreeSet};
 

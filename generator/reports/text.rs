@@ -21,7 +21,11 @@ pub fn render(name: &str, data: &impl Serialize) -> Result<String> {
     environment.add_filter("pad", |text: &str, width: usize| pad(text, width) + text);
     environment.add_filter("fill", |text: &str, width: usize| text.to_owned() + &pad(text, width));
     let template = embedded::text(&embedded::TEMPLATES, &format!("reports/{name}.j2"));
-    let template = template.with_context(|| format!("there is no template {name}"))?;
+    let template = template.with_context(|| {
+        format!(
+            "the built-in template {name} is missing; this is a bug in codegen, so please report it"
+        )
+    })?;
     let text = environment.render_str(template, minijinja::value::Serde(data))?;
     Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
 }

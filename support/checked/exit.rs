@@ -1,4 +1,4 @@
-//! Keeps safe functions from running while `exit` destroys their library.
+//! Keeps the safe `checked` wrappers from running while `exit` runs their library's destructors.
 //!
 //! A toolkit library frees its state in destructors, and a call that overlaps them can crash.
 
@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use crate::support::lock::{self, LoaderLock, LockError, SAFE_CALLS};
 use crate::{Error, Symbol};
 
-/// A call of a safe function that is in progress. `exit` waits until it is dropped.
+/// A call of a safe `checked` wrapper that is in progress. `exit` waits until this value is
+/// dropped.
 pub(crate) struct SafeCall {
     /// Whether an earlier call of the same function has returned.
     has_run: &'static AtomicBool,
@@ -20,7 +21,8 @@ impl SafeCall {
         function: &'static Symbol,
         has_run: &'static AtomicBool,
     ) -> Result<Self, Error> {
-        // The call is counted before the check, so either `exit` sees the call or the call sees `exit`.
+        // The call is counted before the check, so either `exit` sees the call or the call sees
+        // `exit`.
         SAFE_CALLS.fetch_add(1, SeqCst);
         if lock::another_thread_exits() {
             SAFE_CALLS.fetch_sub(1, SeqCst);
@@ -41,7 +43,8 @@ impl Drop for SafeCall {
 }
 
 impl Symbol {
-    /// Runs `call`, which calls this function, and caches the result if it succeeds.
+    /// Runs `call`, which calls the C function of this symbol, and caches the result if it
+    /// succeeds.
     ///
     /// `exit` waits for the call, and once `exit` has begun no call is made on any thread.
     #[cold]

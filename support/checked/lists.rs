@@ -1,4 +1,4 @@
-//! Sizes the arrays for a list by the counts that a library reports.
+//! Sizes the output arrays for a C function that returns a list, from the counts that it reports.
 //!
 //! A full array does not prove that the list is complete: some functions clamp the count to the
 //! capacity, and some never write it. So after a call fills its arrays, the count is queried again.
@@ -8,7 +8,8 @@ use std::ptr;
 
 use crate::{Error, Symbol};
 
-/// Enough for a list tens of thousands of times longer than the first guess.
+/// The limit on retries. The arrays at least double when they are too small, so this is enough for
+/// a list tens of thousands of times longer than the first guess.
 const MAX_CALLS: u32 = 16;
 
 /// No real list comes near this size. A larger allocation could succeed through overcommit, and the
@@ -103,7 +104,8 @@ impl ListSizer {
         let has_count = succeeded || count > 0;
         match (self.is_query, count.cmp(&self.length)) {
             (true, _) if has_count && (count == 0 || count == self.length) => return Some(count),
-            // The list is shorter than the arrays, so they hold an outdated list or unused elements.
+            // The list is shorter than the arrays, so they hold an outdated list or unused
+            // elements.
             (true, Ordering::Less) if has_count => self.length = count,
             (false, Ordering::Less) if succeeded => return Some(count),
             (false, Ordering::Equal) if succeeded && self.can_query => {

@@ -1,6 +1,7 @@
-//! The bodies of the checked functions. Each generated module imports its own `raw` and `symbols`.
+//! The bodies of the `checked` wrappers. Each Rust module that uses these macros imports its own
+//! `raw` and `symbols`.
 
-/// The initial value of an output.
+/// The initial value of an output parameter.
 macro_rules! blank {
     () => {
         // SAFETY: every output is plain C data, for which zero is a valid value.
@@ -59,7 +60,7 @@ macro_rules! ready {
     };
 }
 
-/// For a function that returns its status as a plain integer.
+/// Calls a function that returns its status as a plain integer.
 macro_rules! integer_status {
     ($name:ident $arguments:tt, $status:ident) => {
         match unsafe { raw::$name $arguments }? {
@@ -69,7 +70,7 @@ macro_rules! integer_status {
     };
 }
 
-/// For a function that returns a count, or a negative number.
+/// Calls a function that returns a count on success, and a negative number on failure.
 macro_rules! transfer {
     ($name:ident $arguments:tt, $status:ident) => {{
         let count = unsafe { raw::$name $arguments }?;
@@ -81,7 +82,8 @@ macro_rules! transfer {
     }};
 }
 
-/// The slices' length as the count's type. Returns an error if the lengths differ or do not fit.
+/// The slices' common length, converted to the type of the C count parameter. Returns an error if
+/// the lengths differ or do not fit that type.
 macro_rules! length {
     ($name:ident: $($slice:ident),+) => {
         checked::length(
@@ -93,7 +95,8 @@ macro_rules! length {
     };
 }
 
-/// An array of `$count` elements. Returns early if it is empty, because libraries refuse that.
+/// An array of `$count` elements. If the count is zero, the wrapper returns an empty `Vec` at once,
+/// because libraries reject an empty array.
 macro_rules! filled {
     ($name:ident, $count:ident, $value:expr) => {
         match checked::to_length($count) {
@@ -110,7 +113,8 @@ macro_rules! sized {
     };
 }
 
-/// Makes `exit` wait for the rest of a safe function. Returns an error once `exit` has begun.
+/// Makes `exit` wait for the rest of a safe `checked` wrapper. Returns an error once `exit` has
+/// begun.
 macro_rules! before_exit {
     ($name:ident) => {
         let _call = crate::support::SafeCall::begin(&symbols::$name, {

@@ -1,4 +1,4 @@
-//! Helpers with which the checked functions convert Rust values to C arguments, and back.
+//! Helpers with which the `checked` wrappers convert Rust values to C arguments, and back.
 //!
 //! Every pointer made here is `*mut`, which coerces to `*const` where a parameter needs that.
 
@@ -22,8 +22,8 @@ pub(crate) use text::{
 /// The largest `errno` that Linux can return.
 const MAX_ERRNO: i32 = 4095;
 
-/// `function` must point to a static. It is a pointer because borrow-checking a reference in every
-/// caller slows the build.
+/// Converts a status to a `Result`. `function` must point to a static. It is a pointer because
+/// borrow-checking a reference in every caller slows compilation.
 #[inline]
 pub(crate) unsafe fn status<S: Status>(status: S, function: *const Symbol) -> Result<(), Error> {
     unsafe { output(status, function, &()) }
@@ -144,7 +144,8 @@ pub(crate) fn to_length<N: TryInto<usize>>(count: N) -> usize {
     count.try_into().unwrap_or(0)
 }
 
-/// The error for a negative count: -1 means that `errno` has it, and other values are negated statuses.
+/// The error for a negative count: -1 means that the error is in `errno`, and other values are
+/// negated statuses.
 #[cold]
 pub(crate) fn negative(
     count: i64,

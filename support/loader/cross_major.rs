@@ -1,4 +1,5 @@
-//! Loads a library from a CUDA major release other than its module's, if the program allows that.
+//! Loads a library from a CUDA major release other than that of its bindings, if the program allows
+//! that.
 
 use std::ops::ControlFlow::Continue;
 use std::path::Path;
@@ -17,17 +18,17 @@ static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
 /// any other major release.
 static FIRST_MAJOR: AtomicU16 = AtomicU16::new(0);
 /// The major release that a library has fallen back to, or 0. After one library loads from another
-/// major release than its module's, every later library must come from that release too.
+/// major release than that of its bindings, every later library must come from that release too.
 static FALLBACK_MAJOR: AtomicU16 = AtomicU16::new(0);
 
-/// Lets toolkit libraries load from a CUDA major release other than their module's, so that one
-/// program runs on machines with either release.
+/// Lets toolkit libraries load from a CUDA major release other than that of their release module
+/// (13 for `v13_3`), so that one program runs on machines with either release.
 ///
-/// A library that is not loaded yet then falls back to another major release if the module's is not
-/// installed, or is too new for the installed driver. The file must report a release that this
-/// crate knows. The first library to load decides which major release the others may fall back to.
-/// A function whose signature or structs differ in the loaded release returns an error and is not
-/// called. `LIBRARY.release()` returns the loaded release.
+/// A library that is not loaded yet then falls back to another major release if the release
+/// module's is not installed, or is too new for the installed driver. The file must report a
+/// release that this crate knows. The first library to load decides which major release the others
+/// may fall back to. A function whose signature or structs differ in the loaded release returns an
+/// error and is not called. `LIBRARY.release()` returns the loaded release.
 ///
 /// Call this at the start of `main`. A library crate should not make this decision for its users.
 /// The call cannot be undone. Searches that failed earlier are repeated on the next use.
@@ -69,8 +70,8 @@ impl Search<'_> {
                 if runnable != (major <= newest_runnable) {
                     continue;
                 }
-                // Until a library falls back, each module may load its own major release, so a
-                // program can use the modules of two releases side by side.
+                // Until a library falls back, each release module may load its own major release,
+                // so a program can use two major releases side by side.
                 let required = if fallback != 0 || candidate == own { fallback } else { first };
                 if required == 0 || required == major {
                     self.switch_to(candidate, major);

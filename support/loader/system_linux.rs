@@ -1,7 +1,9 @@
-//! The places that Linux itself provides: the dynamic loader's search, and the usual install folders.
+//! The places that Linux itself provides: the dynamic loader's search, and the usual install
+//! folders.
 //!
 //! The search is left to `dlopen`, unless `dlopen` could load a file from the current folder or
-//! crash on a truncated file. In that case the files that it knows are tried by absolute path.
+//! crash on a truncated file. In that case the files in its search path and its cache are tried by
+//! absolute path.
 
 use std::ffi::OsStr;
 use std::ops::ControlFlow::Continue;
@@ -32,7 +34,8 @@ pub(super) fn search(search: &mut Search<'_>) -> Step {
             search.note(format_args!("{ORIGIN}: not asked for {name}, because {hazard}"));
         } else {
             match Handle::by_name(name) {
-                // If this file belongs to another major release, the loop below may find a better one.
+                // If this file belongs to another major release, the loop below may find a better
+                // one.
                 Ok(handle) => search.accept(handle, ORIGIN)?,
                 Err(reason) => {
                     search.detect_missing_dependency(&reason);
@@ -42,7 +45,8 @@ pub(super) fn search(search: &mut Search<'_>) -> Step {
             }
         }
         for file in &files {
-            // After a failure, this only reports the files that `dlopen` skipped without saying why.
+            // If `dlopen` failed, this loop only reports the files that it skipped without saying
+            // why.
             if file.is_absolute() && (!dlopen_failed || os::find_defect(file).is_some()) {
                 search.try_file(file, ORIGIN)?;
             }

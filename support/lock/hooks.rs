@@ -1,4 +1,5 @@
-//! Makes `fork` and `exit` wait while another thread is loading a library or calling a safe function.
+//! Makes `fork` and `exit` wait while another thread is loading a library or calling a safe
+//! `checked` wrapper.
 //!
 //! Only Linux needs this. Windows has no `fork`, and stops the other threads before it runs the
 //! destructors of any DLL.
@@ -9,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::state::{self, HAS_HOOKS, IS_EXITING, SAFE_CALLS, WAITING_HOOK};
 use super::state::{LOCKED_TO_FORK, THIS_THREAD_EXITS};
 
-/// How long a hook waits. `fork` and `exit` may hold a lock of the C library that the other thread's
-/// `dlopen` needs, so waiting without a limit could deadlock.
+/// How long a hook waits. `fork` and `exit` may hold a lock of the C library that the other
+/// thread's `dlopen` needs, so waiting without a limit could deadlock.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Registers the `fork` and `exit` hooks.
@@ -62,7 +63,7 @@ extern "C" fn after_fork() {
 }
 
 extern "C" fn after_fork_in_child() {
-    // The threads that were making these calls do not exist in the child.
+    // The threads that were calling safe `checked` wrappers do not exist in the child.
     SAFE_CALLS.store(0, SeqCst);
     after_fork();
 }
@@ -84,7 +85,8 @@ extern "C" fn before_exit() {
 
 /// A library registers its destructors while it loads, so an `exit` during the load would run them
 /// before our `atexit` hook. Only the exiting thread's thread-local destructors run earlier. This
-/// gives the main thread such a destructor before `main`, since it may never call this crate.
+/// initialiser gives the main thread such a destructor before `main`, since that thread may never
+/// call this crate.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[used]
 #[unsafe(link_section = ".init_array")]

@@ -1,4 +1,5 @@
-//! What differs between operating systems: how to open a shared library, and where toolkits keep them.
+//! What differs between operating systems: how to open a shared library, and where toolkits keep
+//! their libraries.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(super) mod glibc;

@@ -16,7 +16,7 @@ pub struct SurfaceChanges {
     pub deprecations: Vec<String>,
 }
 
-/// A release, a library, and a path in that module.
+/// A release, a library, and an item's path in that library's Rust module.
 type ItemPath<'a> = (MinorRelease, &'a str, &'a str);
 
 pub fn surfaces(old: &Surface, new: &Surface) -> SurfaceChanges {
@@ -36,8 +36,8 @@ pub fn surfaces(old: &Surface, new: &Surface) -> SurfaceChanges {
     }
 }
 
-/// Collects the items for which `left` has a fact that `right` lacks, in some release on some
-/// target.
+/// Collects the items for which `left` lists a property, such as a signature or a value, that
+/// `right` lacks, in some release on some target.
 fn collect_missing<'a>(
     left: &'a Surface,
     right: &Surface,
@@ -50,7 +50,8 @@ fn collect_missing<'a>(
         for (fact, availability) in facts {
             let (paths, replacement) = match fact.property {
                 ItemProperty::Has(_) => (&mut *missing, None),
-                // If a constant is now annotated as a counter, its value was never part of the API.
+                // If a constant is now annotated in `[counters]`, its value was never part of the
+                // API.
                 ItemProperty::Value(_) => {
                     let counter = Fact { path: fact.path.clone(), property: ItemProperty::Counter };
                     (&mut *missing, right_facts.get(&counter))
@@ -74,9 +75,10 @@ fn targets_in(availability: Option<&Availability>, release: MinorRelease) -> Tar
     availability.and_then(|releases| releases.get(&release)).copied().unwrap_or_default()
 }
 
-/// A type's definition may move. But two paths that named the same type must still do so, or a
-/// program can no longer pass values between them. Two paths that named different types must also
-/// still do so, or a program's `impl`s for both would conflict.
+/// Finds the type paths whose aliasing changed. A type's definition may move, but two paths that
+/// named the same type must still do so, or a program can no longer pass values between them. Two
+/// paths that named different types must also still do so, or a program's `impl`s for both would
+/// conflict.
 fn regrouped_types<'a>(old: &'a Surface, new: &'a Surface) -> Vec<ItemPath<'a>> {
     let mut regrouped = Vec::new();
     for target in Target::ALL {
@@ -94,7 +96,7 @@ fn regrouped_types<'a>(old: &'a Surface, new: &'a Surface) -> Vec<ItemPath<'a>> 
     regrouped
 }
 
-/// Each path of a type, with the path of its definition.
+/// Each public path that names a type, with the path of that type's definition.
 fn definitions(surface: &Surface, target: Target) -> impl Iterator<Item = (ItemPath<'_>, &str)> {
     let facts =
         surface.0.iter().flat_map(|(library, facts)| facts.iter().map(move |fact| (library, fact)));

@@ -11,28 +11,30 @@ use crate::model::surface::Surface;
 
 pub const FILE_NAME: &str = "public-surface.txt";
 
-/// Raise the number whenever the same crate would be listed differently, or `render` changes what
-/// it generates for some kind of item. Lists of different formats are never compared.
+/// Raise the format number in this string whenever the same crate would be listed differently, or
+/// `bindings::render` changes what it generates for some kind of item. Lists of different formats
+/// are never compared.
 const FORMAT: &str = concat!("ctk-codegen surface 1, by version ", env!("CARGO_PKG_VERSION"));
 
-/// A crate's text, by its path from the crate's root.
+/// The contents of a crate's files, keyed by their paths from the crate's root.
 pub type Sources<'a> = BTreeMap<&'a str, &'a str>;
 
-/// Why a crate's list cannot be relied on.
+/// Why a crate's public API list cannot be relied on.
 pub enum Unusable {
     Missing,
     OtherFormat,
-    /// The list or the crate's source was edited, merged or only partly written.
+    /// The API list or the crate's source was edited, merged or only partly written.
     Mismatch,
 }
 
-/// Returns the file's text. A checksum in it covers both the list and the crate's source.
+/// Returns the text of `public-surface.txt`. A checksum in it covers both the API list and the
+/// crate's source.
 pub fn write(surface: &Surface, sources: &Sources, notice: &str) -> String {
     let list = surface.to_string();
     format!("# {notice}\n{FORMAT}\nchecksum {}\n\n{list}", checksum(&list, sources))
 }
 
-/// Returns the text of the list, if it is complete and belongs to these sources.
+/// Returns the text of the API list, if it is complete and belongs to these sources.
 pub fn verified<'a>(sources: &Sources<'a>) -> Result<&'a str, Unusable> {
     let (head, list) = split(sources).ok_or(Unusable::Missing)?;
     match Vec::from_iter(head.lines())[..] {
@@ -42,7 +44,7 @@ pub fn verified<'a>(sources: &Sources<'a>) -> Result<&'a str, Unusable> {
     }
 }
 
-/// The file's opening lines, and the list after them.
+/// The header lines of `public-surface.txt`, and the API list after them.
 pub fn split<'a>(sources: &Sources<'a>) -> Option<(&'a str, &'a str)> {
     let text = sources.get(FILE_NAME)?;
     Some(text.split_once("\n\n").unwrap_or((text, "")))

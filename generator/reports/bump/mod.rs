@@ -1,5 +1,6 @@
-//! Works out the SemVer bump that a run requires, by comparing the list of the crate's public API
-//! with the list from the previous run. If the lists cannot be compared, the bump is unknown.
+//! Works out the SemVer bump that regenerating a crate requires, by comparing the list of the
+//! crate's public API with the list from the previous run. If the lists cannot be compared, the
+//! bump is unknown.
 
 mod compare;
 pub mod listing;
@@ -26,7 +27,7 @@ enum BumpLevel {
 
 pub struct Bump {
     level: BumpLevel,
-    /// A clause that follows "since".
+    /// The text that completes the sentence "Version bump: LEVEL, since ...".
     reason: String,
     /// The crate's version before the run, and after it.
     versions: Option<[Version; 2]>,
@@ -106,8 +107,8 @@ fn classify(
             return (BumpLevel::Unknown, reason);
         }
     };
-    // The list does not cover the loader's own API or the methods that its macros generate, so any
-    // change to the loader makes the bump unknown.
+    // The public API list does not cover the loader's own API or the methods that its macros
+    // generate, so any change to the loader makes the bump unknown.
     let [old_loader, new_loader] =
         [(old, old_manifest), (new, new_manifest)].map(|(sources, manifest)| {
             let requirements =

@@ -1,7 +1,8 @@
 //! Reads and writes the `--accept` file, in which a team lists the changes that it has reviewed.
 //!
-//! A line is built from the names that the JSON promises, and never from the wording of a report,
-//! so that it still matches in later versions. docs/diff.md describes the format.
+//! A line is built from the stable names of the JSON output, and never from the wording of a
+//! report, so that it still matches in later versions of codegen. docs/diff.md describes the
+//! format.
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ use crate::common::files::{self, BOM};
 use crate::model::{Target, TargetSet};
 use crate::reports::text::printable;
 
-/// The first line consists of these words and the format's version.
+/// An accept file's first line consists of these words and the format's version.
 const MAGIC: &str = "ctk-codegen accepted";
 const FORMAT: u32 = 1;
 
@@ -26,7 +27,7 @@ pub struct Accepted {
 struct AcceptedChange {
     line: usize,
     severity: Severity,
-    /// The library, the kind and the name.
+    /// The declaration's library, kind and name, separated by spaces.
     subject: String,
     targets: TargetSet,
     description: String,
@@ -36,10 +37,10 @@ impl Accepted {
     pub fn read(path: &Path) -> Result<Self> {
         let file = path.display().to_string();
         let text = files::read(path)?.with_context(|| {
-            format!("{file} does not exist; the same command with `--format accept` in place of --accept prints it")
+            format!("{file} does not exist; to create it, run the same command with `--format accept` in place of --accept, and save the output")
         })?;
         let (mut entries, mut has_format) = (Vec::new(), false);
-        // Users append the output of several runs, so the first line may appear again.
+        // Users append the output of several runs, so the `MAGIC` line may appear again.
         for (line, text) in (1..).zip(text.lines().map(|line| line.trim_start_matches(BOM).trim()))
         {
             let place = || format!("{file}:{line}");
@@ -48,8 +49,8 @@ impl Accepted {
                 has_format = true;
             } else if !text.is_empty() && !text.starts_with('#') {
                 ensure!(has_format, "{}: the file must begin with `{MAGIC} {FORMAT}`", place());
-                // If the file lacked a final newline, the next run's first line was appended to
-                // this one.
+                // If the file lacked a final newline, the next run's `MAGIC` line was appended to
+                // this line.
                 let text = text.strip_suffix(&format!("{MAGIC} {FORMAT}")).unwrap_or(text);
                 entries.push(AcceptedChange::read(line, text).with_context(place)?);
             }
@@ -57,8 +58,8 @@ impl Accepted {
         Ok(Self { file, entries })
     }
 
-    /// Marks the changes that the file lists. Returns a note for each entry whose declaration has
-    /// now changed in another way.
+    /// Marks the changes that the accept file lists. Returns a note for each line of the file whose
+    /// declaration has now changed in another way.
     pub fn mark(&self, diff: &mut Diff) -> IndexSet<String> {
         let mut remarks = IndexSet::new();
         for change in &mut diff.changes {
@@ -92,7 +93,7 @@ fn check_format(stated: &str) -> Result<()> {
                 "the file has format {newer}, and this codegen reads format {FORMAT}; update codegen"
             )
         }
-        _ => bail!("the format is unknown; write `{MAGIC} {FORMAT}`"),
+        _ => bail!("the format version is unknown; change this line to `{MAGIC} {FORMAT}`"),
     }
 }
 
@@ -120,8 +121,8 @@ impl AcceptedChange {
     }
 }
 
-/// Lists each breaking change that is not accepted yet. The text can be a new file, or be appended
-/// to one.
+/// Lists each breaking change that is not accepted yet. The text can be saved as a new accept file,
+/// or be appended to one.
 pub fn write(diff: &Diff) -> String {
     let line = |change: &Change| {
         let targets =

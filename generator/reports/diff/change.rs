@@ -1,4 +1,5 @@
-//! Describes what happened to one declaration. docs/diff.md promises the JSON of a change.
+//! Describes what happened to one declaration. These types appear in the JSON output, whose format
+//! docs/diff.md documents as stable.
 
 use std::collections::BTreeSet;
 
@@ -34,7 +35,7 @@ pub struct Change {
     pub library: String,
     pub severity: Severity,
     pub old: Option<Facts>,
-    /// The new side's facts, unless the declaration was removed.
+    /// The declaration in the new release or, if it was removed, in the old release.
     pub subject: Facts,
     pub verb: Verb,
     pub differs: Vec<Property>,
@@ -42,7 +43,7 @@ pub struct Change {
     pub container: Option<RecordKind>,
     /// The targets that have this change, or `None` if all compared targets do.
     pub targets: Option<TargetSet>,
-    /// The targets on which both sides have the library.
+    /// The targets on which both releases have the library.
     pub compared: TargetSet,
     /// Whether the change is to the library's status enum or to one of its codes.
     pub is_status: bool,
@@ -52,7 +53,7 @@ pub struct Change {
     pub used_by: Option<Mention>,
     /// Whether the `--accept` file lists this change.
     pub is_accepted: bool,
-    /// A remark on anything that the properties do not show.
+    /// A remark on any part of the change that `differs` does not show.
     pub note: Option<String>,
     /// The reason that the annotations give for why the change is harmless.
     pub harmless: Option<String>,
@@ -120,7 +121,7 @@ impl Change {
         (self.verb != Verb::Removed).then_some(&self.subject)
     }
 
-    /// The declaration on each side that has it.
+    /// The declaration in each of the two releases that has it.
     pub fn sides(&self) -> impl Iterator<Item = &Facts> {
         self.old.iter().chain(self.new_facts())
     }

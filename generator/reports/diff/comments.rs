@@ -1,10 +1,12 @@
-//! Adds the headers' comments on status codes to a diff. The result must never be committed.
+//! Adds the headers' comments on status codes to a diff. That text is NVIDIA's, so such a diff must
+//! never be committed.
 
 use super::{Change, Diff, End, Kind, Property, Verb};
 use crate::doxygen;
 use crate::model::{Target, Toolkit};
 
-/// Identifies one side's comment on a status code. A snapshot has only its fingerprint.
+/// Identifies a header's comment on a status code in one release. A snapshot stores only a hash of
+/// the comment, its `fingerprint`.
 pub struct HeaderComment<'a> {
     pub end: End,
     pub library: &'a str,

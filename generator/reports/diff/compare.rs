@@ -1,4 +1,5 @@
-//! Holds the two sides of one library on one target, and gives a change of type its severity.
+//! Compares the old and new release of one library on one target, and decides the severity of a
+//! changed type.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -17,7 +18,7 @@ pub struct Comparison<'a> {
     pub old: DiffSide<'a>,
     pub new: DiffSide<'a>,
     pub annotations: &'a Annotations,
-    /// These are computed only if some struct has changed size.
+    /// Computed only if some struct has changed size.
     pub absorbers: OnceCell<Absorbers<'a>>,
     /// The old and the new name of each renamed type.
     pub renames: HashSet<(&'a str, &'a str)>,
@@ -54,7 +55,8 @@ impl<'a> Comparison<'a> {
             let names = pair.left.name().zip(pair.right.name());
             names.is_some_and(|(old, new)| self.is_same_type(old, new))
         };
-        // In the crate, an annotated handle is another type than the integer inside it.
+        // In the generated crate, an integer that is annotated as a handle becomes a distinct
+        // newtype.
         let handle = |ty: ScopedType| {
             let mut names = ty.chain().filter_map(ScopedType::name);
             names.find_map(|name| self.annotations.handles.get_key_value(name))

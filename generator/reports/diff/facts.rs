@@ -1,4 +1,5 @@
-//! Describes a declaration by the properties that a diff compares. docs/diff.md promises their JSON.
+//! Describes a declaration by the properties that a diff compares, such as its size or its value.
+//! They appear in the JSON output, whose format docs/diff.md documents as stable.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -44,7 +45,7 @@ pub enum Property {
     Comment,
 }
 
-/// The value of a property.
+/// The value of a [`Property`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     Literal(Value),
@@ -54,7 +55,7 @@ pub enum Datum {
     Yes,
 }
 
-/// The properties of one declaration on one side.
+/// One declaration in one release, with each [`Property`] that a diff compares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Facts {
     pub kind: Kind,

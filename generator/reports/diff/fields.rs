@@ -40,7 +40,7 @@ impl<'a> Comparison<'a> {
             .map(|(old, new)| (old.field.name.as_str(), new.field.name.as_str()))
             .filter(|(old, new)| old != new)
             .collect();
-        // A field may have several successors, but the report shows at most one as its new name.
+        // Several new fields may overlap an old field, but at most one is reported as its new name.
         let mut pairing =
             Pairing::by_name(by_name(&fields.left), by_name(&fields.right), |_, _| true);
         pairing.join_renamed(

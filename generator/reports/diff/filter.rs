@@ -11,7 +11,7 @@ use crate::model::{Item, Toolkit};
 use crate::reports::text::printable;
 
 impl Diff {
-    /// A macro that became an enumerator is of both kinds.
+    /// Keeps the changes of these kinds. A macro that became an enumerator matches both kinds.
     pub fn keep_kinds(&mut self, kinds: &[Kind]) {
         self.changes.retain(|change| {
             change.sides().any(|facts| kinds.contains(&facts.kind))
@@ -19,8 +19,8 @@ impl Diff {
         });
     }
 
-    /// Keeps only these enums and their values. An enum may be given by any C name that it has on
-    /// either side.
+    /// Keeps only these enums and their values. An enum may be given by any C name that it has in
+    /// either release.
     pub fn keep_enums(&mut self, typed: &[String], toolkits: [&Toolkit; 2]) -> Result<()> {
         let known_names: BTreeSet<_> = toolkits.into_iter().flat_map(enum_names).collect();
         let mut wanted = BTreeSet::new();
@@ -31,7 +31,7 @@ impl Diff {
             let mut found = known_names.iter().filter(|(known, _)| accepts(known)).peekable();
             if found.peek().is_none() {
                 let advice = match &nearest(typed, known_names.iter().map(|(name, _)| *name))[..] {
-                    [] => "check its spelling, and --lib".into(),
+                    [] => "check the spelling, and that --lib includes its library".into(),
                     names => format!("did you mean {}?", names.join(", ")),
                 };
                 bail!("neither side has an enum `{}`; {advice}", printable(typed));

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
-/// If one key has more candidate pairs than this, looking for renames would take too long.
+/// The most old-and-new pairs that `join_renamed` scores for one key. A larger group is skipped,
+/// because it would take too long.
 const MAX_CANDIDATES: usize = 250_000;
 
-/// The [`similarity`] from which two names alone suggest a rename.
+/// The lowest [`similarity`] at which two names alone suggest a rename.
 pub const SIMILAR_NAMES: f64 = 0.7;
 
 pub type Named<'a, T> = (&'a str, T);
@@ -70,7 +71,7 @@ impl<'a, T: Copy> Pairing<'a, T> {
         }
     }
 
-    /// Does nothing unless both are still unpaired.
+    /// Pairs `old` with `new`, if both are still unpaired.
     pub fn join(&mut self, old: &'a str, new: &'a str) {
         if let (Some(&before), Some(&after)) = (self.removed.get(old), self.added.get(new)) {
             self.removed.remove(old);

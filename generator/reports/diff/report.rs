@@ -15,14 +15,14 @@ use crate::project::annotations::{AnnotationSet, Annotations};
 
 #[derive(Debug)]
 pub struct Diff {
-    /// The label of each side, which is a release or a folder.
+    /// The labels of the old and the new side. Each side is a release or a folder.
     pub from: String,
     pub to: String,
     pub changes: Vec<Change>,
     pub not_compared: Vec<Uncompared>,
 }
 
-/// Targets on which only one side has a library.
+/// Targets on which only one of the two compared releases has a library.
 #[derive(Debug, PartialEq)]
 pub struct Uncompared {
     pub library: String,
@@ -76,7 +76,7 @@ impl Diff {
         }
     }
 
-    /// The changes that nobody has accepted.
+    /// The changes that the `--accept` file does not list.
     pub fn open(&self) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(|change| !change.is_accepted)
     }

@@ -9,7 +9,7 @@ pub struct DiffSide<'a> {
     /// Every item that has a binding, except the types of anonymous members, which C code cannot
     /// name.
     pub items: BTreeMap<&'a str, &'a Item>,
-    /// For each name, the items that mention it.
+    /// For each item's name, the items whose definitions refer to it.
     users: HashMap<&'a str, Vec<&'a str>>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> DiffSide<'a> {
         matches!(self.get(alias), Some(Item::Typedef(ty)) if self.scope.of(ty).resolve().name() == Some(name))
     }
 
-    /// The functions whose signatures lead to the type `name`.
+    /// The functions whose signatures refer to the type `name`, directly or not.
     pub fn functions_reaching(&self, name: &'a str) -> BTreeSet<String> {
         let (mut seen, mut pending) = (HashSet::new(), vec![name]);
         while let Some(name) = pending.pop() {

@@ -57,7 +57,7 @@ impl<'a> Comparison<'a> {
         {
             change.harmless = self.annotations.why_resizable([old, new]).map(str::to_owned);
         } else if change.severity == Severity::Abi && change.subject.parent.is_none() {
-            // This is a typedef that now refers to a larger struct.
+            // The changed declaration may be a typedef that now refers to a larger struct.
             let ends = aliased(self.old.scope, old).zip(aliased(self.new.scope, new));
             let reason = ends.and_then(|(old, new)| self.annotations.why_resizable([old, new]));
             change.harmless = reason.map(str::to_owned);

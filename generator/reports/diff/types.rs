@@ -23,7 +23,7 @@ pub fn pair<'a>(old: &DiffSide<'a>, new: &DiffSide<'a>) -> Pairing<'a, &'a Item>
         Some(evidence? + similarity(a.0, b.0))
     });
 
-    // An inner type is named after its parent, so it follows the parent's rename.
+    // An unnamed nested type is called `<Parent>_<field>`, so it is renamed along with its parent.
     let mut index = 0;
     while let Some(&((a, before), (b, after))) = pairing.pairs.get(index) {
         if let (true, Item::Record(before), Item::Record(after)) = (a != b, before, after) {
@@ -43,8 +43,8 @@ pub fn pair<'a>(old: &DiffSide<'a>, new: &DiffSide<'a>) -> Pairing<'a, &'a Item>
         index += 1;
     }
 
-    // A typedef that keeps a renamed type's other name is part of the rename, and is not reported
-    // separately.
+    // A typedef that provides a renamed type's old or new name as an alias is part of the rename,
+    // and is not reported separately.
     for (a, b) in pairing.renames() {
         if new.is_alias(a, b) {
             pairing.added.remove(a);
@@ -57,8 +57,8 @@ pub fn pair<'a>(old: &DiffSide<'a>, new: &DiffSide<'a>) -> Pairing<'a, &'a Item>
     pairing
 }
 
-/// Scores how strongly the contents of two types of the same form suggest that one was renamed to
-/// the other.
+/// Scores how strongly the contents of two types of the same kind, such as two enums, suggest that
+/// one was renamed to the other.
 fn evidence((a, old): Named<&Item>, (b, new): Named<&Item>) -> Option<f64> {
     if old.tag().is_some() && old.tag() == new.tag() {
         return Some(2.0);
@@ -139,8 +139,8 @@ impl<'a> Comparison<'a> {
                 changes.push(change);
             }
         }
-        // An inner type is added or removed along with its field or its parent, which is already
-        // reported.
+        // An unnamed nested type is added or removed along with its field or its parent, which is
+        // already reported.
         let removed = pairing.removed.into_iter().filter(|(name, _)| !self.old.is_inner(name));
         let added = pairing.added.into_iter().filter(|(name, _)| !self.new.is_inner(name));
         changes.extend(removed.map(facts).map(Change::removed));

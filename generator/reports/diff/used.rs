@@ -1,4 +1,5 @@
-//! Keeps the changes to the declarations that some code uses, directly or through a type.
+//! Keeps the changes to the declarations that the `--used-by` code uses, directly or through a
+//! type.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,13 +7,14 @@ use super::{Diff, Facts, Kind};
 use crate::model::{Toolkit, Type};
 use crate::reports::usage::{ItemKey, Mention, Usage, reachable};
 
-/// The declarations that the code uses on either side, each with the nearest name in the code that
-/// leads to it.
+/// The declarations of either release that the user's code uses. Each comes with the name in that
+/// code through which it is most directly used.
 #[derive(Default)]
 struct UsedItems<'a> {
     /// The items that are used with all their fields or enumerators.
     items: HashMap<ItemKey<'a>, Mention>,
-    /// The enumerators that are used by name, and their enums without the other enumerators.
+    /// The enumerators that the code names, and their enums. An enum's other enumerators do not
+    /// count as used.
     values: HashMap<ItemKey<'a>, Mention>,
 }
 

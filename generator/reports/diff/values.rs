@@ -75,8 +75,8 @@ impl<'a> Comparison<'a> {
         let score = similarity(old.0, new.0);
         match (old.1, new.1) {
             (Declared::Enumerator(a, _), Declared::Enumerator(b, _)) => {
-                // A new last enumerator takes the number that the counter had, which is not a
-                // rename.
+                // A new last enumerator takes the number that a counter such as `..._MAX` had,
+                // which is not a rename.
                 let related =
                     score >= SIMILAR_NAMES || self.is_counter(old.0) == self.is_counter(new.0);
                 (self.is_same_type(a, b) && related).then_some(1.0 + score)

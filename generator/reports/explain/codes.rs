@@ -1,4 +1,4 @@
-//! Explains a status code, however someone typed its number or name.
+//! Explains a status code, given its decimal or hexadecimal number, or its full or short name.
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -9,11 +9,11 @@ use crate::model::{History, Release};
 use crate::project::annotations::{AnnotationSet, Annotations};
 use crate::reports::text;
 
-/// The generated crate's own codes, from its source.
+/// The status codes that the generated crate adds, such as `LIBRARY_NOT_LOADED`.
 #[path = "../../../support/codes.rs"]
 mod loader;
 
-/// Every status code of some libraries, in their order.
+/// Every status code of the chosen libraries, in the order of those libraries.
 pub struct Catalogue<'a> {
     codes: Vec<Code<'a>>,
 }
@@ -29,7 +29,7 @@ struct Code<'a> {
     /// Empty for the loader's codes, which every release has.
     #[serde(skip)]
     releases: Vec<Release>,
-    /// The length of the prefix that all of the library's codes share, in lower case without `_`.
+    /// The length of the prefix that all of the library's codes share, not counting `_`.
     #[serde(skip)]
     prefix: usize,
 }
@@ -66,13 +66,15 @@ impl<'a> Catalogue<'a> {
         match (found.is_empty(), elsewhere.first()) {
             (true, None) => Ok(None),
             (true, Some(Code { name, history, .. })) => {
-                bail!("{name} is not in the releases chosen; name another, or none. {history}")
+                bail!(
+                    "{name} is not in the chosen releases; choose another release, or none to search all. {history}"
+                )
             }
             _ => text::render("explain.txt", &IndexMap::<_, _>::from([("codes", found)])).map(Some),
         }
     }
 
-    /// The codes that someone may have meant.
+    /// The codes whose name or number is close to `typed`, to offer as suggestions.
     pub fn near(&self, typed: &str, releases: &[Release]) -> Vec<String> {
         let mut candidates: Vec<_> =
             self.codes.iter().filter(|code| code.is_in(releases)).collect();
@@ -92,7 +94,8 @@ impl Code<'_> {
         releases.is_empty() || self.releases.is_empty() || releases.iter().any(has)
     }
 
-    /// Whether `typed` is the code's whole name, or its name without the library's prefix, with or without the word "error".
+    /// Whether `typed` is the code's whole name, or its name without the library's prefix, with or
+    /// without the word "error".
     fn is_called(&self, typed: &str) -> bool {
         let name = folded(self.name);
         let short = name.get(self.prefix..).unwrap_or(&name);
@@ -139,7 +142,7 @@ fn codes<'a>(
     releases_of.into_iter().map(code).collect()
 }
 
-/// When a code came and went, among the `known` releases.
+/// A sentence on which of the `known` releases added a code, and which removed it.
 fn lifetime(releases: &[Release], known: &[Release]) -> String {
     let Some((first, last)) = releases.first().zip(releases.last()) else { return String::new() };
     let earlier = if known.first() == Some(first) { " or earlier" } else { "" };

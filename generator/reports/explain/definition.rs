@@ -17,8 +17,8 @@ pub fn family<'a>(api: &'a Api, name: &'a str) -> IndexSet<&'a str> {
     family
 }
 
-/// The items that complete the definition of `name`: what a typedef stands for, and a record's
-/// inner types.
+/// The items that complete the definition of `name`: a typedef's underlying type, and a record's
+/// unnamed nested types.
 fn parts<'a>(name: &str, item: &'a Item) -> Vec<&'a str> {
     match item {
         Item::Typedef(Type::Named(target)) => vec![target],
@@ -33,7 +33,8 @@ fn parts<'a>(name: &str, item: &'a Item) -> Vec<&'a str> {
     }
 }
 
-/// The lines for the item or enumerator `name`. A definition that only some targets have names them.
+/// The lines that define the item or enumerator `name`. A definition that only some targets have is
+/// preceded by a list of those targets.
 pub fn lines(toolkit: &Toolkit, api: &Api, name: &str) -> Vec<String> {
     let on = |target| {
         let scope = toolkit.scope(api, target);

@@ -1,4 +1,4 @@
-//! Explains a status code or any other name, however someone typed it.
+//! Implements `codegen explain`, which describes a status code, function, type or constant.
 
 mod codes;
 mod definition;
@@ -14,22 +14,24 @@ use crate::model::{MinorRelease, Toolkit};
 pub use codes::{Catalogue, number};
 pub use names::Subjects;
 
-/// Edit distances are slow to compute, so only this many of the likeliest names get one.
+/// Edit distances are slow to compute, so only this many of the likeliest names are compared with
+/// the input.
 const CANDIDATES: usize = 200;
 
-/// The name alone, if it was pasted as a Rust path or as a call.
+/// Strips the Rust path and the trailing `()` from a pasted name.
 pub fn bare(typed: &str) -> &str {
     typed.rsplit("::").next().unwrap_or(typed).trim().trim_end_matches("()")
 }
 
-/// The release whose module a pasted Rust path goes through.
+/// The release that a pasted Rust path refers to, such as 13.3 for `v13_3::driver::cuInit`.
 pub fn release_in_path(typed: &str) -> Option<MinorRelease> {
     let (path, _) = typed.rsplit_once("::")?;
     let named = path.split("::").find_map(|segment| module_release(segment.trim()));
     named.or(path.contains("ctk_core::sys").then_some(CORE_SYS))
 }
 
-/// The error for an unknown name or number. It suggests `codes`, and then the nearest names of `toolkits`.
+/// The error for an unknown name or number. It suggests `codes`, and then the most similar names in
+/// `toolkits`.
 pub fn unknown(typed: &str, codes: Vec<String>, toolkits: &[Toolkit]) -> Error {
     let toolkits = if number(typed).is_some() { &[] } else { toolkits };
     let letters = Vec::from_iter(folded(typed).chars().take(100));
@@ -47,7 +49,9 @@ pub fn unknown(typed: &str, codes: Vec<String>, toolkits: &[Toolkit]) -> Error {
 
     let others = if number(typed).is_some() { "" } else { ", nor any function, type or constant" };
     let advice = match suggestions.is_empty() {
-        true => "check it and --lib, or look in a newer release with `codegen diff`".into(),
+        true => {
+            "check the spelling and --lib, or search a newer release with `codegen diff`".into()
+        }
         false => format!("did you mean one of these?\n    {}", suggestions.join("\n    ")),
     };
     anyhow!("no status code is `{}`{others}; {advice}", printable(typed))

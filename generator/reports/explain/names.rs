@@ -13,7 +13,7 @@ use crate::reports::diff::{Change, Diff, Facts, Kind, Row, Verb, rows};
 use crate::reports::text::{self, printable};
 use crate::reports::usage::c_names;
 
-/// The declarations that someone may mean, by library.
+/// The declarations that match the name that the user typed, by library.
 pub struct Subjects<'a> {
     /// The names of items and of enumerators.
     by_library: IndexMap<&'a str, IndexSet<&'a str>>,
@@ -25,13 +25,14 @@ struct Page<'a> {
     name: String,
     summary: Option<&'a String>,
     definition: Vec<String>,
-    /// Sentences on when it was added and removed.
+    /// Sentences on the releases that added and removed the declaration.
     dates: Vec<String>,
     changes: Vec<(Release, Vec<Row>)>,
 }
 
 impl<'a> Subjects<'a> {
-    /// Finds the declarations that have a spelling which `is_meant`, in the order of `libraries`.
+    /// Finds the declarations whose name, tag or symbol satisfies `is_meant`, in the order of
+    /// `libraries`.
     pub fn find(
         toolkits: &'a [Toolkit],
         libraries: &[&str],
@@ -50,8 +51,9 @@ impl<'a> Subjects<'a> {
         self.by_library.keys().copied().collect()
     }
 
-    /// The toolkits with only the items that share a name, a tag or a symbol with a subject in any
-    /// release. That is enough to show a rename, and far quicker to compare than whole libraries.
+    /// Copies of the toolkits with only the items that share a name, a tag or a symbol with a
+    /// matched declaration in any release. That is enough to show a rename, and far quicker to
+    /// compare than whole libraries.
     fn narrow(&self, toolkits: &[Toolkit]) -> Vec<Toolkit> {
         let mut narrowed = Vec::from_iter(toolkits.iter().map(|it| Toolkit::empty(it.release)));
         for (library, subjects) in &self.by_library {
@@ -72,8 +74,9 @@ impl<'a> Subjects<'a> {
         narrowed
     }
 
-    /// The text to print. The definition is from the newest release that has it, among `chosen` if any.
-    /// If `typed` is an older symbol, it is that of the newest release that links this symbol.
+    /// The text to print. Each definition is from the newest release that has the declaration,
+    /// among `chosen` unless that is empty. If `typed` is an older symbol, the definition is from
+    /// the newest release that uses this symbol.
     pub fn explain(
         &self,
         typed: &str,
@@ -113,7 +116,9 @@ impl<'a> Subjects<'a> {
             }
         }
         if let Some((name, dates)) = elsewhere.filter(|_| pages.is_empty()) {
-            bail!("{name} is not in the releases chosen; name another, or none. {dates}");
+            bail!(
+                "{name} is not in the chosen releases; choose another release, or none to search all. {dates}"
+            );
         }
         text::render("explain-name.txt", &IndexMap::<_, _>::from([("pages", pages)]))
     }
@@ -126,7 +131,8 @@ fn since(history: &History, library: &str, release: MinorRelease) -> String {
 
 fn lifetime(history: &History, name: &str, having: &[(&Toolkit, &Api)]) -> Option<String> {
     let (first, last) = (having.first()?.1, having.last()?.1);
-    // A function may be dated before every snapshot, and an enumerator may become a macro.
+    // The headers may state that a function is older than every snapshot, and an enumerator may
+    // have become a macro.
     let release = first.release.minor_release();
     let release = history.since(&first.library, name).map_or(release, |it| it.min(release));
     let gone = history.of(&first.library).find(|(_, api)| api.release > last.release);
@@ -147,7 +153,8 @@ fn symbols(history: &History, api: &Api, name: &str) -> Vec<String> {
     each.filter(|(symbol, _)| *symbol != name).filter_map(sentence).collect()
 }
 
-/// How the declaration changed in each release. Severities are left out, as they need whole models.
+/// How the declaration changed in each release. Severities are left out, because they depend on
+/// items that `narrow` has dropped.
 fn changes(
     history: &History,
     first: &Api,
@@ -167,7 +174,8 @@ fn changes(
         let only = std::slice::from_ref(&first.library);
         let mut changes = Diff::of(old, new, only, TargetSet::ALL, annotations).changes;
         changes.retain(|change| change.sides().any(is_about));
-        // The page already says when it was added. An added or removed enum needs no list of values.
+        // `dates` already says when the declaration was added. An added or removed enum needs no
+        // list of values.
         let is_whole =
             |it: &Change| it.subject.name == name && matches!(it.verb, Verb::Added | Verb::Removed);
         if changes.iter().any(is_whole) {

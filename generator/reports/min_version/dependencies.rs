@@ -1,5 +1,5 @@
-//! Finds the requirements that come from crates that call CUDA on the code's behalf, and from the
-//! compiled kernels that the code embeds.
+//! Finds the requirements that come from crates that call CUDA for the user's code, and from the
+//! compiled kernels that this code embeds.
 
 use super::evidence::{Cause, Evidence, Requirement, exactly};
 use crate::model::MinorRelease;

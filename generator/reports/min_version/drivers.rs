@@ -6,7 +6,8 @@ use super::evidence::{Cause, Evidence, Requirement};
 use crate::compat::MinVersion;
 use crate::model::MinorRelease;
 
-/// `toolkit` are the code's requirements on the libraries that are not part of the driver.
+/// `toolkit` lists the requirements of the user's code on libraries that are not part of the
+/// driver.
 pub fn requirements<'a>(
     evidence: &Evidence<'a>,
     toolkit: &[Requirement<'a>],
@@ -32,7 +33,8 @@ pub fn requirements<'a>(
         Requirement { kind: Cause::Toolkit, version, why, ..requirement.clone() }
     }));
 
-    // Two things may need a newer driver than that: new features of the runtime, and PTX.
+    // Two things may need more than the first driver of that major release: new features of the
+    // runtime, and PTX.
     let is_new_in_minor = |requirement: &&Requirement| {
         requirement.version.is_exact && requirement.version.release.minor > 0
     };
@@ -66,8 +68,8 @@ fn opens_driver(evidence: &Evidence, library: &str) -> bool {
     below.any(|name| evidence.is_part_of_driver(name))
 }
 
-/// Whether the library is another interface to the driver, as the runtime is. The headers of such a
-/// library ship in the same component as the driver's headers.
+/// Whether the library is another interface to the driver, as the runtime is. Its headers then come
+/// from the same manifest component (wheel) as the driver's headers.
 fn wraps_driver(evidence: &Evidence, library: &str) -> bool {
     let component = |name: &str| evidence.manifest.libraries[name].components.first();
     component(library) == component(&evidence.manifest.toolkit.driver)

@@ -1,4 +1,5 @@
-//! Holds what is known about the code and the libraries, and describes one requirement of the code.
+//! The inputs of `codegen min-version`, and the type for one version requirement of the user's
+//! code.
 
 use std::collections::BTreeMap;
 
@@ -23,10 +24,10 @@ pub struct Evidence<'a> {
     pub newest: MinorRelease,
 }
 
-/// A module that the code may be written for.
+/// A release module, such as `v13_3`, that the user's code may be written for.
 pub struct UsedModule {
     pub choice: ModuleChoice,
-    /// The oldest versions that the module's loader accepts, by library.
+    /// The oldest versions that the release module accepts, by library.
     pub min_versions: BTreeMap<String, MinVersions>,
 }
 
@@ -56,7 +57,7 @@ fn used_part(toolkit: &Toolkit, usage: &Usage) -> Toolkit {
     part
 }
 
-/// What one name in the code requires of one library.
+/// What one name in the user's code requires of one library.
 #[derive(Clone)]
 pub struct Requirement<'a> {
     pub library: &'a str,
@@ -76,9 +77,9 @@ pub enum Cause {
     Constant,
     Field,
     Module,
-    /// What a library of the toolkit requires of the driver.
+    /// A toolkit library, which needs a driver of its own major release.
     Toolkit,
-    /// A dependency that calls CUDA for the code.
+    /// A crate, such as cudarc, that calls CUDA for the user's code.
     Crate,
     /// Compiled kernels that the code embeds.
     Image,
@@ -103,7 +104,7 @@ pub fn exactly(release: MinorRelease) -> MinVersion {
 }
 
 impl<'a> Evidence<'a> {
-    /// The minimum version of something that first appears in the snapshot of `release`.
+    /// The minimum version of a declaration that first appears in the snapshot of `release`.
     pub fn first_seen_in(&self, library: &str, release: MinorRelease) -> MinVersion {
         MinVersion { release, is_exact: self.history.reaches_before(library, release) }
     }
@@ -117,8 +118,8 @@ impl<'a> Evidence<'a> {
         self.modules.iter().any(|module| module.choice.release == api.release.minor_release())
     }
 
-    /// The releases of the library that the code may be compiled against: those of the modules that
-    /// it uses, or the newest if it uses none.
+    /// The releases of the library that the code may be compiled against: those of the release
+    /// modules that it uses, or the newest if it uses none.
     pub fn compiled_with(&self, library: &str) -> Vec<(&'a Toolkit, &'a Api)> {
         let all = || self.history.of(library);
         let of_modules = Vec::from_iter(all().filter(|(_, api)| self.is_module(api)));

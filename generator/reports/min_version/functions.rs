@@ -1,5 +1,5 @@
-//! Finds the versions that are required by the code's function calls, and by the modules that it
-//! uses.
+//! Finds the versions that the user's code requires through its function calls, and through the
+//! release modules, such as `v13_3`, that it uses.
 
 use indexmap::IndexMap;
 
@@ -12,7 +12,8 @@ use crate::reports::usage::Mention;
 const UNKNOWN_MODULE: &str = "The code does not show which release's bindings it uses, so this \
                               assumes the release with the highest requirement. Pass --ctk to name it.";
 
-/// A module loads a toolkit's library only from its own major release.
+/// The requirements from using a release module at all: by default it loads a toolkit library only
+/// from its own major release.
 pub fn modules<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requirement<'a>> {
     let requirement = |UsedModule { choice, min_versions }: &UsedModule| {
         let min_versions = min_versions.get(library)?;
@@ -41,8 +42,9 @@ pub fn requirements<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requir
     mentions.into_values().filter_map(|mention| requirement(evidence, library, mention)).collect()
 }
 
-/// A function of a module needs the oldest library that the loader would call it in. A function of
-/// cudarc or bindgen is named after its symbol, and needs the first library with that symbol.
+/// A function of a release module needs the oldest library version in which the loader would call
+/// it. A function of cudarc or bindgen is named after its symbol, and needs the first library
+/// version that exports that symbol.
 fn requirement<'a>(
     evidence: &Evidence<'a>,
     library: &'a str,
@@ -55,7 +57,7 @@ fn requirement<'a>(
             modules.filter(|module| (module.choice.source == ChosenBy::Guessed) == is_guessed);
         let min_versions =
             modules.filter_map(|module| module.min_versions.get(library)?.functions.get(&name));
-        // The second entry is for the symbol that uses the per-thread default stream.
+        // The second minimum is for the symbol that uses the per-thread default stream.
         let symbols = if usage.has("per_thread") { 2 } else { 1 };
         min_versions.flat_map(|min_versions| min_versions.iter().take(symbols)).copied().max()
     };
@@ -77,7 +79,8 @@ fn requirement<'a>(
     })
 }
 
-/// If `name` is not itself a symbol, this uses the symbol that it links in the newest release.
+/// The first release that exports the symbol `name`. If `name` is a function's name and not a
+/// symbol, the function's symbol in the newest release is used.
 fn symbol_min_version(evidence: &Evidence, library: &str, name: &str) -> Option<MinVersion> {
     let history = evidence.history;
     let items = history.of(library).filter_map(|(_, api)| api.items.get(name)?.first());

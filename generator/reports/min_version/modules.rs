@@ -1,4 +1,4 @@
-//! Decides which releases' modules the code is written for.
+//! Decides which release modules, such as `v13_3`, the user's code is written for.
 
 use std::collections::BTreeMap;
 
@@ -13,17 +13,18 @@ use crate::reports::usage::{CORE_SYS, Mention, RustPath, Usage, module_release};
 pub struct ModuleChoice {
     pub release: MinorRelease,
     pub source: ChosenBy,
-    /// Where the code names the module. The file name is empty if the code does not name it.
+    /// Where the user's code names the release module. The file name is empty if the code does not
+    /// name it.
     pub mention: Mention,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ChosenBy {
-    /// The code names the module.
+    /// The user's code names the release module.
     Code,
-    /// `--ctk` names it.
+    /// `--ctk` names the release.
     Argument,
-    /// The code gets its bindings through another crate, which may re-export any module.
+    /// The code gets its bindings through another crate, which may re-export any release module.
     Guessed,
 }
 
@@ -63,12 +64,14 @@ pub fn choose_modules(
     let uses_symbols = usage.crate_mention("cudarc").is_some();
     let is_reexported = |(_, path): (_, &RustPath)| is_reexported(path, usage, manifest);
     let is_unknown = (choices.is_empty() && !uses_symbols) || usage.paths().any(is_reexported);
-    // The last module of a major release requires at least as new a library as the earlier modules.
+    // Within a major release, the newest release module has the highest requirements, so it is the
+    // safe guess.
     let last_of_each_major = known.chunk_by(|a, b| a.major == b.major).filter_map(<[_]>::last);
     let last_of_each_major = last_of_each_major
         .filter(|_| is_unknown)
         .map(|release| without_location(release.minor_release()));
-    // A macro argument such as `v13_3` may be a module or a variable, so it is only a guess.
+    // A macro argument such as `v13_3` may be a release module or a variable, so it is only a
+    // guess.
     for mention in usage.macro_arguments().chain(last_of_each_major) {
         if let Some(release) = module_release(&mention.name).filter(|&minor| is_known(minor)) {
             choices.entry(release).or_insert(ModuleChoice {
@@ -81,7 +84,7 @@ pub fn choose_modules(
     Ok(choices.into_values().collect())
 }
 
-/// The modules in the code's paths, each with the first place that names it.
+/// The release modules in the code's Rust paths, each with the first place that names it.
 fn named_modules(
     usage: &Usage,
     manifest: &Manifest,

@@ -1,7 +1,8 @@
 //! Combines all requirements into one minimum for the driver and one for the toolkit, and prints
 //! them.
 //!
-//! docs/diff.md promises the JSON form. Keys may be added, but none may be changed or removed.
+//! docs/diff.md documents the JSON output as stable. Keys may be added, but none may be changed or
+//! removed.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -59,7 +60,7 @@ struct ReportedName<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// `libraries` are those that the code uses.
+    /// `libraries` names the libraries that the user's code uses.
     pub fn new(evidence: &Evidence<'a>, libraries: &'a [String]) -> Self {
         let usage = evidence.usage;
         let (mut requirements, mut not_judged) = (dependencies::requirements(evidence), Vec::new());
@@ -74,7 +75,7 @@ impl<'a> Report<'a> {
             }
             requirements.extend(functions::modules(evidence, library));
         }
-        // If the library itself first shipped in that release, no earlier release can work.
+        // If the library itself first shipped in the required release, no earlier release can work.
         for Requirement { library, version, .. } in &mut requirements {
             let component = evidence.manifest.libraries[*library].components.first();
             let first = component.and_then(|name| evidence.manifest.components[name].since);

@@ -38,8 +38,9 @@ pub fn requirements<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requir
     requirements
 }
 
-/// Checked functions and `versioned()` set a struct's version field for the caller. Code that sets
-/// the field itself names the constant, and `values` handles that.
+/// Whether the bindings may set a struct's version field for the caller, as the `checked` wrappers
+/// and `versioned()` do. Code that sets the field itself names the constant, and `values.rs`
+/// handles that.
 fn may_fill_in_versions(evidence: &Evidence, api: &Api) -> bool {
     let modules_are_known =
         evidence.modules.iter().all(|module| module.choice.source == ChosenBy::Code);
@@ -57,7 +58,7 @@ fn fields<'a>(
 ) -> Vec<Requirement<'a>> {
     let mut requirements = Vec::new();
     for Member { field, .. } in members(toolkit, api, name).unwrap_or_default() {
-        // Our crate writes a keyword as `type_`.
+        // The generated crate appends `_` to a field name that is a Rust keyword, as in `type_`.
         let usage = evidence.usage;
         let mention = usage.field(&field.name).or_else(|| usage.field(&format!("{}_", field.name)));
         let Some(mention) = mention.filter(|_| !is_reserved(&field.name)) else { continue };

@@ -25,7 +25,8 @@ pub fn requirements<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requir
         }
     }
     let highest = |mut releases: Vec<(&Api, CName, Mention)>| {
-        // Use the value from the code's modules, or from the newest release if it names no module.
+        // Use the value from the release modules that the code uses, or else from the newest
+        // release.
         let newest = releases.last()?.0.release;
         let is_in_module = releases.iter().any(|(api, ..)| evidence.is_module(api));
         releases.retain(|(api, ..)| match is_in_module {
@@ -79,7 +80,8 @@ fn enumerators<'a>(api: &'a Api, item: &str) -> impl Iterator<Item = &'a Enumera
     })
 }
 
-/// An enumerator may have been a macro, or part of an enum with another name.
+/// The value of `name` in `api`. In that release the enumerator may be a macro, or belong to an
+/// enum other than `item`.
 fn value_in(api: &Api, item: &str, name: &str) -> Option<Value> {
     if let Some(Item::Constant(constant)) =
         api.items.get(name).and_then(|variants| variants.first())

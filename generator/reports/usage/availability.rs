@@ -1,6 +1,8 @@
 //! Finds the code that runs only if `symbols::NAME.is_available()` is true.
 //!
-//! Only two plain forms are recognized. Any other use of the function counts as unguarded.
+//! Only `if f.is_available() { ... }`, where `&&` may add conditions, and
+//! `if !f.is_available() { return ...; }` are recognised. Any other use of the function counts as
+//! unguarded.
 
 use std::ops::Range;
 

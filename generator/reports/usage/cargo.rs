@@ -15,7 +15,7 @@ pub struct Dependencies {
     pub cudarc_release: Option<MinorRelease>,
 }
 
-/// The manifests of the file's package and of the workspaces around it, nearest first.
+/// The `Cargo.toml` files of the file's package and of the workspaces around it, nearest first.
 pub fn manifests_above(file: &Path) -> Vec<PathBuf> {
     let file = file.canonicalize().unwrap_or_default();
     let candidates = file.ancestors().map(|folder| folder.join("Cargo.toml"));
@@ -23,7 +23,7 @@ pub fn manifests_above(file: &Path) -> Vec<PathBuf> {
 }
 
 impl Dependencies {
-    /// An unreadable manifest is ignored. That is safe, because `min-version` then assumes the
+    /// An unreadable `Cargo.toml` is ignored. That is safe, because `min-version` then assumes the
     /// newest release.
     pub fn add(&mut self, manifest: &Path) {
         let text = files::read(manifest).ok().flatten().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Answers questions about all the code that was read.
+//! Looks up names across all the Rust files of the user's code.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -13,7 +13,7 @@ use super::paths::RustPath;
 use super::source::RustFile;
 use crate::model::{Api, Item, MinorRelease};
 
-/// The release of the module that `ctk_core::sys` re-exports.
+/// The release whose bindings `ctk_core::sys` re-exports.
 pub const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 4 };
 
 pub struct Usage {
@@ -68,7 +68,7 @@ impl Usage {
         self.identifiers.contains_key(identifier)
     }
 
-    /// Where a macro may paste the name together.
+    /// Where a macro such as `paste!` may build `name` by concatenating tokens.
     pub(super) fn pasted(&self, name: &str) -> Option<Mention> {
         let (fragments, normalized) = (self.fragments.as_ref()?, normalize(name));
         self.files.iter().find_map(|file| {
@@ -87,7 +87,7 @@ impl Usage {
         self.identifier(name).or_else(in_string).or_else(|| self.pasted(name))
     }
 
-    /// The names that the code uses among those that the library declares.
+    /// The library's names that the code uses, each with its first use.
     pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (CName<'a>, Mention)> {
         c_names(api).filter_map(|c_name| {
             let CName { text, name, item, is_enumerator } = c_name;
@@ -147,8 +147,8 @@ impl Usage {
         }
     }
 
-    /// Each path, with the name of its file. Generated launchers are skipped, because their
-    /// requirements are known.
+    /// Each Rust path in the code, with the name of its file. Files that `codegen kernels`
+    /// generated are skipped, because their requirements are known.
     pub fn paths(&self) -> impl Iterator<Item = (&str, &RustPath)> {
         let written = self.files.iter().filter(|file| !file.is_launcher);
         written.flat_map(|file| file.paths.iter().map(|path| (file.name.as_str(), path)))

@@ -8,8 +8,8 @@ use super::tokens::Tokens;
 
 #[derive(Default)]
 pub struct Fields {
-    /// For each field name, the structs that it is used with, and the first line of each use. The
-    /// struct is `None` if the code does not name it.
+    /// For each field name, the structs that the field is used with, and the first line of each
+    /// use. The struct is `None` if the code does not name it.
     pub uses: HashMap<String, HashMap<Option<String>, usize>>,
     /// The structs that the file defines, and their fields.
     pub own_structs: HashSet<String>,

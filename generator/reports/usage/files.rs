@@ -54,8 +54,8 @@ pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
     Ok(Usage::new(files, dependencies))
 }
 
-/// The files that an inclusion in the file `from` refers to. `named` are the paths that the user
-/// gave.
+/// The files that a `mod` or `include!` in the file `from` refers to. `named` are the paths that
+/// the user gave.
 fn follow(
     from: &str,
     inclusion: &Inclusion,

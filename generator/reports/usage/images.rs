@@ -7,15 +7,16 @@ use crate::model::{MinorRelease, ReleaseSpec};
 #[derive(Clone, Copy)]
 pub enum KernelImage {
     /// Machine code. The release is `None` if the file does not state it, or if the file exists
-    /// only after a build.
+    /// only after `cargo build`.
     Cubin(Option<MinorRelease>),
     Ptx(Option<MinorRelease>),
 }
 
 impl KernelImage {
-    /// The image that a launcher file embeds, if the command that generated it has `--arch`.
+    /// The kernels that a file from `codegen kernels` embeds, if the command that generated the
+    /// file has `--arch`.
     pub fn of_launcher(command: &[String]) -> Option<Self> {
-        // The words after `--` are for the compiler.
+        // The arguments after `--` are for the compiler.
         let own = command.split(|word| word == "--").next()?;
         let value = |flag: &str| Some(&own.windows(2).find(|pair| pair[0] == flag)?[1]);
         let release = value("--ctk").and_then(|text| text.parse().ok());
@@ -49,9 +50,9 @@ fn leading_version(text: &str) -> Option<(u16, u16)> {
 fn ptx_release(text: &str) -> Option<MinorRelease> {
     let (head, _) = text.split_once(".target")?;
     let (major, minor) = match leading_version(head.rsplit_once(".version")?.1)? {
-        // Every version before 7.0 is older than CUDA 11.0.
+        // Every PTX version before 7.0 is older than CUDA 11.0.
         (..=6, _) => (11, 0),
-        // CUDA 12.5 and 12.6 share version 8.5.
+        // CUDA 12.5 and 12.6 share PTX version 8.5.
         (8, minor @ 6..) => (12, minor.saturating_add(1)),
         (major, minor) => (major.saturating_add(4), minor),
     };

@@ -9,8 +9,8 @@ use super::cargo;
 use super::tokens::Tokens;
 
 pub struct Inclusion {
-    /// The paths that the file may have. A part that is known only during a build is written as
-    /// `$NAME`.
+    /// The paths that the included file may have. A part that is known only during `cargo build` is
+    /// written as `$NAME`.
     pub candidates: Vec<PathBuf>,
     pub line: usize,
     pub kind: InclusionKind,
@@ -98,7 +98,7 @@ fn path_attributes(tokens: &Tokens, at: usize) -> Vec<&str> {
 }
 
 /// The files that match a path with `*` in it. Returns `None` if the path has no `*`, or if it
-/// depends on the build.
+/// contains a `$NAME` that is known only during `cargo build`.
 fn matching_files(pattern: &Path) -> Option<Vec<PathBuf>> {
     let text = pattern.to_str().filter(|text| text.contains('*') && !text.contains('$'))?;
     let folder = pattern.ancestors().find(|part| !part.to_string_lossy().contains('*'))?;

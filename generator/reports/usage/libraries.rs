@@ -26,7 +26,8 @@ pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Resu
         let pairs = path.segments.windows(2);
         pairs.filter(|pair| module_release(&pair[0]).is_some()).map(|pair| &pair[1])
     }));
-    // A project may read a built-in library from other wheels, and have no snapshot of its own.
+    // A project may read a built-in library from other wheels, and have no snapshot of that library
+    // itself.
     let built_in = Store::built_in();
 
     let is_used = |library: &String| -> Result<bool> {

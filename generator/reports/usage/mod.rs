@@ -1,8 +1,8 @@
 //! Finds which declarations some Rust code uses, and where.
 //!
-//! It reads tokens, so it sees inside macros and needs no compiler. It recognises the names that
-//! our crate, bindgen and cudarc give to declarations. Code that cannot be read is an error,
-//! because skipping it would let a check pass without having seen that code.
+//! The search reads tokens, so it sees inside macros and needs no compiler. It recognises the names
+//! that the generated crate, bindgen and cudarc give to declarations. Code that cannot be read is
+//! an error, because skipping it would let a check pass without having seen that code.
 
 mod availability;
 mod c_names;

@@ -1,7 +1,7 @@
 //! Finds the names that a macro pastes together, as in `paste! { [<cublas $letter gemm>] }`.
 //!
-//! Macros are not expanded. Each variable may stand for any word of the code, so a pattern matches
-//! every name that the macro builds, and perhaps some more.
+//! Macros are not expanded. Each macro variable may stand for any word of the code, so a pattern
+//! matches every name that the macro builds, and perhaps some more.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,8 @@ pub fn normalize(word: &str) -> String {
 }
 
 impl PastePattern {
-    /// The pattern that starts here: `[<...>]`, `${concat(...)}`, or a `concat!` with a variable.
+    /// The pattern that starts at `at`: `[<...>]`, `${concat(...)}`, or a `concat!` with a
+    /// variable.
     pub fn at(tokens: &Tokens, at: usize) -> Option<Self> {
         let first = match tokens.word(at) {
             "[" if tokens.word(at + 1) == "<" && tokens.before(tokens.end(at), 2) == ">" => at + 2,
@@ -34,7 +35,7 @@ impl PastePattern {
             _ => return None,
         };
         let part = |next| match (tokens.before(next, 1), tokens.fragment(next)?) {
-            // This is a modifier such as `:upper`.
+            // This token is a `paste!` modifier such as `:upper`.
             (":", _) => None,
             ("$", _) | (_, "stringify") => Some(Piece::Variable),
             (_, text) => Some(Piece::Fixed(normalize(text.trim_end_matches('\0')))),

@@ -1,5 +1,5 @@
-//! Finds the paths in a file, such as `v13_3::driver::cuInit`. A `use` with braces gives one path
-//! for each name in them.
+//! Finds the Rust paths in a file, such as `v13_3::driver::cuInit`. A `use` with braces gives one
+//! path for each name in them.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -21,7 +21,7 @@ pub fn module_release(name: &str) -> Option<MinorRelease> {
     Some(MinorRelease { major: major.parse().ok()?, minor: minor.parse().ok()? })
 }
 
-/// The tokens of the `use` declaration that starts here, after the keyword.
+/// The tokens of the `use` declaration that starts at `at`, after the keyword.
 pub fn import_at(tokens: &Tokens, at: usize) -> Option<Range<usize>> {
     // `use<'a>` is a bound of an `impl Trait` type.
     if tokens.word(at) != "use" || tokens.word(at + 1) == "<" {

@@ -1,4 +1,4 @@
-//! Follows declarations to the types that they lead to, through parameters, fields and typedefs.
+//! Follows declarations to the types that they refer to, through parameters, fields and typedefs.
 
 use std::collections::VecDeque;
 
@@ -9,8 +9,8 @@ use crate::model::{Item, Toolkit};
 /// The name of a library, and the name of an item in it.
 pub type ItemKey<'a> = (&'a str, &'a str);
 
-/// Returns the starting items and every item that they refer to, directly or not. Each has the
-/// label of the nearest starting item.
+/// Returns the starting items and every item that they refer to, directly or not. Each comes with
+/// the `T` that `starts` gives for the nearest starting item.
 pub fn reachable<'a, T: Clone>(
     toolkit: &'a Toolkit,
     starts: impl IntoIterator<Item = (ItemKey<'a>, T)>,

@@ -75,8 +75,8 @@ impl RustFile {
         };
         file.add_identifiers(&tokens);
         match command {
-            // A launcher's strings are only its kernel images and the name of an optional symbol,
-            // so they are not searched for names.
+            // The strings in a file from `codegen kernels` are only its kernel images and the name
+            // of an optional symbol, so they are not searched for names.
             Some(command) => {
                 file.images.extend(KernelImage::of_launcher(&command).map(|image| (image, 1)))
             }

@@ -97,7 +97,7 @@ impl Tokens {
         self.text_of(at, &[TokenKind::Identifier, TokenKind::Punctuation]).unwrap_or_default()
     }
 
-    /// The [`Self::word`] that stands `distance` tokens before this one.
+    /// The [`Self::word`] that is `distance` tokens before `at`.
     pub fn before(&self, at: usize, distance: usize) -> &str {
         self.word(at.wrapping_sub(distance))
     }
@@ -145,8 +145,8 @@ impl Tokens {
         std::iter::successors(self.parent(at), |&inner| self.parent(inner))
     }
 
-    /// This token and the later tokens in its group. A nested group is represented by its opening
-    /// bracket.
+    /// The token at `from` and the later tokens in its group. A nested group is represented by its
+    /// opening bracket.
     pub fn siblings(&self, from: usize) -> impl Iterator<Item = usize> {
         let all = std::iter::successors(Some(from), |&at| Some(self.end(at)));
         // Only closing brackets and the end of the file have no line.

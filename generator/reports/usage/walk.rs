@@ -29,7 +29,7 @@ pub fn rust_files(root: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for entry in walk.filter_entry(|entry| !is_skipped(entry.path())) {
         let entry = match entry {
             Ok(entry) => entry,
-            // This is a symbolic link to a folder that is already being read.
+            // The entry is a symbolic link to a folder that is already being read.
             Err(error) if error.loop_ancestor().is_some() => continue,
             Err(error) => match error.path() {
                 Some(path) if is_skipped(path) => continue,
@@ -41,7 +41,10 @@ pub fn rust_files(root: &Path, excluded: &[PathBuf]) -> Result<Vec<PathBuf>> {
                     ),
                     false => continue,
                 },
-                _ => return Err(error).context(format!("cannot read all of {}", root.display())),
+                _ => return Err(error).context(format!(
+                    "cannot read all of {}; make it readable, or `--exclude` the unreadable path",
+                    root.display()
+                )),
             },
         };
         if entry.file_type().is_dir() && entry.depth() > 0 {

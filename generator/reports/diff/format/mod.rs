@@ -42,7 +42,7 @@ impl Diff {
         crate::reports::text::render(template, &ReportSections::new(self, markup))
     }
 
-    /// Prints a part of a diff as text, under the `summary` of the whole.
+    /// Prints a part of a diff as text, under the `summary` of the whole diff.
     pub(super) fn render_excerpt(&self, summary: String) -> Result<String> {
         let mut outline = ReportSections::new(self, Markup::Plain);
         outline.summary = summary;

@@ -13,7 +13,7 @@ use super::wording::platforms;
 use crate::model::is_reserved;
 use crate::reports::diff::{Change, Diff, Kind, Property, Severity, Verb};
 
-/// The template adds up to 17 other lines.
+/// The most bullets that fit on one screen, given that the template adds up to 17 other lines.
 const MAX_BULLETS: usize = 40;
 /// The most characters that a list of names may take.
 const LIST_WIDTH: usize = 80;
@@ -31,8 +31,8 @@ struct ReleaseNotes {
 /// A line of the notes, which is printed if there is room.
 struct Bullet {
     text: String,
-    /// If there is no room, these names go into one line that summarises the library's remaining
-    /// bullets.
+    /// If the bullet does not fit, these names go into one line that summarises the library's
+    /// remaining bullets.
     names: Vec<String>,
 }
 
@@ -65,7 +65,7 @@ pub fn render(diff: &Diff) -> Result<String> {
     crate::reports::text::render("notes.md", &notes)
 }
 
-/// Divides `total` evenly, giving no entry more than it wants.
+/// Divides `total` lines evenly, giving no section or library more than its number in `wants`.
 fn distribute(wants: Vec<usize>, total: usize) -> Vec<usize> {
     let mut distribute = vec![0; wants.len()];
     let wants = &wants;
@@ -120,8 +120,8 @@ fn names<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<String> {
     names
 }
 
-/// All removed declarations share one bullet. Every other declaration gets its own, in the section
-/// of its most severe change.
+/// All removed declarations share one bullet. Every other declaration gets its own bullet, in the
+/// section of its most severe change.
 fn breaking(changes: &[Change], severity: Severity) -> Vec<Bullet> {
     let (mut removed, mut bullets) = (Vec::new(), Vec::new());
     for changes in changes.chunk_by(Change::has_same_owner) {
@@ -181,8 +181,8 @@ fn codes(changes: &[Change]) -> Vec<Bullet> {
     new.filter_map(bullet).collect()
 }
 
-/// One bullet for each Doxygen group, largest first. Functions that only some targets gain come
-/// last.
+/// One bullet for the new functions of each Doxygen group, largest first. Functions that only some
+/// targets gain come last.
 fn functions(changes: &[Change]) -> Vec<Bullet> {
     let mut groups: IndexMap<_, Vec<&Change>> = IndexMap::new();
     for change in changes

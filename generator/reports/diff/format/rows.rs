@@ -109,7 +109,7 @@ pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Mar
     }
 }
 
-/// How far a field moved, if nothing else happened to it.
+/// How many bytes a field's offset changed by, if nothing else about the field changed.
 fn shift(change: &Change) -> Option<i128> {
     let only_moved = change.verb == Verb::Changed && change.differs == [Property::Offset];
     let old = change.old.as_ref().filter(|_| only_moved)?.integer(Property::Offset)?;

@@ -1,4 +1,4 @@
-//! Puts one change into words.
+//! Formats the description of one change, as plain text or as Markdown.
 
 use std::fmt::Display;
 
@@ -72,7 +72,8 @@ impl Markup {
         format!("{} -> {}", show(old, new), show(new, old))
     }
 
-    /// Describes the change on one line. The result is empty if the verb is description enough.
+    /// Describes the change on one line. The result is empty if "added" or "removed" says
+    /// everything.
     pub fn summary(self, change: &Change) -> String {
         let mut phrases = Vec::new();
         match (&change.old, change.verb) {
@@ -194,7 +195,7 @@ impl Markup {
     }
 }
 
-/// Both signatures of a function or a callback, if they differ.
+/// The old and the new signature of a function or a callback, if they differ.
 fn signatures(change: &Change) -> Option<(&Signature, &Signature)> {
     change.differs.iter().find_map(|&property| {
         match (change.before(property)?, change.after(property)?) {
