@@ -1,5 +1,5 @@
-//! Finds the minor releases that move to another patch release or to other wheels, and what such a
-//! move breaks for the crate's users.
+//! Finds the release modules whose headers change to another patch release or to other wheels, and
+//! what such a move breaks for the generated crate's users.
 
 use std::collections::BTreeSet;
 
@@ -16,13 +16,15 @@ use crate::reports::diff;
 pub struct Move<'a> {
     pub from: Toolkit,
     pub to: &'a Toolkit,
-    /// As in "13.3 from 13.3.0 to 13.3.1".
+    /// Describes the move for messages, as in "13.3 from 13.3.0 to 13.3.1".
     pub description: String,
-    /// The next release of the major, whose module re-exports from this one.
+    /// The next release with the same major version, whose module re-exports from the module of
+    /// `to`.
     next: Option<&'a Toolkit>,
 }
 
-/// The old patch release is taken from the snapshots, so that editing the manifest is checked too.
+/// The old patch release is taken from the snapshots, so that a move made by editing the manifest
+/// is found too.
 pub fn to_other_patches<'a>(
     pipeline: &Pipeline,
     before: &[Toolkit],
@@ -37,7 +39,7 @@ pub fn to_other_patches<'a>(
             .releases
             .iter()
             .find(|release| release.minor_release() == minor);
-        // A release of the history has no module, and so no users to break.
+        // A release in the manifest's `history` has no bindings, and so no users to break.
         let had_module = |it: &&Toolkit| {
             listed == Some(&it.release) || !pipeline.project.manifest.history.contains(&it.release)
         };
@@ -45,7 +47,8 @@ pub fn to_other_patches<'a>(
             || before.iter().filter(|it| it.release.minor_release() == minor).filter(had_module);
         let from = match (patches().find(|toolkit| toolkit.release != to.release), listed) {
             (Some(from), _) => from.clone(),
-            // A project that does not keep `generated/` still has users of the listed release.
+            // A project that does not keep `generated/` still has users of the release that its
+            // manifest lists.
             (None, Some(&listed)) if listed != to.release => pipeline
                 .project
                 .snapshots()?
@@ -102,10 +105,11 @@ impl<'a> Move<'a> {
         Ok(Some(report).filter(|report| !report.is_empty()))
     }
 
-    /// A sentence for each enum that two modules share now, and would not after the move.
+    /// A sentence for each enum that is one Rust type in two release modules now, and would be two
+    /// types after the move.
     ///
-    /// A new enumerator breaks no user of this module. But if the next release lacks that
-    /// enumerator, the next module can no longer re-export this module's type.
+    /// A new enumerator breaks no user of the moved release. But if the next release does not
+    /// declare that enumerator, its module can no longer re-export the moved release's enum.
     fn split_enums(&self, annotations: &AnnotationSet) -> Vec<String> {
         let Some(next) = self.next else { return Vec::new() };
         let mut split_enums = Vec::new();

@@ -1,4 +1,5 @@
-//! The pipeline from headers to crate, and the only place where one stage's result is handed to the next:
+//! The pipeline from headers to crate, and the only place where one stage's result is handed to the
+//! next:
 //!
 //! ```text
 //! fetch -> parse -> model -> lower -> render -> output
@@ -36,13 +37,13 @@ pub struct Pipeline<'a> {
     pub doc_source: DocSource,
 }
 
-/// What a run makes.
+/// What a run of codegen writes.
 pub enum Product {
-    /// A project's `generated/`. The releases of `history` get snapshots and no module. Those of
-    /// `known` are built in, and are only compared against.
+    /// A project's `generated/`. The releases in `history` get snapshots but no bindings. The
+    /// releases in `known` come from codegen's built-in snapshots, and are only compared against.
     Tree { origins: Origins, history: Vec<Toolkit>, known: Vec<Toolkit> },
-    /// A standalone crate, which has pins if it comes from wheels. `known` has the other releases,
-    /// which are only compared against.
+    /// A standalone crate, with a lock file in `pins` if its headers come from wheels. `known` has
+    /// the other releases, which are only compared against.
     Crate { banner: String, pins: Option<Lock>, known: Vec<Toolkit> },
 }
 
@@ -52,12 +53,12 @@ impl<'a> Pipeline<'a> {
         Ok(Self { project, selection, annotations, doc_source })
     }
 
-    /// The models of the releases, from their wheels.
+    /// Fetches the headers of `releases`, and parses them into one model for each release.
     pub fn releases(&self, fetcher: &mut Fetcher, releases: &[Release]) -> Result<Vec<Toolkit>> {
         self.releases_of(&self.selection, fetcher, releases)
     }
 
-    /// Like [`Self::releases`], for a part of the selection.
+    /// Like [`Self::releases`], for only the libraries and targets in `part`.
     pub fn releases_of(
         &self,
         part: &Selection,
@@ -85,7 +86,8 @@ impl<'a> Pipeline<'a> {
         })
     }
 
-    /// The model of the toolkit in `folder`, which must be of `release` if that is given.
+    /// The model of the toolkit in `folder`, which must be the CUDA release `release` if one is
+    /// given.
     pub fn installed(&self, folder: &Path, release: Option<ReleaseSpec>) -> Result<Toolkit> {
         self.model(&fetch::installed(&self.project.manifest, folder, release, &self.selection)?)
     }
@@ -115,8 +117,8 @@ impl<'a> Pipeline<'a> {
         Ok(parse::merge(headers.release, parsed?))
     }
 
-    /// Brings `folder` up to date, and returns the version bump that this calls for. `toolkits`
-    /// come oldest first.
+    /// Brings `folder` up to date, and returns the version bump that the changes to the crate
+    /// require. `toolkits` come oldest first.
     pub fn write(
         &self,
         toolkits: &[Toolkit],
@@ -128,7 +130,8 @@ impl<'a> Pipeline<'a> {
         let kept = files.iter().filter(|(path, _)| !written.before.contains_key(*path));
         let replaced = written.before.iter().filter_map(|(path, old)| Some((path, old.as_ref()?)));
         let old = product.crate_among(kept.chain(replaced));
-        // A project's lock is written after its first crate, so there has been one before.
+        // A project's lock file is written after its first crate, so a lock file proves that a
+        // crate was generated before.
         let is_pinned = self.project.home.as_ref().is_some_and(|home| home.lock_path().exists());
         let bump = match product {
             Product::Tree { .. } if old.is_empty() && is_pinned => {
@@ -193,7 +196,8 @@ impl<'a> Pipeline<'a> {
         Ok(files)
     }
 
-    /// Only `toolkits` get modules. The `known` releases date the items and decide the ABI checks.
+    /// Only `toolkits` get release modules. The `known` releases help to find when each item was
+    /// added, and which ABI checks are needed.
     fn render<'t>(
         &self,
         toolkits: &'t [Toolkit],
@@ -250,7 +254,8 @@ impl Product {
     }
 }
 
-/// The words of a comment that a snapshot has only the digest of, if the cache has its header.
+/// Looks up the text of a status code's comment in the cached headers, since a snapshot stores only
+/// its hash. `None` if the header is not in the cache.
 pub fn recall(
     fetcher: &Fetcher,
     release: Release,

@@ -1,7 +1,9 @@
-//! Decides which of a project's snapshots can be trusted, and parses the other libraries again.
+//! Decides which of a project's snapshots can be reused, and parses the headers of the other
+//! libraries again.
 //!
-//! A snapshot is trusted while its checksum is right and its inputs are unchanged. The default
-//! libraries of a release that the user names are parsed all the same, since their wheels are small.
+//! A snapshot is reused ("trusted") while its checksum is right and its inputs are unchanged. In a
+//! release that the user asks for, the manifest's `default_libraries` are always parsed, since
+//! their wheels are small.
 
 use std::collections::BTreeMap;
 
@@ -18,18 +20,19 @@ use crate::project::manifest::{DocSource, Selection};
 
 /// The snapshots that the project had before this run.
 pub struct StoredSnapshots {
-    /// The models, without those of damaged snapshots.
+    /// The model of each release, without the libraries whose snapshots are damaged.
     pub toolkits: Vec<Toolkit>,
     pub origins: Origins,
-    /// Each damaged snapshot's release and library, its origin if that can be read, and its error.
+    /// Each damaged snapshot's release and library, its recorded wheels and inputs if those can be
+    /// read, and its error.
     damaged: Vec<((Release, String), Option<Origin>, Error)>,
 }
 
 impl StoredSnapshots {
     pub fn read(home: &Home, pipeline: &Pipeline) -> Result<Self> {
         let (store, libraries) = (home.snapshots(), &pipeline.project.manifest.libraries);
-        // A snapshot that was migrated from format 1 records no origin. Its inputs are unknown, and
-        // its wheels are among those of the lock.
+        // A snapshot that was migrated from format 1 does not record what it was made from. Its
+        // inputs are unknown, and its wheels are among those in the lock file.
         let wheels = home.lock()?.sha256.keys().map(ToString::to_string).collect();
         let unknown = Origin { wheels, inputs: String::new() };
         let mut stored =
@@ -58,8 +61,9 @@ impl StoredSnapshots {
         Ok(stored)
     }
 
-    /// A damaged snapshot is simply made again. It is an error if its release or its wheels are
-    /// changing, because nothing then shows what that change breaks.
+    /// A damaged snapshot is regenerated with a warning. The damage is an error if the snapshot's
+    /// release or wheels are being replaced, because the old snapshot is needed to show what that
+    /// change breaks.
     pub fn check_damaged(self, new_origins: &Origins) -> Result<()> {
         for (key, old, error) in self.damaged {
             let Some(new) = new_origins.get(&key) else { return Err(error) };
@@ -79,14 +83,14 @@ impl StoredSnapshots {
     }
 }
 
-/// What a release is to this run.
+/// Why a CUDA release is part of this run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReleaseRole {
-    /// The user named it, with `--ctk` or `--all`.
+    /// The user asked for the release, with `--ctk` or `--all`.
     Requested,
-    /// It has a module, and the user did not name it.
+    /// The release has bindings in the project, and the user did not ask for it.
     Committed,
-    /// It has snapshots and no module.
+    /// The release is in the manifest's `history`, so it has snapshots but no bindings.
     History,
 }
 
@@ -97,7 +101,7 @@ pub struct ReleasePlan {
     /// these without downloading them.
     pub outdated: Vec<String>,
     to_parse: Vec<String>,
-    /// The libraries whose snapshots record no inputs, and whose wheels cannot be had offline.
+    /// The libraries whose snapshots record no inputs, and whose wheels are not available offline.
     unverified: Vec<String>,
     /// The libraries that the release has.
     present: Vec<String>,
@@ -105,7 +109,7 @@ pub struct ReleasePlan {
 }
 
 impl ReleasePlan {
-    /// With `refresh`, no snapshot is trusted.
+    /// With `refresh`, no snapshot is reused.
     pub fn new(
         pipeline: &Pipeline,
         fetcher: &mut Fetcher,
@@ -119,7 +123,7 @@ impl ReleasePlan {
             if is_history { manifest.select(&[], &[])? } else { pipeline.selection.clone() };
         let units = fetcher.planner(release).plan(&selection)?.units;
         let origins = pipeline.origins(&selection, fetcher, release)?;
-        // Snapshots have no comments, so quoting the headers means parsing all of them.
+        // Snapshots have no comments, so `--text header` needs every library to be parsed.
         let parses_all = refresh || (pipeline.doc_source == DocSource::Header && !is_history);
         let (mut outdated, mut to_parse, mut unverified) = (Vec::new(), Vec::new(), Vec::new());
         for library in &selection.libraries {
@@ -135,7 +139,8 @@ impl ReleasePlan {
             {
                 unverified.push(library.clone());
             } else if !manifest.header_folders(library).is_empty() {
-                // Only a wheel's pin proves that headers are unchanged, and a folder has no pin.
+                // Only a wheel's hash in the lock file proves that headers are unchanged, and a
+                // local folder has no such hash.
                 to_parse.push(library.clone());
             } else if origins.get(library).is_some_and(|origin| recorded != Some(origin)) {
                 to_parse.push(library.clone());
@@ -144,8 +149,8 @@ impl ReleasePlan {
         }
         if !unverified.is_empty() {
             progress::warning(format_args!(
-                "the snapshots of {release} do not record their inputs, and are taken as they are; \
-                 run `codegen --all` without --offline to make them again"
+                "the snapshots of {release} do not record their inputs, so they may be out of \
+                 date; run `codegen --all` without --offline to regenerate them"
             ));
         }
         let present = origins.into_keys().collect();
@@ -153,14 +158,14 @@ impl ReleasePlan {
     }
 }
 
-/// The model of each planned release, in that order.
+/// The model of each release, in the order of `plans`.
 pub fn models(
     pipeline: &Pipeline,
     fetcher: &mut Fetcher,
     stored: &StoredSnapshots,
     plans: &[ReleasePlan],
 ) -> Result<Vec<Toolkit>> {
-    // Releases that need the same libraries share their runs of pip.
+    // Releases that need the same libraries are fetched together, with fewer runs of pip.
     let mut batches: BTreeMap<Vec<&str>, Vec<Release>> = BTreeMap::new();
     for plan in plans.iter().filter(|plan| !plan.to_parse.is_empty()) {
         let libraries = pipeline.project.manifest.with_needs(&plan.to_parse);
@@ -184,7 +189,8 @@ pub fn models(
         }
         toolkit.apis.sort_by_key(|api| order.iter().position(|library| *library == api.library));
         if pipeline.doc_source == DocSource::Own {
-            // A parsed release must render as it will later from its snapshots.
+            // Snapshots have no comments, and a release must render the same whether it was just
+            // parsed or is read from its snapshots.
             toolkit.comments.clear();
         }
         toolkit
@@ -192,7 +198,8 @@ pub fn models(
     Ok(toolkits.collect())
 }
 
-/// What each new snapshot is made from. Call it after [`models`], whose downloads pin new wheels.
+/// The wheels and inputs that each new snapshot records. Call this after [`models`], whose
+/// downloads add new wheels to the lock.
 pub fn origins(pipeline: &Pipeline, fetcher: &Fetcher, plans: &[ReleasePlan]) -> Result<Origins> {
     let mut all = Origins::new();
     for ReleasePlan { release, selection, unverified, .. } in plans {

@@ -1,8 +1,8 @@
 //! Turns C names into Rust identifiers that clash with no keyword, no name that the generated code
 //! uses, and no other C name.
 //!
-//! A test keeps the lists below complete. It collects every word of the shipped macros and of the
-//! renderer, and compiles a header that uses each word as every kind of C name.
+//! A test keeps the lists below complete. It collects every word in the generated crate's macros
+//! and in `render`, and compiles a header that uses each word as every kind of C name.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -31,8 +31,8 @@ const RESERVED: &[&str] = &[
 /// The other types, traits and crates that generated code refers to, apart from the scalar types.
 const USED_TYPES: &[&str] = &["Clone", "Copy", "Eq", "c_void", "std", "str"];
 
-/// The variables in the crate's macros and in `derive`. A constant or a newtype with such a name
-/// would turn the variable into a pattern, which macro hygiene does not prevent.
+/// The variables in the generated crate's macros and in `derive`. A constant or a newtype with such
+/// a name would turn the variable into a pattern, which macro hygiene does not prevent.
 #[rustfmt::skip]
 const USED_VARIABLES: &[&str] = &[
     "answer", "call", "code", "count", "error", "f", "function", "length", "name", "names",
@@ -54,7 +54,8 @@ pub fn is_keyword(name: &str) -> bool {
     KEYWORDS.contains(&name)
 }
 
-/// Whether the name is unavailable to a header's item, even as an alias for users.
+/// Whether the name is unavailable to a header's item, even as an alias that only the crate's users
+/// see.
 pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
 }

@@ -1,5 +1,5 @@
-//! Writes the parameter and result types of a checked function. The renderer and the list of the
-//! public surface both use this, so they cannot disagree.
+//! Writes the parameter and result types of a `checked` wrapper. Both `render` and the public API
+//! listing in `surface` use this file, so they cannot disagree.
 
 use super::{CallKind, CheckedFunction, Content, ParamKind, Pointee};
 use crate::model::{Access, Type};

@@ -23,12 +23,14 @@ pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
                 let value = ConstValue::Record(each.collect::<Option<_>>()?);
                 Some(Shape::Constant { ty: Some(RustEq(ty.clone())), value })
             });
-            return shape
-                .context("the constant's value does not match its type; regenerate the snapshot");
+            return shape.context(
+                "the constant's value does not match its type; regenerate the snapshot with \
+                 `codegen --all --refresh`",
+            );
         }
         (_, Some(ty), _) => ty,
         (_, _, Some(ty)) => ty.clone(),
-        // Plain numbers are mostly passed as flags, and flag parameters are unsigned.
+        // Constants without a type are mostly passed as flags, and flag parameters are unsigned.
         (Value::Int(0..), ..) => Type::Scalar(Scalar::UInt),
         _ => Type::Scalar(Scalar::Int),
     };
@@ -40,7 +42,8 @@ pub fn shape(view: View, name: &str, constant: &Constant) -> Result<Shape> {
     Ok(Shape::Constant { ty: Some(RustEq(ty)), value })
 }
 
-/// The type that the annotations give the constant, unless this release lacks that type.
+/// The type that `constant_types` in the annotations gives the constant. `None` if this release
+/// does not declare that type.
 fn annotated(view: View, name: &str) -> Option<Type> {
     let ty = view.annotations.constant_type(name)?;
     match Scalar::from_rust_name(ty) {
@@ -87,8 +90,9 @@ fn literal(view: View, ty: &Type, value: &Value) -> Option<ConstValue> {
 /// Converts one nonzero member of a struct constant. Returns `None` if the type has no such member,
 /// or the member cannot hold the value.
 ///
-/// A struct constant is printed as zeros followed by assignments. Unlike a struct expression, that
-/// defines every byte of a union, and never names a member's type, which another library may own.
+/// A struct constant is printed as zeros followed by assignments. Unlike a struct literal, this
+/// initializes every byte of a union, and never names a member's type, which may belong to another
+/// library.
 fn assignment<'a>(mut view: View<'a>, mut ty: &'a Type, part: &Part) -> Option<Assignment> {
     let (mut place, mut bits) = (Vec::new(), None);
     for step in &part.path {

@@ -1,9 +1,10 @@
-//! Lists by name everything that each module inherits, for rustdoc.
+//! Lists by name, for rustdoc, everything that a library's module re-exports from the previous
+//! release.
 //!
-//! Rustdoc expands a glob import without checking which names the module shadows. It would show the
-//! older definition of a redefined item, and items that were removed. So it is given each name
-//! instead. Nearly all names are never changed by a later release, and those are listed only once,
-//! for the release that defines them.
+//! Rustdoc expands a glob import without checking which names the module shadows, so it would show
+//! removed items and the older definition of a redefined item. It therefore gets explicit
+//! re-exports instead. Most items never change in a later release, and are listed only once, under
+//! the release that defines them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,8 @@ use super::{
     inherit, merge_targets, without,
 };
 
-/// Item names, keyed by the path of the documentation page that shows them.
+/// Item names, keyed by the path of the submodule whose rustdoc page shows them. The empty path is
+/// the library's module.
 type Pages = BTreeMap<&'static str, TargetsByName>;
 
 pub fn fill(releases: &mut [ReleaseModule]) {
@@ -38,8 +40,8 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     });
 }
 
-/// Returns the names that the module inherits. `shown` holds the names on the previous release's
-/// pages, and is updated to those on this module's pages.
+/// Returns the names that `module` re-exports from the previous release. `shown` has the names on
+/// the previous release's rustdoc pages, and is updated to the names on the pages of `module`.
 fn inherited_names(module: &Module, shown: &mut Pages) -> Pages {
     let older =
         module.definitions.iter().filter(|(_, definition)| definition.origin != module.release);
@@ -73,8 +75,8 @@ fn non_header_names(module: &Module) -> BTreeSet<String> {
     submodules.chain(loader).map(str::to_owned).chain(prelude).collect()
 }
 
-/// The module's own names that all later releases inherit. `later` holds the inherited names of
-/// each of those releases.
+/// The items that `module` defines and that all later releases re-export unchanged. `later` has the
+/// re-exported names of each later release.
 fn stable(module: &Module, later: &[Pages]) -> BTreeMap<NameList, TargetsByName> {
     let mut lists: BTreeMap<NameList, TargetsByName> = BTreeMap::new();
     for (name, definition) in module.own().filter(|_| !later.is_empty()) {
@@ -101,8 +103,9 @@ fn page(path: &str, names: &TargetsByName, earlier: &[&mut Module]) -> Inherited
 }
 
 impl NameList {
-    /// Whether the page at `path` includes this list. A `per_thread` page shows only the few
-    /// functions that depend on the default stream, so it includes neither list.
+    /// Whether the rustdoc page of the submodule at `path` shows the names in this list. A
+    /// `per_thread` submodule shows only the few functions that depend on the default stream, so it
+    /// uses no list.
     fn is_on(self, path: &str) -> bool {
         path.is_empty() || self == Self::Functions && !path.ends_with("per_thread")
     }

@@ -1,5 +1,5 @@
-//! Turns each enum into a newtype that accepts any value. An enumerator that only counts the others
-//! becomes a constant of the module.
+//! Turns each enum into a newtype that accepts any value. An enumerator that only counts the
+//! others, such as a trailing `MAX`, becomes a free constant.
 
 use anyhow::{Result, bail, ensure};
 
@@ -7,7 +7,8 @@ use super::view::View;
 use super::{ConstValue, EnumKind, EnumValue, RustEnum, RustEq, Shape};
 use crate::model::{self, Item, PerTarget, Scalar, Target, Type, Value};
 
-/// The enum on one target. Its values are added later by [`values`], which looks at all targets.
+/// The enum's Rust definition on one target. Its values are added later by [`values`], which looks
+/// at all targets.
 pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape> {
     let kind = if view.annotations.status_type() == Some(name) {
         let codes = loader_codes(enumeration.size);
@@ -37,7 +38,8 @@ pub fn shape(view: View, name: &str, enumeration: &model::Enum) -> Result<Shape>
     Ok(Shape::Enum(RustEnum { repr, kind, has_warnings, values, rust_names }))
 }
 
-/// The range of codes that support/status.rs uses for loader errors, in a status of `size` bytes.
+/// The range of codes that support/status.rs uses for loader errors, in a status enum of `size`
+/// bytes.
 fn loader_codes(size: u64) -> std::ops::RangeInclusive<i128> {
     match size {
         1 => 0x7C..=0x7E,
@@ -67,7 +69,8 @@ pub fn repr(view: View, name: &str, enumeration: &model::Enum) -> Scalar {
     }
 }
 
-/// The enumerators, counters included, on each target that the module is compiled for.
+/// All enumerators of the enum `name`, even counting ones such as `MAX`, with their values on each
+/// target in `views`.
 pub fn values(views: &[(Target, View)], name: &str, shapes: &PerTarget<Shape>) -> Vec<EnumValue> {
     let declared = views.first().map(|(_, view)| view.api.enum_values(name)).unwrap_or_default();
     let each = declared.into_iter().map(|(name, numbers)| {

@@ -7,8 +7,8 @@ use crate::project::manifest::Manifest;
 /// The `cfg` predicate that is true if the Cargo feature of any of these libraries is enabled.
 pub fn any_of<'a>(manifest: &Manifest, libraries: impl IntoIterator<Item = &'a str>) -> String {
     let all = BTreeSet::from_iter(libraries);
-    // A library's feature enables those of its dependencies, so it need not be listed beside one of
-    // them.
+    // A library's feature enables the features of its dependencies, so the library is left out if
+    // one of its dependencies is listed.
     let is_implied = |name: &str| {
         manifest.libraries[name].needs.iter().any(|needed| all.contains(needed.as_str()))
     };

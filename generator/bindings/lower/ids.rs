@@ -1,5 +1,6 @@
-//! Finds the arguments that carry the constants of the annotation `[ids]`, so that a function can
-//! translate them for the loaded library. `compat` decides which numbers need translating.
+//! Finds the arguments that contain an id: a constant that is listed under `[ids]` in the
+//! annotations, because library versions number it differently. The generated function translates
+//! each id for the loaded library, and `compat` decides which numbers need translating.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -38,7 +39,8 @@ pub fn passed<'a>(
     sets.iter().filter_map(of_set).collect()
 }
 
-/// The Rust name of the entry's field, if `ty` is the entry's struct and the field is an integer.
+/// The Rust name of the integer field that holds the id, if `ty` is the struct that the `[ids]`
+/// entry names.
 fn id_field<'a>(view: View<'a>, ty: &'a Type, entry: &Ids) -> Option<String> {
     let (found, wanted) = (view.resolve(ty)?, Type::named(&entry.ty));
     let Item::Record(record) = found.item else { return None };
@@ -60,7 +62,8 @@ fn pointer_form(view: View, name: &str, function: &Function, param: usize) -> Fo
     }
 }
 
-/// A malformed role is ignored here, because generating the checked functions reports it.
+/// A malformed `[roles]` entry is ignored here, because it is reported when the `checked` wrappers
+/// are generated.
 fn role(view: View, name: &str, function: &Function, param: usize) -> Option<Role> {
     let may_apply = |key: &str| key.split_once('(').is_none_or(|(own, _)| own.trim() == name);
     let entries = view.annotations.roles.as_ref()?.iter().filter(|(key, _)| may_apply(key));
@@ -70,7 +73,8 @@ fn role(view: View, name: &str, function: &Function, param: usize) -> Option<Rol
     Some(entry.roles[param].clone())
 }
 
-/// Returns a warning for each function whose ids cannot be translated.
+/// Returns a warning for each function whose `[ids]` constants cannot be translated to the loaded
+/// library's numbers.
 pub fn warnings(releases: &[ReleaseModule]) -> Vec<String> {
     let mut all = BTreeSet::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
@@ -92,7 +96,8 @@ pub fn warnings(releases: &[ReleaseModule]) -> Vec<String> {
     all.into_iter().collect()
 }
 
-/// Lists its earlier and later numbers in the documentation of each renumbered constant.
+/// Adds a note to the documentation of each renumbered constant, with the constant's number in each
+/// CUDA release.
 pub fn document(catalog: &Catalog, module: &mut Module) {
     for pattern in catalog.annotations_of(&module.library).ids.keys() {
         let Numbering { releases, renumbered } = Numbering::new(catalog, &module.library, pattern);

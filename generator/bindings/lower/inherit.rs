@@ -1,5 +1,6 @@
 //! Decides which definitions each release re-exports from the release before. A definition is
-//! inherited if it is unchanged on all targets, and so is everything that it refers to.
+//! re-exported, or "inherited", if neither it nor anything that it refers to has changed on any
+//! target.
 
 use std::collections::{HashMap, HashSet};
 
@@ -71,14 +72,14 @@ fn is_same(old: &Definition, new: &Definition) -> bool {
             (old.repr, &old.kind) == (new.repr, &new.kind)
                 && first_lost(values, |name| kept.get(name).copied()).is_none()
         }
-        // The guard is ignored because equal structs give equal guards, and the group because it
-        // only chooses a file.
+        // `guard` is not compared, because equal structs give equal guards. `group` is not
+        // compared, because it only chooses the output file.
         (Some(Shape::Function(old)), Some(Shape::Function(new))) => {
             (&old.symbol, &old.per_thread_symbol) == (&new.symbol, &new.per_thread_symbol)
                 && (old.deprecated, old.returns_status) == (new.deprecated, new.returns_status)
                 && old.signature == new.signature
         }
-        // All handles have the same shape, so only the struct tag distinguishes them.
+        // All pointer handles wrap the same Rust type, so only the C struct tag distinguishes them.
         (Some(Shape::Handle { .. }), _) if old.declaration.tag != new.declaration.tag => false,
         (old, new) => old == new,
     };
@@ -105,8 +106,8 @@ fn dropped(module: &Module, base: &Module) -> Vec<Dropped> {
     dropped
 }
 
-/// Adds this release's new enumerators to each inherited enum, in the earlier module that defines
-/// it.
+/// For each enum that `module` re-exports from an earlier release, adds the new enumerators to that
+/// earlier release's definition.
 fn add_new_values(module: &Module, earlier: &mut [ReleaseModule]) {
     for (name, definition) in &module.definitions {
         let Some(enumeration) = definition.enumeration() else { continue };
@@ -128,8 +129,8 @@ fn add_new_values(module: &Module, earlier: &mut [ReleaseModule]) {
     }
 }
 
-/// Groups the libraries' modules into chains, oldest first, in which each module inherits from the
-/// one before.
+/// Groups each library's modules into chains, oldest release first, in which every module
+/// re-exports from the one before.
 pub fn chains(releases: &mut [ReleaseModule]) -> Vec<Vec<&mut Module>> {
     let modules = releases.iter_mut().flat_map(|release| &mut release.modules);
     let mut chains: Vec<Vec<&mut Module>> = Vec::new();

@@ -13,7 +13,8 @@ pub struct Input<'a> {
     pub toolkits: &'a [Toolkit],
     /// Every known release, including those that are not generated.
     pub history: &'a History<'a>,
-    /// The same manifest, annotations and history, for questions about compatibility.
+    /// Answers questions about compatibility between library versions, from `manifest`,
+    /// `annotations` and `history`.
     pub catalog: &'a Catalog<'a>,
     pub doc_source: DocSource,
     pub flavor: Flavor,

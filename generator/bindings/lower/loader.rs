@@ -1,4 +1,5 @@
-//! Decides what the crate looks for at run time, from the manifest's `load` tables.
+//! Decides which shared libraries the generated crate looks for at run time, from the manifest's
+//! `load` tables.
 
 use std::collections::BTreeSet;
 
@@ -13,12 +14,14 @@ use crate::project::manifest::{Library, Load, Manifest, PerMajor, WheelName};
 #[derive(Default, Serialize)]
 pub struct Static<'a> {
     ident: String,
-    /// The name for each major release, if all of them share this static.
+    /// One alias of the static for each major release, if all major releases share the static.
     aliases: Vec<String>,
     doc: String,
-    /// True if the library's feature is on, or the feature of a library that depends on it.
+    /// The `cfg` predicate that is true if the Cargo feature of this library, or of a library that
+    /// depends on it, is enabled.
     cfg: String,
-    /// `None` if the library has no module, and is only loaded as a dependency.
+    /// The library's Cargo feature. `None` if the library has no bindings, and is only loaded as a
+    /// dependency.
     feature: Option<&'a str>,
     title: &'a str,
     major: Option<u16>,
@@ -42,7 +45,8 @@ pub struct Static<'a> {
     hint: String,
 }
 
-/// The libraries of other major releases that the loader may use when a module's own is missing.
+/// The same library in other major CUDA releases, which the loader may fall back to if the one for
+/// the bindings' major release is not installed.
 #[derive(Serialize)]
 struct CrossMajor {
     others: Vec<String>,
@@ -82,13 +86,14 @@ pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     statics
 }
 
-/// The major releases in which the crate has a module for the library.
+/// The major releases in which the crate has bindings for the library.
 fn module_majors(input: &Input, library: &str) -> BTreeSet<u16> {
     let toolkits = input.toolkits.iter().filter(|toolkit| toolkit.api(library).is_some());
     toolkits.map(|toolkit| toolkit.release.major).collect()
 }
 
-/// The major releases of the library's modules, and those that the loader may fall back to.
+/// The major releases in which the library has bindings, and those that the loader may fall back
+/// to.
 fn searched_majors(input: &Input, library: &str) -> BTreeSet<u16> {
     let mut majors = module_majors(input, library);
     if !majors.is_empty() {
@@ -115,7 +120,8 @@ fn users<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
     users
 }
 
-/// What is loaded before a library: the parts of the driver that it opens, then other libraries.
+/// The libraries to load before `library`: those that it opens by file name, such as the driver,
+/// and then its other dependencies.
 fn needs<'a>(manifest: &Manifest, library: &'a Library) -> IndexSet<&'a str> {
     let opens: Vec<_> = match &library.load.opens {
         Some(opens) => opens.iter().collect(),
@@ -163,7 +169,8 @@ fn toolkit_static<'a>(
     }
 }
 
-/// A process has one display driver, so all major releases share its libraries.
+/// A process has one display driver, so all major releases share one static for each library that
+/// the driver installs.
 fn driver_static<'a>(
     input: &Input<'a>,
     name: &'a str,
@@ -186,7 +193,8 @@ fn driver_static<'a>(
     }
 }
 
-/// The fields that toolkit and driver libraries have in common, for the wanted major releases.
+/// The fields that toolkit and driver libraries have in common, for the major releases that
+/// `wanted` accepts.
 fn files_and_probes<'a>(title: &'a str, load: &Load, wanted: impl Fn(u16) -> bool) -> Static<'a> {
     let is_dll = |name: &String| name.to_ascii_lowercase().ends_with(".dll");
     let (windows, linux) = select(&load.pieces, &wanted).into_iter().partition(is_dll);
@@ -224,7 +232,8 @@ fn file_names(load: &Load, wanted: impl Fn(u16) -> bool) -> FileNames {
     FileNames { linux: select(&load.linux, &wanted), windows: select(&load.windows, &wanted) }
 }
 
-/// The names listed for the wanted major releases, newest release first, without duplicates.
+/// The names listed for the major releases that `wanted` accepts, newest release first, without
+/// duplicates.
 fn select(names: &PerMajor<Vec<String>>, wanted: impl Fn(u16) -> bool) -> Vec<String> {
     let lists = names.iter().rev().filter(|(major, _)| wanted(**major));
     let unique: IndexSet<_> = lists.flat_map(|(_, names)| names).collect();

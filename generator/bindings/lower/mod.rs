@@ -1,4 +1,4 @@
-//! Makes every decision about the crate: names, types, and which module defines what.
+//! Makes every decision about the generated crate: names, types, and which module defines what.
 //!
 //! For each major release, `shapes` turns each library's items into Rust definitions, `shared`
 //! moves the types that several libraries declare into one module, and `inherit` keeps in each
@@ -47,7 +47,7 @@ pub struct Crate<'a> {
     pub package: Package<'a>,
     pub releases: Vec<ReleaseModule>,
     pub status_pages: Vec<StatusPage>,
-    /// Messages about entries that the maintainer should add to the annotations.
+    /// Messages about entries that the user should add to the annotations.
     pub warnings: Vec<String>,
 }
 

@@ -32,14 +32,14 @@ struct CargoFeature<'a> {
 pub struct ReleaseContext<'a> {
     pub module: String,
     version: String,
-    /// The module of the previous release with the same major version.
+    /// The name of the previous release module with the same major version, such as `v13_2`.
     base: Option<String>,
-    /// The `cfg` predicate of the targets on which the module is private, and exists only for later
-    /// releases to re-export from.
+    /// The `cfg` predicate of the targets on which the release module is private, and exists only
+    /// for later releases to re-export from.
     private_on: Option<String>,
     has_shared: bool,
-    /// Whether this is the newest release of some library. Only those are built on docs.rs, which
-    /// limits the size.
+    /// Whether this is the newest release of some library. Only such releases are documented on
+    /// docs.rs, which limits the size of the documentation.
     pub is_newest: bool,
     libraries: Vec<LibraryContext<'a>>,
 }

@@ -1,10 +1,12 @@
-//! Finds the flag that `[per_thread_flags]` adds to an argument in per-thread mode.
+//! Finds the flag that a function's `per_thread` version adds to an argument, according to
+//! `[per_thread_flags]` in the annotations.
 
 use super::DefaultFlag;
 use super::view::View;
 use crate::model::{Constant, Function, Item, Value};
 
-/// `None` if the function has no entry, or the release lacks something that the entry names.
+/// `None` if the function has no `[per_thread_flags]` entry, or this release does not declare the
+/// parameter or a constant that the entry names.
 pub fn flag<'a>(view: View<'a>, name: &str, function: &'a Function) -> Option<DefaultFlag> {
     let entry = view.annotations.per_thread_flags.get(name)?;
     let params = &function.signature.params;

@@ -44,7 +44,8 @@ fn single(target: Target) -> String {
 /// Chooses the target whose declarations a release uses on `missing`, a target that only later
 /// releases support.
 ///
-/// The later releases re-export from this one, so it has to compile on that target too.
+/// The later releases re-export from the earlier release's module, so that module has to compile on
+/// that target too.
 pub fn substitute_target(missing: Target, present: TargetSet) -> Option<Target> {
     (present & missing.os().into()).first()
 }

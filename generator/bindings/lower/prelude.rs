@@ -1,5 +1,6 @@
-//! Decides what each library's `prelude` re-exports: the types, the constants and the checked
-//! functions. Like the other submodules, it lists only what differs from the previous release.
+//! Decides what each library's `prelude` re-exports: the types, the constants and the `checked`
+//! wrappers. Like the other submodules, a prelude lists only what differs from the previous
+//! release.
 
 use rayon::prelude::*;
 
@@ -28,8 +29,9 @@ fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude
     let items = items(module.own(), |_| true);
     let checked = module.checked();
     let functions = checked.map(|submodule| submodule.contents.names()).unwrap_or_default();
-    // A name that the prelude imports needs no hiding, since the import also brings in the private
-    // item that hides the old name in the other namespace.
+    // A name that the prelude imports from the library's module needs no hiding here. The import
+    // also brings in that module's private item, which shadows the old name in the other namespace
+    // (types or values).
     let dropped = [Namespace::Type, Namespace::Value].map(|namespace| {
         let mut lost = base.map(|base| lost(base, module, namespace)).unwrap_or_default();
         if namespace == Namespace::Value {
@@ -45,7 +47,8 @@ fn prelude(name: &str, module: &Module, base: Option<&Module>) -> Option<Prelude
     (base.is_none() || !is_same).then_some(prelude)
 }
 
-/// The types and constants of `base` that `module` has removed or turned into functions.
+/// The types and constants of the previous release, `base`, that `module` has removed or turned
+/// into functions.
 fn lost(base: &Module, module: &Module, namespace: Namespace) -> TargetsByName {
     let [before, now] = [base, module].map(|module| {
         let all = module.definitions.iter().map(|(name, definition)| (name.as_str(), definition));

@@ -45,7 +45,8 @@ pub fn version(load: &Load) -> Option<String> {
     })
 }
 
-/// The source of `Spec::own_major`: the major version, and the file name prefixes that it follows.
+/// The Rust source for `Spec::own_major`: the major version of a library that is versioned apart
+/// from the toolkit, and the text that comes before that number in the library's file names.
 pub fn own_major(load: &Load, major: Option<u16>) -> String {
     let Some(major) = major else { return "None".to_owned() };
     let names = load.linux.values().chain(load.windows.values()).flatten();
@@ -54,7 +55,8 @@ pub fn own_major(load: &Load, major: Option<u16>) -> String {
     format!("Some(({major}, &{:?}))", Vec::from_iter(prefixes))
 }
 
-/// A copy of `load` in which the file names contain the given major version of the library itself.
+/// A copy of `load` with `major` as the version number in its file names. `major` is the library's
+/// version, not the CUDA release's.
 pub fn for_version(load: &Load, major: Option<u16>) -> Load {
     let mut renamed = load.clone();
     let Load { linux, windows, companions, parts, pieces, major: probe, .. } = &mut renamed;
@@ -73,7 +75,8 @@ pub fn for_version(load: &Load, major: Option<u16>) -> Load {
     renamed
 }
 
-/// Splits a file name into the text before and after the library's own major version.
+/// Splits a file name into the text before and after the library's major version, such as the 9 in
+/// `libcudnn.so.9`.
 fn around_major<'a>(load: &Load, name: &'a str) -> Option<(&'a str, &'a str)> {
     load.version_in_names.iter().find_map(|text| {
         let (start, rest) = name.split_at(name.rfind(text)? + text.len());

@@ -11,14 +11,15 @@ use crate::rust::layout::{Layout, Repr, Slot};
 use crate::rust::names;
 use crate::rust::names::NameAllocator;
 
-/// Limits for the crate's `Debug` macro, which copies the fields to the stack and must stay within
-/// rustc's recursion limit.
+/// Limits on the structs whose `Debug` is implemented by the generated crate's macro. The macro
+/// copies the fields to the stack, and must stay within rustc's recursion limit.
 const SMALL_BYTES: u64 = 4096;
 const SMALL_FIELDS: usize = 256;
 
 pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Result<RustRecord> {
     let layout = Layout::of(record, *view).context(
-        "the recorded offsets do not match the types of its fields; regenerate the snapshot",
+        "the recorded field offsets do not match the field types; regenerate the snapshot with \
+         `codegen --all --refresh`",
     )?;
 
     let (mut fields, mut bit_fields, mut deref) = (Vec::new(), Vec::new(), None);
@@ -65,7 +66,8 @@ pub fn shape<'a>(view: View<'a>, name: &str, record: &'a model::Record) -> Resul
                 for field in run {
                     bit_fields.push(
                         bit_field(view, field, &mut methods, &storage, *offset).context(
-                            "one of its bit-fields is not an integer; regenerate the snapshot",
+                            "one of its bit-fields is not an integer; regenerate the snapshot \
+                             with `codegen --all --refresh`",
                         )?,
                     );
                 }

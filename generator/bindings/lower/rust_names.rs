@@ -1,4 +1,5 @@
-//! Chooses the Rust name of each item, enumerator and parameter, once the modules are known.
+//! Chooses the Rust name of each item, enumerator and parameter, once every module's definitions
+//! are known.
 //!
 //! An item whose name would clash only inside the generated code, such as `u32` or `value`, is
 //! defined with a trailing underscore. The crate's root also exports it under the C name, in a
@@ -68,7 +69,8 @@ fn values(modules: &mut [&mut Module]) {
                 EnumKind::Status(_) => names::STATUS_MEMBERS,
             };
             let allocator = allocators.entry(name.clone()).or_default();
-            // The original values choose their names first, so that a later release renames none.
+            // The enumerators of the release that defines the enum are named first, so that adding
+            // a later release renames none of them.
             let values = enumeration.values.iter();
             let (original, added): (Vec<_>, Vec<_>) =
                 values.partition(|value| value.added.is_none());

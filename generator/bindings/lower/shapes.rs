@@ -1,4 +1,5 @@
-//! Gives every bound item of a release its Rust definition.
+//! Turns each C declaration of a release into its Rust definition, unless the declaration is
+//! skipped.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +15,8 @@ use super::{
 use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
 use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
-/// The data that decides which library versions the functions of one module may call.
+/// The data that decides which versions of a library the functions in that library's module may be
+/// called with.
 struct CallRules<'a> {
     guards: &'a Guards,
     rules: SymbolRules<'a>,
@@ -113,7 +115,8 @@ fn shape<'a>(
         item.references().into_iter().find(|used| !view.item(used).is_some_and(Item::is_type))
     {
         bail!(
-            "it refers to `{missing}`, which is not a type of this library; regenerate the snapshot"
+            "it refers to `{missing}`, which is not a type of this library; regenerate the \
+             snapshot with `codegen --all --refresh`"
         );
     }
     Ok(Some(match item {

@@ -1,5 +1,5 @@
-//! Moves each type that several libraries declare into the module `shared`, from which each of them
-//! re-exports it. One library's Cargo feature then does not need another's.
+//! Moves each type that several libraries declare into the module `shared`, from which those
+//! libraries re-export it. No library then needs another library's Cargo feature to use the type.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
@@ -44,8 +44,8 @@ pub fn extract(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     }
 }
 
-/// Compiles each shared type only for the libraries that re-export it. All releases count, since
-/// later ones inherit the type.
+/// Limits each type in `shared` to the Cargo features of the libraries that re-export it. The
+/// libraries of all releases count, since later releases re-export the type from earlier ones.
 fn set_feature_cfgs(manifest: &Manifest, releases: &mut [ReleaseModule]) {
     let mut users: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
     for module in releases.iter().flat_map(|release| &release.modules) {
@@ -99,8 +99,8 @@ fn move_out(release: &mut ReleaseModule, names: &HashMap<TypeKey, String>) {
     release.modules.insert(0, module);
 }
 
-/// Adds the type to `shared` and turns `definition` into a re-export. Returns `false` and leaves it
-/// in place if the libraries define the type differently.
+/// Adds the type to `shared` and turns `definition` into a re-export. Returns `false` and leaves
+/// `definition` unchanged if the libraries define the type differently.
 fn join(
     shared: &mut BTreeMap<String, Definition>,
     name: &str,

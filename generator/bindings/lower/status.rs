@@ -9,8 +9,8 @@ use crate::doxygen;
 use crate::model::{History, Release, Toolkit};
 use crate::project::manifest::DocSource;
 
-/// The table row of one code. The newest release's comment is used, as it describes the newest
-/// driver.
+/// The table row of one status code. The header comment is taken from the newest release that has
+/// one, as it describes the newest driver.
 fn row(input: &Input, toolkits: &[Toolkit], library: &str, name: &str, value: i128) -> CodeRow {
     let own = input.annotations_of(library).codes.get(name);
     let quoted = if input.doc_source == DocSource::Header { toolkits } else { &[] };
@@ -71,8 +71,8 @@ fn page(input: &Input, rendered: &History, library: &str) -> Option<StatusPage> 
     })
 }
 
-/// Warns of codes with no explanation. A hint is optional, but an empty hint is a placeholder and
-/// gets a warning too.
+/// Warns of status codes with no explanation. A hint is optional, but an empty hint is a
+/// placeholder and gets a warning too.
 pub fn warnings(input: &Input, pages: &[StatusPage]) -> Vec<String> {
     let could_quote = input.flavor == Flavor::Standalone && input.doc_source == DocSource::Own;
     let mut warnings = Vec::new();

@@ -1,15 +1,17 @@
 //! Decides what goes into the submodules that have one item for each function: `symbols`,
 //! `per_thread` and `checked`.
 //!
-//! Each re-exports the same submodule of the previous release, and defines only what differs. It
-//! imports types by name, since a second glob import would make the functions' names ambiguous.
+//! Each submodule re-exports its counterpart in the previous release, and defines only what
+//! differs. It imports types by name, since a second glob import would make the functions' names
+//! ambiguous.
 
 use super::{
     CheckedFunction, DefaultStream, Module, Namespace, RawFunction, RustFunction, SHARED,
     Submodule, SubmoduleItems, TargetsByName, merge_targets,
 };
 
-/// Adds `symbols` and `per_thread`, unless the previous release's can be inherited unchanged.
+/// Adds the submodules `symbols` and `per_thread`, unless the previous release's can be re-exported
+/// unchanged.
 pub fn add_raw(module: &mut Module) {
     let mut entries = Vec::new();
     for (name, definition) in module.own() {
@@ -52,14 +54,14 @@ pub fn add_raw(module: &mut Module) {
     ));
 }
 
-/// Adds `checked`, unless the previous release's can be inherited unchanged.
+/// Adds the submodule `checked`, unless the previous release's can be re-exported unchanged.
 pub fn add_checked(module: &mut Module, own: Vec<CheckedFunction>, dropped: &TargetsByName) {
     if module.base.is_some() && own.is_empty() && dropped.is_empty() {
         return;
     }
     if module.has_per_thread {
-        // The per-thread functions have the same source. Their module imports other `raw` and
-        // `symbols` modules.
+        // A per-thread wrapper has the same source text as the ordinary one. Its submodule imports
+        // the per-thread functions and symbols under the names `raw` and `symbols`.
         let differing = SubmoduleItems::Checked(
             own.iter().filter(|checked| checked.has_per_thread).cloned().collect(),
         );

@@ -18,7 +18,7 @@ pub struct View<'a> {
 
 /// The item that a type name resolves to.
 pub struct Resolved<'a> {
-    /// The library that declares the item.
+    /// The view of the library that declares the item.
     pub view: View<'a>,
     /// The type's name in the library where the lookup began.
     pub local_name: &'a str,
@@ -79,7 +79,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The type inside an annotated handle. For `typedef H_v2 H`, that is the type behind `H_v2`.
+    /// The type inside a handle that is listed under `[handles]`. For `typedef H_v2 H`, that is the
+    /// type behind `H_v2`.
     pub fn handle_inner(&self, name: &str) -> Option<&'a Type> {
         self.annotations.handles.get(name)?;
         let Item::Typedef(ty) = self.item(name)? else { return None };
@@ -92,8 +93,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The annotated handle `H`, if `name` is `H` or the versioned name `H_v2` that it is a typedef
-    /// of.
+    /// The name `H` from `[handles]`, if `name` is `H` itself, or is `H_v2` in `typedef H_v2 H`.
     fn handle(&self, name: &str) -> Option<&'a str> {
         let names_it = |handle: &&str| {
             let is_versioned =

@@ -15,7 +15,8 @@ use crate::rust::layout::{Layout, Slot};
 /// The largest record that any target passes in registers: four `double`s, on Arm.
 const REGISTER_BYTES: u64 = 32;
 
-/// Properties that affect how a record is passed, but that its fields and layout do not show.
+/// Attributes and unnamed bit-fields, which affect how a record is passed by value but do not show
+/// in its fields and layout.
 #[derive(Debug, Default, PartialEq)]
 pub struct PassingDetails {
     /// The unnamed bit-fields, in bits from the record's start.
@@ -47,11 +48,11 @@ struct FlatRecord {
     unnamed_bits: Vec<Range<u64>>,
     padding: Vec<Range<u64>>,
     has_empty_array: bool,
-    /// Whether it has a scalar that every compiler treats as misaligned, so that all pass the
-    /// record in memory.
+    /// Whether the record has a scalar that every compiler treats as misaligned, so that all pass
+    /// the record in memory.
     has_misaligned: bool,
-    /// Whether it has a misaligned nested record or later array element, which only some compilers
-    /// take into account.
+    /// Whether a nested record, or an array element after the first, is misaligned, which only some
+    /// compilers take into account.
     may_be_misaligned: bool,
 }
 
@@ -98,7 +99,7 @@ impl<'a> ByValueCheck<'a> {
         }
         let (mut flat, passing) = (FlatRecord::default(), self.passing.get(name));
         self.flatten(ty, 0, true, &mut flat);
-        // gcc leaves out an argument that is nothing but padding.
+        // gcc does not pass an argument that is nothing but padding.
         let is_only_padding = record.size > 0 && flat.named.is_empty();
         let is_transparent = passing.is_some_and(|passing| passing.is_transparent);
         let first = record.fields.first().filter(|_| is_transparent);
@@ -140,8 +141,8 @@ impl<'a> ByValueCheck<'a> {
         let mut extents =
             record.fields.iter().filter_map(|field| self.scope.of(&field.ty).extent());
         let by_type = record.align >= 16 && extents.any(|extent| extent.align >= 16);
-        // Rust never gives a record of floats that alignment, and does not see a member's alignment
-        // attribute.
+        // Rust never aligns an argument that is a record of floats to 16 bytes, and does not see a
+        // member's alignment attribute.
         if flat.are_floats() && (by_type || by_attribute || !flat.unnamed_bits.is_empty()) {
             return false;
         }

@@ -121,7 +121,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
 
     pub fn variable(&mut self, name: &str, entity: Entity<'tu>) -> OrSkip<Item> {
         let ty = or_skip(entity.get_type())?;
-        // Headers that are meant for C++ leave out the `static`, which is implied there.
+        // Headers that are meant for C++ leave out `static` on a `const` variable, since C++
+        // implies it.
         let is_defined = entity.get_storage_class() != Some(StorageClass::Extern);
         if is_defined && is_record(ty) && ty.get_canonical_type().is_const_qualified() {
             return self.struct_variable(name, entity);
@@ -141,8 +142,8 @@ fn named_function(expression: Entity) -> Option<String> {
     target.get_name().filter(|_| target.get_kind() == EntityKind::FunctionDecl)
 }
 
-/// Whether the macro really expands to a type. A lone qualifier or attribute also compiles in a
-/// typedef, where it means `int`.
+/// Whether the macro really expands to a type. A macro that is only a qualifier or an attribute
+/// also compiles in a typedef, where the type defaults to `int`.
 fn names_a_type(definition: &MacroDefinition, alias: Entity) -> bool {
     let is_int =
         alias.get_typedef_underlying_type().is_some_and(|ty| ty.get_kind() == TypeKind::Int);

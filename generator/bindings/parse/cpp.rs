@@ -30,8 +30,8 @@ pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
     listed.filter_map(patch).collect()
 }
 
-/// Replaces the guards with `#if 1`. Every byte keeps its offset, since comments are read from the
-/// file on disk.
+/// Replaces the `#ifdef __cplusplus` before a block of prototypes that use `classes` with `#if 1`.
+/// Every byte keeps its offset, since comments are read from the file on disk.
 fn patched(text: &str, classes: &[&str]) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let patch = |(at, line): (usize, &&str)| {
@@ -45,8 +45,8 @@ fn patched(text: &str, classes: &[&str]) -> String {
     lines.iter().enumerate().map(patch).collect()
 }
 
-/// Whether the lines up to the `#endif` mention one of the classes, and contain no braces and no
-/// other directive.
+/// Whether the lines up to the `#endif` mention one of the C++ `classes`, and contain no braces and
+/// no other directive.
 fn has_only_prototypes(lines: &[&str], classes: &[&str]) -> bool {
     let Some(end) = lines.iter().position(|line| line.trim_start().starts_with('#')) else {
         return false;

@@ -1,5 +1,5 @@
 //! Finds the release that added each function, from headers that have a typedef for every revision
-//! of it.
+//! of a function.
 //!
 //! Those typedefs are named `<prefix><function>_v<1000 * major + 10 * minor>`, with a further
 //! suffix for the per-thread default stream. The headers are searched as text, because the

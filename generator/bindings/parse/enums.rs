@@ -61,7 +61,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
                 continue;
             };
             let mut value = if signed { i128::from(as_signed) } else { i128::from(as_unsigned) };
-            // MSVC truncates every enumerator to an `int`. The model keeps the value as written.
+            // MSVC truncates every enumerator to an `int`. The model keeps the untruncated value.
             if value < 0 && self.job.target.os() == Os::Windows {
                 let written =
                     self.initializer(child).or(values.last().map(|(.., previous)| previous + 1));

@@ -1,7 +1,8 @@
-//! Searches a folder of headers for the comment of a status code that has a given fingerprint.
+//! Searches a folder of headers for the comment of a status code whose text has a given hash (its
+//! fingerprint).
 //!
 //! This needs no libclang, so it is quick enough for `diff`. Guessing the comment's position is
-//! safe, because a wrong guess has another fingerprint.
+//! safe, because the text at a wrong position has a different hash.
 
 use std::fs;
 use std::path::Path;

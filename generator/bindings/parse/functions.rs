@@ -38,7 +38,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
             deprecated |= declared.function.as_ref().is_ok_and(|function| function.deprecated);
         }
         // An inline function that the library also exports wraps the internal function declared
-        // just before it, and the comment is on that one.
+        // just before it, and the header's comment is on the internal function.
         let wrapped = previous.filter(|previous| {
             self.job.annotations.is_exported_inline(&symbol)
                 && previous.get_name().is_some_and(|name| names::is_internal(&name))
@@ -83,7 +83,7 @@ impl<'tu> HeaderReader<'_, 'tu> {
     /// Turns the declared functions into items. `aliases` maps each macro to the symbol that it
     /// expands to.
     pub fn name_functions(&mut self, aliases: &BTreeMap<String, String>) {
-        // A symbol such as `f_v2` gets no item of its own if the header only ever writes it through
+        // A symbol such as `f_v2` gets no item of its own if the header declares it only through
         // the macro `f`.
         let versioned =
             aliases.iter().filter(|(name, symbol)| symbol.starts_with(&format!("{name}_")));

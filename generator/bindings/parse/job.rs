@@ -14,7 +14,7 @@ pub struct Job<'a> {
     pub library: &'a Library,
     pub annotations: &'a Annotations,
     pub include_dirs: &'a [PathBuf],
-    /// With [`DocSource::Own`], only the comments of status codes are kept.
+    /// With [`DocSource::Own`], the only header comments that are kept are those of status codes.
     pub doc_source: DocSource,
 }
 
@@ -26,7 +26,7 @@ impl Job<'_> {
 }
 
 /// Raise this with any change that makes the same headers give a different model. Snapshots record
-/// it, and the headers are parsed again when it changes.
+/// the number, and the headers are parsed again when it changes.
 const VERSION: u32 = 1;
 
 /// Describes everything besides the headers that affects a library's model. Snapshots store a
@@ -38,8 +38,8 @@ pub fn settings(library: &Library, annotations: &Annotations) -> String {
         "{:?}",
         (VERSION, &library.headers, &library.needs, status, inlines, &annotations.skipped)
     );
-    // `constant_types` affects parsing only if some entry may name a struct. Then every entry
-    // counts, since one can override another.
+    // `constant_types` affects parsing only if one of its entries may name a struct. All its
+    // entries are then recorded, since one pattern can override another.
     let types = &annotations.constant_types;
     if types.values().any(|entry| Scalar::from_rust_name(&entry.ty).is_none()) {
         text.extend(types.iter().map(|(pattern, entry)| format!("{:?}", (pattern, &entry.ty))));

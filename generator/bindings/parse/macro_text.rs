@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::survey::MacroDefinition;
 
-/// The identifiers in a piece of C.
+/// The identifiers in C source text.
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
     let all = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     all.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))

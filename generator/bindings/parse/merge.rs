@@ -19,11 +19,12 @@ pub struct TargetDeclarations {
     /// refers to them.
     pub foreign: BTreeSet<String>,
     pub comments: Comments,
-    /// The passing details of each record that has any, by its name.
+    /// What affects passing a record by value, apart from its layout, keyed by the record's name.
+    /// Most records have no entry.
     pub passing: HashMap<String, PassingDetails>,
 }
 
-/// The libraries keep the order of `all`.
+/// The result lists the libraries in the same order as `all`.
 pub fn merge(release: Release, mut all: Vec<TargetDeclarations>) -> Toolkit {
     all.par_iter_mut().for_each(TargetDeclarations::skip_unbindable);
     let imports: Vec<_> = all.iter().map(|parsed| parsed.imports(&all)).collect();
@@ -77,8 +78,8 @@ impl TargetDeclarations {
             }
         }
         let (mut next, mut abi_problems) = (0, abi_problems.into_iter());
-        // A skipped struct is a clearer reason than a calling convention, so the users of skipped
-        // items are all marked before the next ABI problem is taken.
+        // A skipped struct is a clearer reason than a calling convention, so all items that refer
+        // to skipped items are marked before the next ABI problem is taken.
         loop {
             while let Some(&skipped) = queue.get(next) {
                 for &user in users.get(skipped).into_iter().flatten() {
@@ -99,7 +100,8 @@ impl TargetDeclarations {
         reasons.into_iter().for_each(|(name, reason)| self.replace(name, Item::Skipped { reason }));
     }
 
-    /// Pairs each foreign type with the first of this library's dependencies that declares it.
+    /// Pairs each type from another library's headers with the first of this library's dependencies
+    /// that declares it.
     fn imports(&self, all: &[Self]) -> Vec<(String, String)> {
         let needed = self.needs.iter().filter_map(|library| {
             all.iter().find(|declarations| {
@@ -115,8 +117,8 @@ impl TargetDeclarations {
         self.foreign.iter().filter_map(provider).collect()
     }
 
-    /// Replaces foreign types with imports, and removes the foreign items that nothing refers to
-    /// any more.
+    /// Replaces the types from other libraries' headers with imports, and removes those headers'
+    /// items that nothing refers to any more.
     fn import(&mut self, imports: Vec<(String, String)>) {
         for (name, library) in imports {
             self.replace(name, Item::Import { library });
@@ -128,7 +130,7 @@ impl TargetDeclarations {
             let used = item.references().into_iter().filter(|name| unused.remove(*name));
             queue.extend(used.filter_map(|name| self.api.get(name, self.target)));
         }
-        // A skipped item stays, because the reasons of other skipped items mention it.
+        // A skipped item stays, because it may be named in the reason why another item is skipped.
         self.api.items.retain(|name, item| {
             !unused.contains(name) || matches!(item.first(), Some(Item::Skipped { .. }))
         });

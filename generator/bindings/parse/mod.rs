@@ -1,6 +1,6 @@
 //! Reads a library's headers for one target with libclang, and gives their declarations as a model.
 //!
-//! Each job is parsed twice. The first parse, called the survey, lists the macros and the
+//! The headers are parsed twice. The first parse, called the survey, lists the macros and the
 //! per-thread symbols. libclang can evaluate variables but not macros, so the second parse adds a
 //! probe for each macro: a variable that is initialized with it. A library with struct constants
 //! needs a third parse, which probes their members.

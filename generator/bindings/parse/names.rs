@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::clang::types::unwrap_elaborated;
 
-/// The reason recorded for a name that starts with two underscores.
+/// The reason recorded for skipping a name that starts with two underscores.
 pub const INTERNAL: &str = "internal name";
 
 #[derive(Default)]
@@ -29,11 +29,11 @@ pub fn is_internal(name: &str) -> bool {
     name.starts_with("__")
 }
 
-/// The tag as the header writes it. For an unnamed type newer versions of libclang make one up,
-/// which is ignored.
+/// The type's C tag, such as `Foo` in `struct Foo`. `None` for an unnamed type, even though newer
+/// versions of libclang make up a tag for it.
 pub fn tag(declaration: Entity) -> Option<String> {
     let name = declaration.get_name().filter(|name| !name.contains([' ', '(']))?;
-    // A type that only a typedef names reports that name as its tag, but clang then prints it
+    // For `typedef struct { .. } Foo`, libclang reports `Foo` as the tag, but prints the type
     // without `struct`, `union` or `enum`.
     let printed = declaration.get_type()?.get_canonical_type().get_display_name();
     printed.contains(' ').then_some(name)
@@ -134,8 +134,8 @@ impl<'tu> TypeNames<'tu> {
     }
 }
 
-/// Ranks the typedefs of one type, lowest first. An internal name, or a pointer to `const`, loses
-/// to a later typedef.
+/// Ranks the typedefs that could name one type; the lowest is chosen. A name that starts with `__`,
+/// or a pointer to `const`, ranks higher than any other typedef.
 fn drawbacks(typedef: Entity) -> (bool, bool) {
     let pointee = typedef.get_typedef_underlying_type().and_then(|ty| ty.get_pointee_type());
     (

@@ -44,8 +44,9 @@ pub fn outline(job: &Job) -> Result<Outline> {
     })
 }
 
-/// Finds the weight of each of the macros `parts` in the macro `sum`, such as 1000 for the major
-/// version. It evaluates `sum` with each part in turn defined as 1 and the others as 0.
+/// Finds the factor by which the version macro `sum` multiplies each of the macros `parts`, such as
+/// 1000 for the major version. It evaluates `sum` with each part in turn defined as 1 and the
+/// others as 0.
 pub fn weights(job: &Job, sum: &str, parts: &[String]) -> Result<Vec<i64>> {
     const PREFIX: &str = "__ctk_weight_";
     let mut source = String::new();

@@ -31,15 +31,15 @@ const BUILD_MACROS: &[&str] = &[
     "_MSC_FULL_VER",
 ];
 
-/// The probes redefine each of `BUILD_MACROS` as an error with this message. A macro that
-/// stringifies one of them gets this text in its value instead.
+/// Before macros are evaluated, each of `BUILD_MACROS` is redefined as an error with this message.
+/// A macro that stringifies one of them gets this text in its value instead.
 pub const BUILD_DEPENDENT: &str = "its value depends on when, where or by what it is compiled";
 
 pub struct MacroProbes {
     /// The text of the main file: the `#include` lines, and then the probes.
     pub source: String,
     pub first_line: u32,
-    /// The line number of each macro's value probe.
+    /// For each macro, the line number of the probe that evaluates it.
     lines: HashMap<String, u32>,
 }
 
@@ -80,7 +80,7 @@ impl MacroProbes {
             let probe = format!("static __auto_type {PREFIX}text_{name} = {PREFIX}expand({name});");
             let _ = writeln!(source, "#ifdef {name}\n{probe}\n#endif");
         }
-        // The type probes come last, because one that fails can still declare a type, as in
+        // The `typedef` probes come last, because one that fails can still declare a type, as in
         // `typedef (undeclared) probe;`.
         for name in macros.keys().filter(|name| lines.contains_key(*name)) {
             if !is_number(&macros[name]) && !macros[name].body.starts_with('(') {
@@ -141,8 +141,8 @@ fn probes_of(name: &str, definition: &MacroDefinition) -> String {
     text + &format!("#else\ntypedef int {PREFIX}undefined_{name};\n#endif\n")
 }
 
-/// The reason to skip a macro without a probe, either because it cannot be a constant or because it
-/// would break the probes after it.
+/// The reason to skip a macro without trying to compile it: either it cannot be a constant, or it
+/// would break the probes of later macros.
 pub fn reason_not_to_probe(name: &str, definition: &MacroDefinition) -> Option<&'static str> {
     if names::is_internal(name) {
         Some(INTERNAL)

@@ -1,5 +1,5 @@
-//! The state that is built up while the second parse is read. `walk` drives the reading, and each
-//! kind of declaration has its own file.
+//! The state that is collected while the declarations of the second parse, the one with macro
+//! probes, are read. `walk` drives the reading, and each kind of declaration has its own file.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -17,7 +17,7 @@ use crate::clang::skip::{OrSkip, SkipReason};
 use crate::model::{Comments, Function, Item};
 use crate::project::manifest::DocSource;
 
-/// The result of the second parse, from which `TargetDeclarations` is made.
+/// The declarations read from one library's headers, from which `TargetDeclarations` is made.
 #[derive(Default)]
 pub struct Parsed {
     pub items: BTreeMap<String, Item>,
@@ -31,7 +31,8 @@ pub struct Parsed {
 pub struct DeclaredFunction {
     pub function: OrSkip<Function>,
     pub comment: Option<String>,
-    /// Whether some declaration writes the symbol itself, rather than a macro that expands to it.
+    /// Whether some declaration uses the symbol's name directly, rather than a macro that expands
+    /// to the symbol.
     pub is_symbol_written: bool,
     /// False for `int f();`, whose parameters a later declaration may supply.
     pub has_prototype: bool,

@@ -66,8 +66,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
             let (width, written) = (field.get_bit_field_width(), written_name(&field));
             if let Some(width) = width.filter(|_| is_aligned(&field)) {
                 // Under `#pragma pack`, clang ignores a bit-field's alignment and gcc only lowers
-                // it. Also, only gcc moves the field on if aligning it makes it cross a storage
-                // unit.
+                // it. Also, if the aligned field would cross a storage unit, only gcc moves it to
+                // the next unit.
                 let unit = 8 * or_skip(or_skip(field.get_type())?.get_sizeof().ok())? as u64;
                 if entity.has_attributes() || bit % unit + width as u64 > unit {
                     return skip("C compilers disagree on where its aligned bit-field is");
@@ -119,8 +119,8 @@ fn is_aligned(field: &Entity) -> bool {
         && field.get_children().iter().any(|child| child.get_kind() == EntityKind::AlignedAttr)
 }
 
-/// The field's name, or `None` for an anonymous member, which newer versions of libclang give a
-/// description as its name.
+/// The field's name, or `None` for an anonymous member. Newer versions of libclang return a
+/// description as the name of such a member.
 fn written_name(field: &Entity) -> Option<String> {
     field.get_name().filter(|name| !name.contains([' ', '(']))
 }

@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 use super::{Job, system_headers};
 use crate::clang::comments::SourceText;
 
-/// A byte offset in one of the library's own headers. Positions from different parses can be
+/// A byte offset in a header that belongs to the library. Positions from different parses can be
 /// compared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FilePosition {
@@ -31,7 +31,7 @@ impl OwnedHeaders {
         Self { owns, ids: FxHashMap::default(), by_path: FxHashMap::default(), files: Vec::new() }
     }
 
-    /// Where the entity's name is written, or `None` if that is not in this library's headers.
+    /// The position of the entity's name, or `None` if that is not in this library's headers.
     pub fn position(&mut self, entity: Entity) -> Option<FilePosition> {
         self.locate(entity.get_location()?)
     }

@@ -70,7 +70,8 @@ impl<'tu> HeaderReader<'_, 'tu> {
         Item::Constant(Constant { ty, value: Value::Parts(Vec::new()) })
     }
 
-    /// The initializer of the struct variable that the macro expands to, if it does.
+    /// The initializer of the struct variable that the macro expands to. `None` if the macro
+    /// expands to anything else.
     fn named_initializer(&self, name: &str) -> Option<Initializer> {
         let macros = &self.survey.macros;
         let next = |name: &&str| {

@@ -1,5 +1,5 @@
-//! Reads the value of each struct constant, in a third parse that has a probe for every scalar in
-//! it.
+//! Reads the value of each struct constant, in a third parse that declares one variable (a probe)
+//! for every scalar in the constant.
 //!
 //! A probe reads one member of a compound literal, which every libclang can evaluate, whereas only
 //! newer versions evaluate a variable's members. This way clang applies C's rules of
@@ -19,14 +19,14 @@ use crate::model::{
     Api, Constant, Item, Part, RecordKind, Scalar, Scope, ScopedType, Step, Type, Value,
 };
 
-/// Limits on one constant's probes. Each probe repeats the whole initializer, so their total text
-/// is limited as well as their number.
+/// Limits on the probe variables that read one struct constant. Each probe repeats the whole
+/// initializer, so their total text is limited as well as their number.
 const MAX_NUMBERS: usize = 16_384;
 const MAX_TEXT: usize = 8 << 20;
 
-/// The clang warnings that show an initializer list to be meant for another type.
+/// The clang warnings which show that an initializer list is meant for another type.
 const WRONG_TYPE_WARNINGS: &[&str] = &["excess-initializers", "int-conversion"];
-/// Further warnings that reject a list whose type was only inferred.
+/// Further clang warnings that become errors if the initializer list's type was only inferred.
 const INEXACT_TYPE_WARNINGS: &[&str] =
     &["missing-braces", "braced-scalar-init", "constant-conversion", "literal-conversion"];
 
@@ -176,8 +176,8 @@ fn tree(
 
 fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) -> String {
     let Initializer { c_type, text, is_inferred, .. } = initializer;
-    // The text is already expanded, and a macro that is defined later may have the name of a field,
-    // so all its words are undefined first.
+    // The initializer is already macro-expanded, and a macro that is defined later may have the
+    // name of a field, so every identifier in the initializer gets an `#undef` first.
     let all = [c_type, text].into_iter().chain(numbers.iter().map(|(path, _)| path));
     let used: BTreeSet<&str> = all.flat_map(|code| words(code)).collect();
     let mut source: String = used.iter().map(|word| format!("#undef {word}\n")).collect();
@@ -199,7 +199,8 @@ fn probes(at: usize, initializer: &Initializer, numbers: &[(String, Number)]) ->
     source
 }
 
-/// The nonzero members. `None` if the value of some member cannot be represented exactly.
+/// The struct constant's nonzero members. `None` if the value of some member cannot be represented
+/// exactly.
 fn read(
     tree: &ProbeTree,
     evaluate: &impl Fn(usize) -> Option<EvaluationResult>,

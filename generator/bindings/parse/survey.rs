@@ -13,7 +13,8 @@ use super::{Job, unit};
 pub struct Survey {
     /// The last definition of each macro, by name.
     pub macros: BTreeMap<String, MacroDefinition>,
-    /// Keyed by the position of the declaration, because its name differs between the two parses.
+    /// Each function's symbol with the per-thread default stream enabled. The key is the
+    /// declaration's position, because the function has another name without that setting.
     pub per_thread_symbols: HashMap<FilePosition, String>,
 }
 
@@ -37,8 +38,8 @@ pub fn run(index: &Index, job: &Job, includes: &str, sources: &mut OwnedHeaders)
                 {
                     let text = sources.source(start).code(start.offset..end.offset);
                     let rest = text.strip_prefix(&name).unwrap_or_default();
-                    // This is read from the text, because libclang cannot answer for a macro that
-                    // was later undefined.
+                    // The source text is checked, because libclang cannot report whether a macro is
+                    // function-like once an `#undef` has removed it.
                     let function_like = rest.starts_with('(');
                     survey.macros.insert(
                         name,

@@ -8,10 +8,10 @@ use clang::Unsaved;
 use super::Job;
 use crate::common::embedded;
 
-/// The folder of stubs that is searched before the library's folders. It exists only in clang's
-/// memory.
+/// The folder of stub headers that is searched before the library's folders. It exists only in
+/// clang's memory.
 pub const FOLDER: &str = "/ctk-codegen/system";
-/// The folder of stubs that is searched last, since a library may have its own `time.h` or
+/// The folder of stub headers that is searched last, since a library may have its own `time.h` or
 /// `float.h`.
 pub const FALLBACK_FOLDER: &str = "/ctk-codegen/system/fallback";
 

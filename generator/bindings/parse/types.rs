@@ -11,10 +11,10 @@ use crate::model::{Access, Param, Scalar, Signature, Type};
 /// How many pointers, arrays and callbacks may wrap one another.
 const MAX_NESTING: usize = 32;
 
-/// The place in the headers where a type is written.
+/// The declaration in which a type is used.
 #[derive(Clone, Copy)]
 pub struct TypeSite<'s, 'tu> {
-    /// The declaration, whose children name a callback's parameters.
+    /// If the type is a callback, the children of this declaration have its parameter names.
     pub declaration: Entity<'tu>,
     /// The name for an unnamed struct, union or enum that is declared here.
     pub fallback_name: &'s str,

@@ -36,7 +36,7 @@ pub enum ParsePurpose {
     StructValues,
 }
 
-/// The `#include` lines that bring in the library.
+/// The `#include` lines for the library's headers.
 pub fn includes(job: &Job) -> Result<String> {
     let headers = &job.library.headers;
     if let Some(missing) = headers.required.iter().find(|header| job.find_header(header).is_none())
@@ -118,8 +118,9 @@ pub fn parse<'i>(
         })
 }
 
-/// Fails on an error in the headers, because clang carries on with wrong types. Errors from line
-/// `first_probe` of the main file onward are expected, and their lines are returned.
+/// Fails on any compile error in the headers, because clang would otherwise continue with wrong
+/// types. Errors from line `first_probe` of the main file onward are expected, and their lines are
+/// returned.
 pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<FailedLines> {
     let mut failed_lines = FailedLines::new();
     for diagnostic in unit.get_diagnostics() {
@@ -161,10 +162,11 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
     Ok(failed_lines)
 }
 
-/// Whether the entity was declared by a probe, which means in the main file.
+/// Whether the entity is a probe, that is, a declaration in codegen's main file and not in a
+/// header.
 pub fn is_probe(entity: Entity) -> bool {
-    // This goes by file and not by name, because a macro that is not an expression can declare any
-    // name.
+    // The file is checked and not the name, because a macro that is not an expression can declare
+    // any name.
     let file = entity.get_location().and_then(|location| location.get_expansion_location().file);
     file.is_some_and(|file| file.get_id().1 == 0 && file.get_path().ends_with(MAIN_FILE))
 }

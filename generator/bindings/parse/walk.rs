@@ -1,4 +1,5 @@
-//! Walks the second parse, and collects the library's items with every type that they refer to.
+//! Walks the syntax tree of the second parse, and collects the library's items with every type that
+//! they refer to.
 
 use anyhow::Result;
 use clang::{Entity, EntityKind, TranslationUnit};

@@ -1,5 +1,5 @@
 //! Prints the statements with which a raw function adjusts its arguments before the call, and the
-//! tables of ids that they use.
+//! tables that translate `[ids]` constants for the loaded library.
 
 use std::fmt::Write;
 
@@ -9,7 +9,8 @@ use crate::compat::{IdTable, RenumberedId};
 use crate::model::Access;
 use crate::rust::names::identifier;
 
-/// The first statements of the function's body. `name` is its Rust name.
+/// The statements that add a default flag and renumber `[ids]` constants before the call. `name` is
+/// the function's Rust name.
 pub fn statements(name: &str, function: &RustFunction) -> String {
     let param = |at: usize| identifier(&function.signature.params[at].name);
     let mut text = String::new();

@@ -7,9 +7,9 @@ use super::rust;
 use crate::bindings::lower::{ReleaseModule, SHARED};
 use crate::model::TargetSet;
 
-/// Re-exports the release's module. If it has items such as `u32_`, this prints a wrapper module
-/// that adds their C names. Inside the module itself, a `u32` or a `value` would shadow the names
-/// that the generated code uses.
+/// Re-exports a release module. If it has renamed items such as `u32_`, this prints a wrapper
+/// module that adds their C names. Inside the release module itself, an item named `u32` or `value`
+/// would shadow the names that the generated code uses.
 pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
     let version = rust::ident(&release.version.module());
     let libraries = release

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::common::Files;
 use crate::rust::names;
 
-/// A module that defines more functions than this gets one file for each Doxygen group.
+/// A library's module that defines more functions than this gets one file for each Doxygen group.
 pub const FUNCTIONS_PER_FILE: usize = 100;
 
 /// File systems allow 255 bytes in a name, and Windows allows little more in a whole path.

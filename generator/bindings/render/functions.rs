@@ -13,8 +13,8 @@ use crate::compat::{Effect, LibraryVersion, SymbolRule, VersionBound};
 use crate::model::Type;
 use crate::rust::names::{RustNames, identifier};
 
-/// The macro in the body refers to `symbols`, which a `per_thread` module imports as its own set of
-/// statics.
+/// Prints a raw function. The macro in its body looks up the address in `symbols`. A `per_thread`
+/// submodule imports the per-thread statics under that name, so the same body works there.
 pub fn raw(
     names: &RustNames,
     name: &str,

@@ -1,5 +1,5 @@
-//! Prints the imports from the previous release: a glob for rustc, each name for rustdoc, and items
-//! that hide removed names.
+//! Prints the imports from the previous release: a glob import for rustc, explicit re-exports for
+//! rustdoc, and private items that hide removed names.
 
 use anyhow::Result;
 use quote::quote;
@@ -34,8 +34,8 @@ pub fn uses(module: &Module, path: &str) -> Result<String> {
     rust::print("", items)
 }
 
-/// The lists of names that later releases include for rustdoc. They have their own files, because
-/// adding a release may shorten them.
+/// Prints the lists of unchanged items, which later releases `include!` so that rustdoc shows those
+/// items. The lists are separate files, because adding a release may shorten them.
 pub fn files(module: &Module) -> Result<Files> {
     let each = module.inherited.stable.iter().map(|(&list, names)| {
         let export = quote!(#[doc(inline)] pub use __earlier::);
@@ -53,8 +53,8 @@ fn file(module: &Module, list: NameList) -> String {
 /// Prints private items that shadow the names which the glob from the previous release would
 /// otherwise export.
 ///
-/// They must not come from a macro: rustc would export the old name through the next release's glob
-/// before it expands the macro, and would not undo that.
+/// The private items must not come from a macro: rustc would export the old name through the next
+/// release's glob before it expands the macro, and would not undo that.
 pub fn hide<'a>(
     names: impl Iterator<Item = (&'a str, Namespace, TargetSet)>,
     module: &Module,
@@ -64,7 +64,8 @@ pub fn hide<'a>(
             (rust::item(&module.rust_names, name), rust::cfg(targets, module.targets));
         match namespace {
             Namespace::Type => quote!(#cfg #[allow(dead_code)] enum #name {}),
-            // A constant would turn a variable of the same name into a pattern.
+            // A function hides the name, because a constant would turn a variable of the same name
+            // into a pattern.
             Namespace::Value => quote!(#cfg #[allow(dead_code)] fn #name() {}),
         }
     });

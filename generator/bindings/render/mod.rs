@@ -62,14 +62,14 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
         };
         text.insert_str(0, &line);
     });
-    // A crate that quotes NVIDIA's headers gets no licence files, since they do not cover that
-    // text.
+    // A crate that quotes NVIDIA's headers gets no licence files, since the licences do not cover
+    // NVIDIA's text.
     let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
     Ok(Rendered { bindings, explanations, notice })
 }
 
-/// Every file outside the libraries' modules: the support code, the manifest, the README and the
+/// Every file outside the libraries' modules: the support code, `Cargo.toml`, the README and the
 /// module tree.
 fn root_files(lowered: &Crate, templates: &Templates) -> Result<Files> {
     let name = lowered.package.identity.name.to_string();

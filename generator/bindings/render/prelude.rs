@@ -6,7 +6,8 @@ use quote::quote;
 use super::{inherited, rust};
 use crate::bindings::lower::Module;
 
-/// The prelude's path in the library's folder, and its text. `None` if the prelude is inherited.
+/// The prelude's path in the library's folder, and its text. `None` if the previous release's
+/// prelude is re-exported unchanged.
 pub fn file(module: &Module) -> Result<Option<(String, String)>> {
     let Some(prelude) = &module.prelude else { return Ok(None) };
     let uses = |names, prefix| rust::uses(names, &prefix, &module.rust_names, module.targets);

@@ -115,11 +115,11 @@ pub fn doc_attributes(markdown: &str) -> TokenStream {
     quote!(#(#[doc = #lines])*)
 }
 
-/// Prints items, with `markdown` as the first one's documentation. That is most of the text, so for
-/// speed it bypasses `syn`.
+/// Prints items, with `markdown` as the first one's documentation. Documentation is most of the
+/// output, so for speed it bypasses `syn`.
 pub fn print(markdown: &str, items: TokenStream) -> Result<String> {
     let file = syn::parse2::<syn::File>(items)
-        .context("the generated Rust does not parse, which is a bug in codegen")?;
+        .context("the generated Rust does not parse; please report this bug in codegen")?;
     let mut text = start_item(markdown);
     layout::compact(&mut text, &prettyplease::unparse(&file));
     Ok(text)

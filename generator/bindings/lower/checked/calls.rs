@@ -1,5 +1,5 @@
-//! Decides how a checked function calls C: once, after querying a size, or repeatedly until its
-//! arrays are long enough.
+//! Decides how a `checked` wrapper calls the C function: once, after querying a size, or repeatedly
+//! until the output arrays are long enough.
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -35,7 +35,8 @@ impl CheckedPlanner<'_> {
         {
             ensure!(
                 outputs.len() == 1,
-                "an array whose size comes from another function must be the only output"
+                "an array whose size comes from another function must be the only output; give \
+                 the other outputs the role `in_out` or `raw`"
             );
             return self.sized(*of, function, *count);
         }
@@ -43,7 +44,10 @@ impl CheckedPlanner<'_> {
         let Some(role @ Role::Vec { count, first }) = arrays.next() else {
             return Ok(CallKind::Status);
         };
-        ensure!(arrays.all(|other| other == role), "every `vec` must name the same count");
+        ensure!(
+            arrays.all(|other| other == role),
+            "every parameter with the role `vec` must name the same count"
+        );
         let too_small =
             self.view.annotations.status.as_ref().and_then(|status| status.too_small.as_ref());
         Ok(CallKind::Gather {
@@ -53,7 +57,8 @@ impl CheckedPlanner<'_> {
         })
     }
 
-    /// `cleanup` must take the function's one output, or a pointer to it, and nothing else.
+    /// Plans a call that creates a handle. The C function named `cleanup` frees the handle, and
+    /// must take only that handle or a pointer to it.
     fn create(&mut self, cleanup: &str) -> Result<CallKind> {
         let params = self.function.signature.params.iter().zip(&self.entry.roles);
         let outputs = params.filter(|(_, role)| role.is_output());
@@ -120,12 +125,12 @@ impl CheckedPlanner<'_> {
         })
     }
 
-    /// The library's status type. `role` names the return role that needs it, for the error
-    /// message.
+    /// The name of the library's status enum. `role` is the `return` value of the `[roles]` entry,
+    /// and is used only in the error message.
     fn status_type(&mut self, role: &str) -> Result<String> {
         let status = self.view.annotations.status_type();
-        let status =
-            status.with_context(|| format!("`return = {role:?}` needs a [status] table"))?;
+        let status = status
+            .with_context(|| format!("`return = {role:?}` needs a [status] table; add one"))?;
         self.find(status).ok_or_else(|| missing("enum", status))?;
         self.imports.push(status.to_owned());
         Ok(status.to_owned())
@@ -136,7 +141,10 @@ impl CheckedPlanner<'_> {
         let returns = &self.function.signature.returns;
         let resolved = self.view.resolve(returns).filter(|resolved| resolved.is_status());
         let Some(Item::Enum(status)) = resolved.as_ref().map(|resolved| resolved.item) else {
-            bail!("`{name}` cannot be a value of `{returns}`, which is not a status enum");
+            bail!(
+                "`{name}` is used as a status code, but the function returns `{returns}`, which \
+                 is not the enum named under [status]; remove the role that needs `{name}`"
+            );
         };
         let Type::Named(ty) = self.import(returns) else {
             bail!("the return type `{returns}` is not a named enum")
@@ -147,8 +155,9 @@ impl CheckedPlanner<'_> {
         }
     }
 
-    /// Plans a call whose array size comes from the function `name`. That function must take this
-    /// one's parameters that have no role, in order, and a pointer to the size.
+    /// Plans a call whose output array gets its size from the C function `name`. `name` must take a
+    /// pointer to the size and, in order, the wrapped function's parameters that are passed
+    /// unchanged.
     fn sized(&mut self, of: Content, name: &str, count: Option<usize>) -> Result<CallKind> {
         let own = &self.function.signature;
         let Some(Item::Function(other)) = self.find(name) else {

@@ -1,5 +1,5 @@
-//! Writes a checked function's documentation. It links to the raw function's page, and adds what is
-//! specific to the checked form.
+//! Writes the doc comment of a `checked` wrapper, which links to the raw function and adds what the
+//! wrapper returns and what its caller must ensure.
 
 use super::plan::CheckedPlanner;
 use crate::bindings::lower::{CallKind, CheckedParam, docs};
@@ -31,8 +31,8 @@ impl CheckedPlanner<'_> {
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 
-    /// The first paragraph of the header's comment, unless it has links, which would not resolve
-    /// from the `checked` module.
+    /// The first paragraph of the function's comment in the header. `None` if the paragraph has
+    /// links, which would not resolve from the `checked` submodule.
     fn quoted_summary(&self, name: &str) -> Option<&str> {
         let first = self.module.definitions.get(name)?.docs.split("\n\n").next()?;
         let is_plain = first.starts_with(char::is_alphabetic) && !first.contains('[');

@@ -1,4 +1,5 @@
-//! Finds the arguments of a checked function that hold ids listed under `[ids]` in the annotations.
+//! Finds the arguments of a `checked` wrapper that contain a constant listed under `[ids]` in the
+//! annotations. Library versions give such constants different numbers.
 
 use super::plan::CheckedPlanner;
 use crate::bindings::lower::{CheckedParam, Form, IdCheck, ParamKind};

@@ -1,7 +1,8 @@
-//! Adds the `checked` functions to each module, following the `[roles]` table of the library's
-//! annotations.
+//! Adds the `checked` wrappers to each library's module in each release, following the `[roles]`
+//! table of the library's annotations.
 //!
-//! A role is never guessed: a function without an entry is left out, and named in a warning.
+//! A parameter's role is never guessed: a function without a `[roles]` entry gets no wrapper, and
+//! is named in a warning.
 
 mod calls;
 mod docs;
@@ -26,7 +27,8 @@ use crate::project::manifest::Manifest;
 use plan::{CheckedPlanner, NotInRelease};
 use problems::RoleProblems;
 
-/// Adds `checked` to every module of a library that has roles, and returns the warnings.
+/// Adds the `checked` submodule to each library that has a `[roles]` table, and returns the
+/// warnings.
 pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>> {
     let mut by_library: HashMap<String, Vec<(&Toolkit, &mut Module)>> = HashMap::new();
     for (release, toolkit) in releases.iter_mut().zip(input.toolkits) {
@@ -44,7 +46,7 @@ pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>
     Ok(warnings.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// `modules` come oldest first.
+/// `modules` has the library's module in each release, oldest first.
 fn library(
     input: &Input,
     library: &str,
@@ -73,8 +75,8 @@ fn library(
     Ok(problems.warnings(library, annotations, is_newer))
 }
 
-/// A checked function is inherited only if its raw function and everything that its roles name,
-/// such as an enum, are inherited too.
+/// Whether the wrapper can be re-exported from the previous release. That requires its raw function
+/// and everything that its `[roles]` entry names, such as an enum, to be re-exported too.
 fn is_inherited(function: &CheckedFunction, module: &Module, before: &TargetsByName) -> bool {
     let mut used = [&function.name].into_iter().chain(&function.imports).chain(&function.sources);
     before.get(&function.name).is_some_and(|&targets| (function.targets - targets).is_empty())

@@ -1,5 +1,5 @@
-//! Decides how a checked function passes each parameter, and looks up in the release every name
-//! that its roles use.
+//! Decides how a `checked` wrapper passes each parameter, and looks up the enums, constants and
+//! functions that its `[roles]` entry names.
 
 use std::fmt;
 
@@ -13,8 +13,8 @@ use crate::bindings::lower::{
 use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
 use crate::project::annotations::roles::{Amount, Role, RoleEntry};
 
-/// The error for a role that names something this release lacks. It becomes a warning, since
-/// another release may have the name.
+/// The error for a `[roles]` entry that names an item which this CUDA release does not declare. It
+/// becomes a warning, since another release may declare the item.
 #[derive(Debug)]
 pub struct NotInRelease(String);
 
@@ -99,7 +99,8 @@ impl<'a> CheckedPlanner<'a> {
             Role::Unchanged => {
                 ensure!(
                     !self.entry.safe || !self.is_address(ty),
-                    "a function that takes an address cannot be `safe`"
+                    "a function that takes a raw pointer, a callback or a pointer handle \
+                     cannot be `safe`; remove `safe = true`"
                 );
                 ParamKind::Value(self.import(ty))
             }
@@ -161,7 +162,10 @@ impl<'a> CheckedPlanner<'a> {
             _ => None,
         });
         let (repr, os) = (repr.ok_or_else(|| missing("enum", name))?, self.view.target.os());
-        ensure!(repr.size(os) <= integer.size(os), "`{name}` does not fit in `{ty}`");
+        ensure!(
+            repr.size(os) <= integer.size(os),
+            "the enum `{name}` is wider than `{ty}`; remove the role"
+        );
         self.imports.push(name.to_owned());
         Ok(ParamKind::Enum { name: name.to_owned(), is_cast: repr != integer.canonical() })
     }
@@ -194,7 +198,8 @@ impl<'a> CheckedPlanner<'a> {
         Ok(value as u64)
     }
 
-    /// Looks up an item, provided that it is bound on every target that has the function.
+    /// Looks up an item, provided that it has bindings on every target that has the wrapped
+    /// function.
     pub fn find(&self, name: &str) -> Option<&'a Item> {
         let bound = self.module.definitions.get(name)?.shapes.targets();
         self.view.item(name).filter(|_| (self.targets - bound).is_empty())

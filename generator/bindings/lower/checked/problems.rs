@@ -1,4 +1,4 @@
-//! Collects the functions that get no checked form, and writes the warnings about them.
+//! Collects the functions that get no `checked` wrapper, and writes the warnings about them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,17 +10,19 @@ use crate::project::annotations::{Annotations, roles};
 /// The missing and faulty entries of one library's `[roles]` table.
 #[derive(Default)]
 pub struct RoleProblems {
-    /// Suggested entries for the user to paste, keyed by the function's name and parameter types.
+    /// Suggested `[roles]` entries for the user to paste, keyed by the function's name and
+    /// parameter types.
     proposed: BTreeMap<String, String>,
-    /// Why an entry cannot be used, by function name.
+    /// Why a `[roles]` entry cannot be used, by function name.
     unusable: BTreeMap<String, String>,
-    /// For each family entry, the first error and every function that the entry does not match.
+    /// For each `[roles]` entry that covers several functions (a family): the first error, and the
+    /// functions that do not match the entry.
     family_mismatches: BTreeMap<String, (String, BTreeSet<String>)>,
 }
 
 impl RoleProblems {
-    /// Suggests one entry for each distinct list of types, even if releases name the parameters
-    /// differently.
+    /// Suggests one `[roles]` entry for each distinct list of parameter types that the function
+    /// has, even if releases name the parameters differently.
     pub fn propose(&mut self, name: &str, signature: &Signature) {
         let types: Vec<String> = signature.types().map(ToString::to_string).collect();
         let key = format!("{name}({}", types.join(","));
@@ -31,23 +33,24 @@ impl RoleProblems {
         self.unusable.entry(name.into()).or_insert(format!("`{name}` in {release}: {error}"));
     }
 
-    /// Withdraws a warning from an earlier release. An entry is correct even if it names something
-    /// that only later releases have.
+    /// Withdraws the warning that an earlier release caused for the function `name`. A `[roles]`
+    /// entry is correct even if it names an item that only later releases declare.
     pub fn usable(&mut self, name: &str) {
         self.unusable.remove(name);
     }
 
-    /// Records a warning rather than an error, because a family entry states no types, and a
-    /// release newer than the table may have changed one of its functions.
+    /// Records that the function `name` does not match a `[roles]` entry that covers several
+    /// functions. This is only a warning, because such an entry states no parameter types, and a
+    /// new CUDA release may have changed the function.
     pub fn family_mismatch(&mut self, family: &str, name: &str, release: Release, error: &Error) {
         let first = || (format!("`{name}` in {release}: {error:#}"), BTreeSet::new());
         let (_, members) = self.family_mismatches.entry(family.to_owned()).or_insert_with(first);
         members.insert(name.to_owned());
     }
 
-    /// Faults in built-in entries are left out, since the user did not write them. They are
-    /// reported if `is_newer`, which means that the last release is newer than any the built-in
-    /// entries were written for.
+    /// Problems in the `[roles]` entries that ship with codegen are reported only if `is_newer`,
+    /// since the user did not write those entries. `is_newer` means that the project has a CUDA
+    /// release newer than any in codegen's built-in manifest.
     pub fn warnings(
         mut self,
         library: &str,
@@ -64,12 +67,13 @@ impl RoleProblems {
         let lines: String = self.proposed.values().map(|line| format!("\n{line}")).collect();
         let proposed = (!lines.is_empty()).then(|| {
             format!(
-                "these functions have no `checked` form yet. Paste them under [roles] in {file}, \
-                 and give each pointer the role that its documentation calls for:{lines}"
+                "these functions have no `checked` form yet. To generate their wrappers, paste \
+                 these lines under [roles] in {file}, and give each pointer the role that its \
+                 documentation calls for:{lines}"
             )
         });
         let unusable = self.unusable.values().map(|reason| {
-            format!("no `checked` form for {reason}; correct its entry under [roles] in {file}")
+            format!("no `checked` wrapper for {reason}; correct its entry under [roles] in {file}")
         });
         let family_mismatches = self.family_mismatches.iter().map(|(family, (reason, members))| {
             let others = match members.len() - 1 {
@@ -77,8 +81,8 @@ impl RoleProblems {
                 more => format!(", which also fails to match {more} more of its functions"),
             };
             format!(
-                "no `checked` form for {reason}. Under [roles] in {file}, add an entry for its \
-                 prototype, or correct the family `{family}`{others}"
+                "no `checked` wrapper for {reason}. Under [roles] in {file}, add an entry for the \
+                 function's prototype, or correct the entry `{family}`{others}"
             )
         });
         proposed.into_iter().chain(unusable).chain(family_mismatches).collect()

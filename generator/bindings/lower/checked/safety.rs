@@ -1,4 +1,5 @@
-//! Writes the `# Safety` section of a checked function, from the types and roles of its parameters.
+//! Writes the `# Safety` section of a `checked` wrapper, from the types and roles of its
+//! parameters.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,8 @@ use crate::bindings::lower::{CheckedParam, Content, ParamKind};
 use crate::doxygen;
 use crate::model::{Access, Item, Type};
 
-/// What the caller must ensure about an argument, because its type does not.
+/// What the caller must ensure about an argument, because the argument's type does not guarantee
+/// it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Obligation {
     Handle,
@@ -69,7 +71,7 @@ impl CheckedPlanner<'_> {
     }
 }
 
-/// `None` for a parameter that the caller does not pass.
+/// `None` for a parameter that the wrapper fills in itself, such as an output or a length.
 fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
     let behind_pointer = |ty| of_aggregate(of_value(view, ty).is_plain());
     Some(match kind {

@@ -31,7 +31,8 @@ impl<'a> FirstReleases<'a> {
         self.input.catalog.first_own_version(self.library, |api| api.items.contains_key(name))
     }
 
-    /// The first release of each enumerator's name, even if the value was different then.
+    /// The version in which each enumerator's name first appeared, even if its value was different
+    /// then.
     pub fn of_values(&self, enumeration: &str) -> FxHashMap<&'a str, LibraryVersion> {
         let mut first = FxHashMap::default();
         for (version, api) in self.timeline() {
@@ -48,8 +49,8 @@ impl<'a> FirstReleases<'a> {
     /// Says when the function appeared, which symbol it calls, and when that symbol appeared.
     pub fn function(&self, name: &str, symbol: &Symbol) -> String {
         let first = self.of_item(name).map_or(symbol.since, |version| version.min(symbol.since));
-        // An extra library has no snapshots older than its oldest module, so "or earlier" would
-        // appear on thousands of pages and say nothing.
+        // A library in the manifest's `extra_libraries` has no snapshots older than its oldest
+        // bindings, so "or earlier" would appear on thousands of functions and say nothing.
         let shows_oldest = !self.input.catalog.is_extra(self.library);
         let or_earlier =
             shows_oldest.then(|| format!("Added in {} or earlier.", self.named(first)));
@@ -66,13 +67,14 @@ impl<'a> FirstReleases<'a> {
         joined([self.added(Some(first)).or(or_earlier), calls], " ")
     }
 
-    /// The name of the library's oldest known release, which has every item that shows no date.
+    /// The name of the library's oldest known version. Items without an "Added in" sentence already
+    /// exist in that version.
     pub fn oldest(&self) -> Option<String> {
         self.timeline().next().map(|(version, _)| self.named(version))
     }
 
-    /// Adds "or earlier" for a library with its own version numbers, since the snapshots skip most
-    /// of its versions.
+    /// The version's name, followed by "or earlier" if the library is versioned apart from the
+    /// toolkit, since the snapshots skip most versions of such a library.
     fn first(&self, version: LibraryVersion) -> String {
         self.named(version)
             + if matches!(version, LibraryVersion::Own(_)) { " or earlier" } else { "" }

@@ -1,5 +1,5 @@
 //! Writes each definition's documentation: the header's comment if `--text` allows it, and facts
-//! such as the C prototype and the first release.
+//! such as the C prototype and the release that added the item.
 
 mod dates;
 mod sentences;
@@ -22,7 +22,8 @@ pub use dates::FirstReleases;
 pub use sentences::summary;
 use sentences::{joined, type_facts};
 
-/// `toolkit` is the module's release, and `major` holds all releases with the same major version.
+/// `toolkit` is the CUDA release that `module` belongs to, and `major` holds all releases with the
+/// same major version.
 pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Module) {
     module.oldest = FirstReleases { input, library: &module.library }.oldest();
     let paths = &paths(module);
@@ -113,8 +114,8 @@ impl DocWriter<'_> {
         names.iter().map(link).collect::<Vec<_>>().join(", ")
     }
 
-    /// The header's comment. Later releases are searched too, because an enum includes the values
-    /// that they add.
+    /// The header's comment for `key`. Later releases are searched too, because a Rust enum also
+    /// gets the enumerators that later releases add.
     fn comment(&self, key: &str) -> Option<String> {
         let mut releases = self.major.iter().filter(|toolkit| {
             self.input.doc_source == DocSource::Header && toolkit.release >= self.toolkit.release
@@ -136,8 +137,8 @@ impl DocWriter<'_> {
             (Some(Item::Function(declared)), Some(Shape::Function(function))) => {
                 return self.function(declared, function, comment);
             }
-            // A re-export gets no facts, since rustdoc would put them before the original's
-            // documentation.
+            // A re-export gets no generated sentences, since rustdoc would put them before the
+            // original item's documentation.
             (_, Some(Shape::Reexport { .. })) => return comment.unwrap_or_default(),
             (Some(Item::Typedef(Type::Named(other))), Some(Shape::Alias(_)))
                 if comment.is_none() =>
@@ -147,8 +148,8 @@ impl DocWriter<'_> {
             _ => self.declared().and_then(type_facts),
         };
         let since = match (self.declared(), shape) {
-            // A counter is a constant in Rust but an enumerator in C, so it is dated through its
-            // enum.
+            // An enumerator that only counts, such as a trailing `MAX`, is a constant in Rust, so
+            // its first release is looked up in its C enum.
             (None, Some(Shape::Constant { ty: Some(ty), .. })) => {
                 ty.name().and_then(|of| self.dates().of_values(of).get(name.as_str()).copied())
             }

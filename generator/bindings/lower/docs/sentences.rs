@@ -5,7 +5,8 @@ use crate::doxygen;
 use crate::model::{Item, PerTarget, RecordKind};
 use crate::project::annotations::Annotations;
 
-/// The function's summary from the annotations, or else the name of its group, as Markdown.
+/// The function's summary from the annotations, or else the name of its documentation group, as
+/// Markdown.
 pub fn summary(annotations: &Annotations, name: &str, function: &RustFunction) -> Option<String> {
     let own = annotations.summaries.get(name).cloned();
     let own = own.or_else(|| Some(format!("{}.", annotations.groups.of(name)?)));

@@ -1,4 +1,4 @@
-//! Describes a checked function: how each C parameter is passed, and what the function returns.
+//! Describes a `checked` wrapper: how it passes each C parameter, and what it returns.
 
 use crate::model::{Access, TargetSet, Type};
 pub use crate::project::annotations::roles::Content;
@@ -9,8 +9,8 @@ pub struct CheckedFunction {
     pub targets: TargetSet,
     pub safe: bool,
     pub constant: bool,
-    /// Whether process exit must wait for a running call. The libraries of the display driver need
-    /// no such help.
+    /// Whether process exit must wait for a running call. This is false for the libraries that the
+    /// display driver installs.
     pub delays_exit: bool,
     pub deprecated: bool,
     pub has_per_thread: bool,
@@ -21,14 +21,14 @@ pub struct CheckedFunction {
     pub params: Vec<CheckedParam>,
     pub call: CallKind,
     pub id_checks: Vec<IdCheck>,
-    /// The types that its signature and body refer to.
+    /// The types that the wrapper's signature and body refer to.
     pub imports: Vec<String>,
-    /// The constants and other functions that it depends on. If one changes, it is not inherited.
+    /// The constants and other C functions that the wrapper depends on. A release that changes one
+    /// of them defines the wrapper again instead of re-exporting it.
     pub sources: Vec<String>,
 }
 
-/// A struct parameter with a field that holds an id, which must be one that the loaded library
-/// knows.
+/// A check that the loaded library knows the `[ids]` constant in a field of a struct parameter.
 #[derive(Clone)]
 pub struct IdCheck {
     pub pattern: String,
@@ -89,7 +89,8 @@ pub enum ParamKind {
         of: Content,
         element: Pointee,
     },
-    /// A returned array, whose length [`CallKind::Gather`] gets from the function itself.
+    /// A returned array, whose length [`CallKind::Gather`] gets from the same C function that fills
+    /// the array.
     Gathered(Pointee),
 }
 
@@ -117,15 +118,15 @@ pub enum CallKind {
     Ready {
         pending: StatusValue,
     },
-    /// Calls `function` first, to get the size. It is passed `arguments`, in which `None` stands
-    /// for the address of the variable `size`.
+    /// Calls `function` with `arguments` first, to get the size of the output. In `arguments`,
+    /// `None` stands for the address of the variable `size`.
     Sized {
         function: String,
         arguments: Vec<Option<String>>,
         size: String,
     },
-    /// Repeats the call until the arrays are long enough. `first` is their initial length; if it is
-    /// 0, the first call only asks for the count.
+    /// Repeats the call until the output arrays are long enough. `first` is their initial length;
+    /// if it is 0, the first call only asks for the count.
     Gather {
         count: String,
         first: u64,

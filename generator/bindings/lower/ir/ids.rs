@@ -1,18 +1,20 @@
-//! The arguments in which a function passes ids that other library versions number differently.
+//! Describes the arguments that contain ids: constants that are listed under `[ids]` in the
+//! annotations, because library versions number them differently.
 
 use crate::compat::IdTable;
 use crate::model::Access;
 
-/// A set of constants that a function passes, and how other libraries number it.
+/// The constants of one `[ids]` entry that a function takes, and their numbers in other versions of
+/// the library.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PassedIds {
     pub pattern: String,
-    /// The loader uses the first table that covers the loaded library.
+    /// The loader uses the first table whose version range includes the loaded library.
     pub tables: Vec<IdTable>,
     pub carriers: Vec<Carrier>,
 }
 
-/// A parameter that passes one or more structs with an id in each.
+/// A parameter that passes one or more structs that each contain an `[ids]` constant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Carrier {
     /// The position of the parameter.
@@ -29,7 +31,7 @@ pub enum Form {
         length: Length,
         access: Access,
     },
-    /// A pointer whose role does not say how many structs the function reads.
+    /// A pointer whose `[roles]` entry does not say how many structs the function reads.
     Unknown,
 }
 

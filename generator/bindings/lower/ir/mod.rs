@@ -1,6 +1,6 @@
-//! The crate as plain data. The passes of `lower` fill it in, and `render` prints it.
+//! The generated crate as plain data. The passes of `lower` fill it in, and `render` prints it.
 //!
-//! Items and enumerators are keyed by their C names. A `RustNames` beside them gives the identifier.
+//! Items and enumerators are keyed by their C names. A `RustNames` maps those to Rust identifiers.
 
 mod checked;
 mod ids;

@@ -1,4 +1,5 @@
-//! The module of each library in each release, and its definitions.
+//! Describes each release module, such as `v13_3`, the library modules in it, and their
+//! definitions.
 
 use std::collections::BTreeMap;
 
@@ -14,14 +15,14 @@ pub const SHARED: &str = "shared";
 
 pub struct ReleaseModule {
     pub version: MinorRelease,
-    /// The targets on which the module is public. It is also compiled, privately, on targets that
-    /// only later releases support, because those releases re-export from it.
+    /// The targets on which the release module is public. It is also compiled, privately, on
+    /// targets that only later releases support, because those releases re-export from it.
     pub targets: TargetSet,
     /// A library's module comes after the modules that it imports from.
     pub modules: Vec<Module>,
 }
 
-/// One library in one release.
+/// The Rust module of one library in one release, such as `v13_3::driver`.
 #[derive(Default)]
 pub struct Module {
     pub library: String,
@@ -40,11 +41,11 @@ pub struct Module {
     pub has_includes: bool,
     /// The previous release, if this module re-exports that release's module.
     pub base: Option<MinorRelease>,
-    /// Every item of the module by its C name, including the inherited items.
+    /// Every item of the module by its C name, including those re-exported from earlier releases.
     pub definitions: BTreeMap<String, Definition>,
-    /// The `cfg` predicate of each definition that only some features need.
+    /// The `cfg` predicate of each definition that only some Cargo features need.
     pub feature_cfgs: BTreeMap<String, String>,
-    /// The names that `base` exports and this release has removed.
+    /// The names that the previous release exports and this release has removed.
     pub dropped: Vec<Dropped>,
     pub submodules: Vec<Submodule>,
     /// `None` if the previous release's prelude is re-exported unchanged.
@@ -58,19 +59,21 @@ pub struct Module {
 }
 
 impl Module {
-    /// The definitions that this module does not inherit.
+    /// The definitions that are new or changed in this release, and so are not re-exported from an
+    /// earlier one.
     pub fn own(&self) -> impl Iterator<Item = (&str, &Definition)> {
         let own =
             self.definitions.iter().filter(|(_, definition)| definition.origin == self.release);
         own.map(|(name, definition)| (name.as_str(), definition))
     }
 
-    /// Whether the module has an item of this name that an earlier release defines.
+    /// Whether the item `name` is re-exported from an earlier release.
     pub fn inherits(&self, name: &str) -> bool {
         self.definitions.get(name).is_some_and(|definition| definition.origin != self.release)
     }
 
-    /// `None` if the module has no `checked` submodule, or inherits it unchanged.
+    /// `None` if the module has no `checked` submodule, or re-exports the previous release's
+    /// unchanged.
     pub fn checked(&self) -> Option<&Submodule> {
         self.submodules.iter().find(|submodule| submodule.path() == "checked")
     }
@@ -96,7 +99,7 @@ impl Module {
     }
 }
 
-/// One named item of a module.
+/// One named item of a library's module.
 #[derive(Clone)]
 pub struct Definition {
     pub shapes: PerTarget<Shape>,
@@ -107,8 +110,8 @@ pub struct Definition {
     pub docs: String,
 }
 
-/// The C declaration that a definition binds. For a shared type, this is the declaration in the
-/// first library that has the type.
+/// The C declaration that a definition binds. For a type that several libraries declare, this is
+/// the declaration in the first library that has the type.
 #[derive(Clone)]
 pub struct CDeclaration {
     pub library: String,
@@ -124,7 +127,7 @@ impl Definition {
         })
     }
 
-    /// The targets on which the definition has a shape that `is_wanted` accepts.
+    /// The targets on which the definition has a Rust form that `is_wanted` accepts.
     pub fn targets_where(&self, is_wanted: impl Fn(&Shape) -> bool) -> TargetSet {
         self.shapes
             .variants()
@@ -133,12 +136,12 @@ impl Definition {
             .collect()
     }
 
-    /// The table of explanations, if this is a status enum.
+    /// The explanation of each status code, if this is a status enum.
     pub fn status_table(&self) -> Option<&[CodeRow]> {
         if let EnumKind::Status(table) = &self.enumeration()?.kind { Some(table) } else { None }
     }
 
-    /// The enum, if this is one. Any target's shape will do, since each lists all the values.
+    /// The enum, if this is one. Any target's definition will do, since each lists all the values.
     pub fn enumeration(&self) -> Option<&RustEnum> {
         self.shapes.values().find_map(|shape| match shape {
             Shape::Enum(enumeration) => Some(enumeration),

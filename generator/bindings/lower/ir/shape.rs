@@ -47,10 +47,11 @@ pub struct RustFunction {
     /// The `rust_names` pass makes the parameter names valid in Rust.
     pub signature: RustEq<Signature>,
     pub deprecated: bool,
-    /// Whether it returns a status, which can also report that the library failed to load. Any
-    /// other return type is wrapped in a `Result`.
+    /// Whether the function returns a status, which can also report that the library failed to
+    /// load. Any other return type is wrapped in a `Result`.
     pub returns_status: bool,
-    /// The library versions that it may call, if other versions expect a struct of another size.
+    /// The library versions with which the function may be called, if other versions expect a
+    /// struct of another size.
     pub guard: Option<Guard>,
     /// The Doxygen group that the header puts the function in.
     pub group: Option<String>,
@@ -63,10 +64,11 @@ pub struct Symbol {
     pub since: LibraryVersion,
     /// The library versions for which the call is refused or uses another symbol, oldest first.
     pub rules: Vec<SymbolRule>,
-    /// The constants in its arguments that other versions of the library number differently.
+    /// The constants in the function's arguments that other versions of the library number
+    /// differently.
     pub ids: Vec<PassedIds>,
-    /// The flag to add, if the header's per-thread form is an inline function that only adds a
-    /// flag.
+    /// The flag that the call adds to an argument, if the header implements the per-thread default
+    /// stream with an inline function that only adds this flag.
     pub flag: Option<DefaultFlag>,
 }
 
@@ -90,7 +92,7 @@ pub enum Namespace {
 }
 
 impl Shape {
-    /// The names of the other definitions in the same module that this shape refers to.
+    /// The names of the other definitions in the same module that this definition refers to.
     pub fn references(&self) -> Vec<&str> {
         let mut names = Vec::new();
         match self {

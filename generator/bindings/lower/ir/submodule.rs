@@ -1,5 +1,5 @@
-//! What lies below a library's module: `symbols`, `per_thread`, `checked`, `prelude`, and the lists of
-//! inherited names for rustdoc.
+//! Describes the submodules of a library's module (`symbols`, `per_thread`, `checked` and
+//! `prelude`), and the lists of re-exported names for rustdoc.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub fn merge_targets<'a>(each: impl Iterator<Item = (&'a str, TargetSet)>) -> Ta
     names
 }
 
-/// Removes from each of `names` the targets on which `others` has the same name.
+/// Subtracts `others` from `names`, target by target. A name with no targets left is removed.
 pub fn without(names: &TargetsByName, others: &TargetsByName) -> TargetsByName {
     let left = names.iter().map(|(name, &targets)| {
         (name.as_str(), targets - others.get(name).copied().unwrap_or_default())
@@ -30,10 +30,10 @@ pub fn without(names: &TargetsByName, others: &TargetsByName) -> TargetsByName {
 pub struct Submodule {
     pub stream: DefaultStream,
     pub contents: SubmoduleItems,
-    /// The types that it imports from the library's module.
+    /// The types that the submodule imports from the library's module.
     pub imports: TargetsByName,
-    /// The functions that it re-exports from its parent, because they are the same for either
-    /// default stream.
+    /// The functions that the submodule re-exports from its parent, because they are the same for
+    /// either default stream.
     pub reexports: TargetsByName,
     /// The functions that the previous release's submodule has and this one must hide.
     pub dropped: TargetsByName,
@@ -53,7 +53,8 @@ pub enum SubmoduleItems {
     Checked(Vec<CheckedFunction>),
 }
 
-/// A function as `targets` declare it. Its symbol is the one for the submodule's default stream.
+/// A raw function as it is declared on `targets`. Its symbol is the one for the submodule's default
+/// stream.
 #[derive(Clone)]
 pub struct RawFunction {
     pub name: String,
@@ -90,23 +91,24 @@ impl Submodule {
 }
 
 pub struct Prelude {
-    /// `prelude`, unless a header has a type of that name.
+    /// The submodule's name: `prelude`, with underscores appended if a header declares that name.
     pub name: String,
     /// The types and constants that are new or changed in this release.
     pub items: TargetsByName,
-    /// The checked functions that are new or changed in this release.
+    /// The `checked` wrappers that are new or changed in this release.
     pub functions: TargetsByName,
     /// The names that the previous release's prelude has and this one must hide.
     pub dropped: Vec<(Namespace, TargetsByName)>,
 }
 
-/// The inherited names that rustdoc is given one by one, in place of a glob.
+/// The items that a library's module re-exports from earlier releases. Rustdoc is given them by
+/// name, in place of a glob import.
 #[derive(Default)]
 pub struct Inherited {
-    /// The names that this module defines and that every later release inherits unchanged.
+    /// The names that this module defines and that every later release re-exports unchanged.
     pub stable: BTreeMap<NameList, TargetsByName>,
-    /// The inherited names on each documentation page, by the page's path below the library's
-    /// module.
+    /// The re-exported names on each submodule's rustdoc page, keyed by the submodule's path. The
+    /// empty path is the library's module.
     pub pages: BTreeMap<&'static str, InheritedPage>,
 }
 
@@ -119,10 +121,11 @@ pub enum NameList {
 
 #[derive(Default)]
 pub struct InheritedPage {
-    /// The earlier releases whose [`Inherited::stable`] lists the page includes.
+    /// For each kind of item, the earlier releases whose unchanged items ([`Inherited::stable`])
+    /// are all shown on this rustdoc page.
     pub lists: BTreeMap<NameList, Vec<MinorRelease>>,
-    /// The inherited names that are in none of those lists.
+    /// The re-exported names that `lists` does not cover.
     pub names: TargetsByName,
-    /// The inherited submodules, and inherited items such as `LIBRARY` that no header declares.
+    /// The re-exported names that no header declares, such as submodules and `LIBRARY`.
     pub non_header_names: Vec<String>,
 }

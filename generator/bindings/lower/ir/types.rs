@@ -13,7 +13,7 @@ use crate::rust::names::RustNames;
 pub struct RustEnum {
     pub repr: Scalar,
     pub kind: EnumKind,
-    /// Whether it is a status whose codes above zero are warnings.
+    /// Whether this is a status enum whose codes above zero are warnings.
     pub has_warnings: bool,
     /// The enumerators. In the release that defines the enum, this includes those that later
     /// releases add.
@@ -39,8 +39,8 @@ pub struct EnumValue {
 }
 
 impl EnumValue {
-    /// The value on `target`. An enumerator that the headers declare for only some of `targets` is
-    /// given the same value on the others.
+    /// The value on `target`. If the headers declare the enumerator for only some of `targets`, it
+    /// gets the same value on the rest.
     pub fn on(&self, target: Target, targets: TargetSet) -> Option<i128> {
         let elsewhere = || self.value.variants().find(|(on, _)| !(*on & targets).is_empty());
         self.value.get(target).or_else(|| Some(elsewhere()?.1)).copied()
@@ -82,8 +82,8 @@ pub struct RustRecord {
     pub repr: Repr,
     pub fields: Vec<RustField>,
     pub bit_fields: Vec<BitField>,
-    /// Whether the crate's own `Debug` macro, which copies the fields, is suitable. Otherwise
-    /// `Debug` is derived, which compiles more slowly.
+    /// Whether the record is small enough for the generated crate's macro that implements `Debug`
+    /// by copying the fields. Otherwise `Debug` is derived, which compiles more slowly.
     pub is_small: bool,
     /// The index of the anonymous member that is the target of `Deref`.
     pub deref: Option<usize>,

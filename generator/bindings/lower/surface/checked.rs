@@ -1,12 +1,12 @@
-//! Lists the public-surface facts of a module's checked functions.
+//! Lists the public API facts of a library's `checked` wrappers.
 
 use super::text::{self, has, shortened};
 use crate::bindings::lower::{Module, SubmoduleItems, checked_types};
 use crate::model::surface::Fact;
 use crate::model::{TargetSet, Type};
 
-/// `earlier` is this function's result for the library's previous release, whose functions are
-/// inherited.
+/// `earlier` has the facts of the library's previous release. They carry over, except for the
+/// wrappers that `module` redefines or removes.
 pub fn facts(module: &Module, earlier: Vec<(TargetSet, Fact)>) -> Vec<(TargetSet, Fact)> {
     let mut facts = if module.base.is_some() { earlier } else { Vec::new() };
     let Some(submodule) = module.checked() else { return facts };

@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use crate::bindings::lower::{Crate, Module, Shape};
 use crate::model::{MinorRelease, TargetSet};
 
-/// Every module of the crate, by release and library.
+/// Every library module of the generated crate, by release and library.
 pub struct Modules<'a>(HashMap<(MinorRelease, &'a str), &'a Module>);
 
-/// The definition that a name refers to on some targets. The shape is never a re-export.
+/// The definition that a name refers to on some targets. `shape` is never a re-export.
 pub struct FoundDefinition<'a> {
     pub module: &'a Module,
-    /// The definition's C name in that module.
+    /// The definition's C name in `module`.
     pub name: &'a str,
     pub shape: &'a Shape,
-    /// The targets for which the module defines this shape.
+    /// The targets for which `module` has this definition.
     pub compiled_for: TargetSet,
     /// The subset of `compiled_for` on which the name refers to this definition.
     pub targets: TargetSet,
@@ -30,7 +30,8 @@ impl<'a> Modules<'a> {
         self.0.get(&(release, library)).copied()
     }
 
-    /// The module, and then each earlier one that it re-exports.
+    /// Yields `module`, and then the same library's module in each earlier release that it
+    /// re-exports from.
     pub fn lineage(&self, module: &'a Module) -> impl Iterator<Item = &'a Module> {
         std::iter::successors(Some(module), |module| self.get(module.base?, &module.library))
     }

@@ -1,4 +1,4 @@
-//! Lists the public-surface facts of one constant, type or raw function.
+//! Lists the public API facts of one constant, type or raw function.
 
 use super::definitions::FoundDefinition;
 use super::text::{self, has, shortened};
@@ -94,15 +94,15 @@ fn of_record(path: &str, names: &RustNames, record: &RustRecord) -> Vec<Fact> {
     let member = |name: &str| format!("{path}::{name}");
     let fields = record.fields.iter().map(|field| (&field.name, text::of_type(names, &field.ty)));
     let mut facts = match record.kind {
-        // All fields form one fact, because a struct literal or pattern names every field, and
-        // their order and types fix the layout.
+        // All fields form one fact of the API listing, because a struct literal or pattern names
+        // every field, and their order and types fix the layout.
         RecordKind::Struct => {
             let fields = Vec::from_iter(fields.map(|(name, ty)| format!("{name}: {ty}")));
             let fields = shortened(format!("{{ {} }}", fields.join(", ")));
             vec![has(path, format!("struct{repr} {fields}"))]
         }
-        // Each field is its own fact, because a new field breaks nothing while the facts from
-        // `unions` stay true.
+        // Each field is a separate fact, because a new field breaks nothing as long as the union
+        // keeps its size, alignment, `Send` and `Sync`, which `unions.rs` lists.
         RecordKind::Union => {
             let fields =
                 fields.map(|(name, ty)| has(member(name), format!("field {}", shortened(ty))));
@@ -126,8 +126,8 @@ fn of_record(path: &str, names: &RustNames, record: &RustRecord) -> Vec<Fact> {
     facts
 }
 
-/// The symbols are part of the fact, because an installed library that exports the old symbol may
-/// lack a new one.
+/// The function's fact includes the symbols that it calls, because an installed library that
+/// exports the old symbol may not export a new one.
 fn of_function(path: &str, names: &RustNames, function: &RustFunction) -> Fact {
     let result = if function.returns_status { "" } else { " in a Result" };
     let signature = text::of_signature(names, &function.signature) + result;

@@ -1,7 +1,9 @@
-//! Lists the public surface of a lowered crate, from which `reports::bump` finds the version bump.
+//! Lists the generated crate's public API as facts, such as a function's signature. `reports::bump`
+//! compares two such listings to find the version bump.
 //!
-//! Facts are worded so that a change that can break a program removes one, and a compatible change
-//! only adds some. A struct's fields are therefore one fact, while each value of an enum is its own.
+//! Facts are worded so that a change that can break a program removes a fact, and a compatible
+//! change only adds facts. All fields of a struct are therefore one fact, while each value of an
+//! enum is a separate fact.
 
 mod checked;
 mod definitions;
@@ -32,7 +34,7 @@ pub fn list(input: &Input, lowered: &Crate) -> Surface {
     Surface(libraries.collect())
 }
 
-/// A library's module, with the targets on which programs see it.
+/// A library's module, with the targets on which it is public.
 struct PublicModule<'a> {
     module: &'a Module,
     toolkit: &'a Toolkit,
@@ -55,8 +57,8 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
         }
     };
 
-    // Most definitions are inherited by many releases, and their facts are computed once for all of
-    // them.
+    // Most definitions are re-exported by many releases, so their facts are computed once for all
+    // those releases.
     let mut exposed_in: BTreeMap<(&str, MinorRelease), Vec<&PublicModule>> = BTreeMap::new();
     for public in releases {
         for (name, definition) in &public.module.definitions {
@@ -88,7 +90,7 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
     facts
 }
 
-/// The facts of the items that no header declares, such as `LIBRARY` and the submodules.
+/// The public API facts of the items that no header declares, such as `LIBRARY` and the submodules.
 fn module_facts(input: &Input, modules: &Modules, module: &Module) -> Vec<(TargetSet, Fact)> {
     let mut everywhere = vec![has("LIBRARY", "static")];
     everywhere.extend(module.has_includes.then(|| has("include_dirs", "fn")));

@@ -1,4 +1,4 @@
-//! Writes types and values for the public-surface list. Types that are the same in Rust, such as
+//! Writes types and values for the public API listing. Types that are the same in Rust, such as
 //! `c_uint` and `u32`, get the same text.
 
 use crate::bindings::lower::{Assignment, ConstValue, PathStep};
@@ -7,7 +7,8 @@ use crate::model::surface::{Fact, ItemProperty};
 use crate::model::{Access, Signature, Type, Value};
 use crate::rust::names::RustNames;
 
-/// Longer text is listed by its digest. In full, the signatures would double the size of the list.
+/// Text longer than this is replaced by its hash. Full signatures would double the size of the
+/// public API listing.
 const MAX_TEXT: usize = 32;
 const DIGEST_DIGITS: usize = 12;
 

@@ -1,5 +1,5 @@
-//! Lists the facts that can change when a union gains a field: its size, its alignment, `Send` and
-//! `Sync`.
+//! Lists the public API facts that can change when a union gains a field: its size, its alignment,
+//! `Send` and `Sync`.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! Prints the arguments that a checked function passes to the raw function.
+//! Prints the arguments that a `checked` wrapper passes to the raw function.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;

@@ -1,4 +1,4 @@
-//! Prints one checked function. The macros and helpers that it calls are in `support/checked/`.
+//! Prints one `checked` wrapper. The macros and helpers that it calls are in `support/checked/`.
 
 mod arguments;
 
@@ -117,7 +117,8 @@ fn body(names: &RustNames, function: &CheckedFunction) -> TokenStream {
     }
 }
 
-/// Declares the variable for an output. `None` for arrays, which the calling macro declares.
+/// Declares the variable for an output. `None` for arrays, which `sized` or the `gather!` macro
+/// declares.
 fn local(names: &RustNames, param: &CheckedParam) -> Option<TokenStream> {
     let value = match &param.kind {
         ParamKind::Out(element) => initial_value(names, element),
