@@ -16,8 +16,8 @@ pub type ComponentFolders = IndexMap<String, PathBuf>;
 
 /// Finds the component that contains `header`, and its include folder.
 ///
-/// Looking into a component downloads it, so the large wheel of an extra library is tried only if
-/// the manifest lists this header for that library.
+/// Searching a component downloads its wheel, so the large wheel of a non-default library such as
+/// cuBLAS is searched only if the manifest lists this header for that library.
 pub fn find(
     manifest: &Manifest,
     fetcher: &mut Fetcher,
@@ -41,8 +41,8 @@ pub fn find(
     Ok(None)
 }
 
-/// The libraries that own any of the `foreign` headers. A later parse shows which of them define a
-/// type that the new library really uses.
+/// The libraries that the `foreign` headers belong to, which are the included headers from outside
+/// the new library. A later parse shows which libraries define a type that the new one really uses.
 pub fn libraries(
     manifest: &Manifest,
     components: &ComponentFolders,

@@ -84,8 +84,8 @@ pub fn choose(
             ));
         }
     }
-    // A library that names only a Windows file counts as Windows-only. That would drop Linux, which
-    // is the target that these headers were parsed for.
+    // A manifest entry with only `load.windows` makes the library Windows-only. That would drop
+    // Linux, which is the target that these headers were parsed for.
     if distribution.target.os() == Os::Linux && files.linux.is_none() {
         files.windows = None;
     }

@@ -113,7 +113,8 @@ pub fn choose(
     follow_ups.extend(same_named.filter_map(|file| file.file_name()).map(|file| {
         format!(
             "{name} includes two headers called {file:?}, its own and a dependency's. \
-             `headers.owns` matches by file name, so the functions of both are bound"
+             `headers.owns` matches by file name, so the functions of both are bound; list any \
+             unwanted ones under [skipped] in the annotations"
         )
     }));
     chosen.may_need = dependencies::libraries(manifest, &chosen.components, &foreign);
@@ -139,8 +140,8 @@ fn is_named_after(header: &str, library: &str) -> bool {
     header.split('/').any(|part| folded(part).starts_with(&folded(library)))
 }
 
-/// The `headers.owns` patterns for the `own` files. Files whose names start like the main header's
-/// share a wildcard, so that a header added in a later version is bound too.
+/// The `headers.owns` patterns that match the library's headers (`own`). Headers whose names start
+/// like the main header's share a wildcard, so that one added in a later version is bound too.
 fn patterns(main: &str, own: &BTreeSet<&Path>, foreign: &BTreeSet<&Path>) -> Vec<String> {
     let name = |file: &&Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let stem = Path::new(main).file_stem().unwrap_or_default().to_string_lossy();

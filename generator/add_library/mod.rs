@@ -1,8 +1,8 @@
 //! Implements `codegen add-library`, which works out a new library's manifest entry and annotations
 //! from its wheel or its folder.
 //!
-//! It parses the headers to see which of them compile, and then runs a draft of the entry through
-//! the pipeline to see what gets bound. No code of the library is ever run.
+//! It parses the headers to see which of them compile, and then parses them with a draft manifest
+//! entry to see what gets bound. No code of the library is ever run.
 
 mod annotations;
 mod dependencies;
@@ -33,9 +33,9 @@ use follow_ups::FollowUps;
 pub use source::{LibrarySource, WheelSpec};
 
 pub struct Addition {
-    /// The whole text of the manifest, including the new entry.
+    /// The whole text of the manifest, including the new library's tables.
     pub manifest: String,
-    /// The text of the new entry alone.
+    /// The text of the new library's `[components]` and `[libraries]` tables alone.
     pub tables: String,
     pub annotations: String,
     pub functions: usize,
@@ -94,8 +94,8 @@ pub fn library(
     Ok(Addition { manifest: text, tables: entry.tables(), annotations, functions, follow_ups })
 }
 
-/// Parses the draft entry for each major release. If the headers fail to compile only for Windows,
-/// this removes Windows from the entry.
+/// Parses the new library for each major release, using the draft manifest. If the headers fail to
+/// compile only for Windows, the Windows files are removed from `entry`.
 fn models(
     draft: &Project,
     fetcher: &Fetcher,

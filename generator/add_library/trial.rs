@@ -11,8 +11,8 @@ use super::source::Distribution;
 use crate::bindings::parse::{self, HeaderNotFound, Job, Outline};
 use crate::project::manifest::{DocSource, Headers, Library};
 
-/// Standard headers that a header tested only as C++ often forgets to include. Each follows a part
-/// of the name of the type that clang then reports as unknown.
+/// Standard headers that a header tested only as C++ often forgets to include. Each pair has a
+/// substring of the type name that clang reports as unknown, and the header to include for it.
 const STANDARD_HEADERS: [(&str, &str); 4] =
     [("bool", "stdbool.h"), ("size_t", "stddef.h"), ("int", "stdint.h"), ("FILE", "stdio.h")];
 

@@ -60,8 +60,8 @@ fn open() -> Result<Libclang, String> {
         Some(path) => unsafe { env::set_var(VARIABLE, path) },
         None => unsafe { env::remove_var(VARIABLE) },
     }
-    // By default libclang parses on a thread of its own, where a handler for stack overflows has no
-    // stack to run on.
+    // By default libclang parses on a thread that it spawns, which has no alternate signal stack
+    // for our stack overflow handler.
     unsafe {
         env::set_var("LIBCLANG_NOTHREADS", "1");
         env::set_var("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");

@@ -1,7 +1,7 @@
 //! Skips types that are nested too deeply, or have too many members, for clang and rustc.
 //!
 //! libclang visits every nested field to compute one offset, and so does rustc to pass or to zero a
-//! value. Thirty types that each contain two of the one before would take them hours.
+//! value. A chain of thirty structs, each containing the previous one twice, would take hours.
 
 use clang::{Entity, Type, TypeKind};
 use rustc_hash::FxHashMap;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::skip::{OrSkip, skip};
 use super::types::unwrap_elaborated;
 
-/// rustc's recursion limit is 128, and a program wraps a type in a few more levels of its own.
+/// rustc's recursion limit is 128, which leaves some levels for the user's wrapper types.
 const MAX_DEPTH: usize = 100;
 const MAX_PARTS: usize = 100_000;
 

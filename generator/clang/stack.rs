@@ -54,8 +54,8 @@ pub fn report_crashes() {
                 libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
                 libc::_exit(2);
             }
-            // This is not a parser thread. The fault recurs on return, and then has its default
-            // effect.
+            // This is not a parser thread, so restore the default handler. The fault recurs on
+            // return, and then ends the process as usual.
             libc::signal(signal, libc::SIG_DFL);
         }
     }

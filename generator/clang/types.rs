@@ -4,7 +4,8 @@ use clang::TypeKind;
 
 use crate::model::{Constant, Scalar, Type, Value};
 
-/// Versions of libclang differ in which types they wrap as elaborated.
+/// Strips clang's "elaborated" wrapper, as in `struct S` or `ns::T`. Versions of libclang differ in
+/// which types have that wrapper.
 pub fn unwrap_elaborated(ty: clang::Type) -> clang::Type {
     ty.get_elaborated_type().unwrap_or(ty)
 }

@@ -15,7 +15,7 @@ use crate::project::{Home, Project};
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The library's name, which its module and its Cargo feature get
+    /// The name for the library's Rust module and Cargo feature
     name: String,
 
     /// The wheel that contains the library, as PKG or PKG==VERSION. May repeat, for each major release
@@ -41,7 +41,10 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
     let path = folder.join(format!("{name}.toml"));
     match files::read(&path)? {
         Some(own) if !files::same_text(&own, &annotations) => {
-            report += &format!("Kept {}. A new one would say:\n\n{annotations}\n", shown(&path));
+            report += &format!(
+                "Kept the existing {}. The inferred annotations are:\n\n{annotations}\n",
+                shown(&path)
+            );
         }
         _ if path.symlink_metadata().is_ok() => {}
         _ => {
@@ -51,7 +54,7 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
             report += &format!("Wrote {}\n", shown(&path));
         }
     }
-    // The manifest is written last, so that the same command finishes a run that stopped early.
+    // The manifest is written last, so that an interrupted `add-library` can simply be run again.
     files::replace(&home.manifest, &manifest)?;
 
     if !follow_ups.is_empty() {
@@ -60,8 +63,8 @@ pub fn run(Args { name, wheel, folder }: Args, options: &Options) -> Result<Outc
     }
     print(&format!(
         "{report}{name} has {}. Run `codegen --all`, and turn on the feature `{name}`.\n\
-         The headers do not say which types are handles, what the status codes mean, or which roles \
-         give a `checked` module; add those to {}.\n",
+         The headers do not say which types are handles, what the status codes mean, or what each \
+         parameter is for (`[roles]`, for `checked` wrappers); add those to {}.\n",
         count(functions, "function", "functions"),
         shown(&path)
     ))?;

@@ -11,7 +11,7 @@ use crate::reports::usage::{self, Usage};
 
 pub struct Code {
     pub usage: Usage,
-    /// The libraries that it uses, in the manifest's order.
+    /// The libraries that the code uses, in the manifest's order.
     pub libraries: Vec<String>,
 }
 

@@ -17,11 +17,11 @@ pub struct Args {
     #[arg(allow_negative_numbers = true)]
     code: String,
 
-    /// Only these libraries
+    /// Search only these libraries
     #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
     libraries: Vec<String>,
 
-    /// Only what these releases have
+    /// Search only these releases
     #[arg(long = "ctk", value_name = "VERSION", value_delimiter = ',')]
     releases: Vec<ReleaseSpec>,
 }
@@ -37,7 +37,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
              libraries and run `codegen --all`"
         );
     }
-    // Every library has a status 1, so a number is looked up only in the default libraries.
+    // Small status codes exist in every library, so without `--lib` a number is looked up only in
+    // the default libraries.
     let built_in = Manifest::embedded()?;
     let usual = project.manifest.select(&[], &[])?.libraries;
     let is_extra = |it: &String| {
@@ -55,7 +56,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     if let Some(minor) = explain::release_in_path(&args.code) {
         ensure!(
             chosen.iter().all(|spec| spec.minor_release() == minor),
-            "the path names the module of {minor}, and --ctk another release; drop one of them"
+            "the Rust path is for release {minor}, but --ctk names another release; drop one of \
+             them"
         );
         chosen = vec![ReleaseSpec::Minor(minor)];
     }
@@ -85,7 +87,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let mut toolkits = &store.declarations_where(&mentioning, |_| true)?;
     let mut subjects = Subjects::find(toolkits, &libraries, |spelling| spelling == typed);
     if subjects.libraries().is_empty() {
-        // The name may be in another letter case, or misspelt. One release is enough to find out.
+        // The name may be in another letter case, or misspelt. Only one release is searched for a
+        // match, to save time.
         let release = releases.iter().max().or(known.last()).filter(|_| name.is_some());
         newest = store.declarations_where(&libraries, |other| Some(&other) == release)?;
         let wanted = folded(typed);

@@ -20,7 +20,8 @@ pub struct Args {
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     ctk: Vec<ReleaseSpec>,
 
-    /// These libraries, and those that they need. A=VERSION picks a version [default: the eight default libraries]
+    /// Generate these libraries and their dependencies. NAME=VERSION picks a library's version
+    /// [default: the eight default libraries]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     lib: Vec<String>,
 
@@ -47,7 +48,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let mut new_files = vec![(home.manifest.clone(), text)];
     let ignored = home.root.join(".gitignore");
     if ignored.symlink_metadata().is_err() {
-        // Cargo refuses to publish beside a lock file that is neither committed nor ignored.
+        // `cargo publish` refuses a crate whose `Cargo.lock` is neither committed nor ignored.
         new_files.push((ignored, format!("target/\n/generated/{}/Cargo.lock\n", Home::CRATE)));
     }
     // The manifest is written last. If this run is killed before that, `init` can be run again.
@@ -91,7 +92,7 @@ fn ensure_no_project(home: &Home) -> Result<()> {
     Ok(())
 }
 
-/// No value needs escaping, since each was validated as a name or a version.
+/// The new manifest. No value needs escaping, since each was validated as a name or a version.
 fn manifest_text(
     built_in: &Manifest,
     name: &CrateName,

@@ -25,7 +25,8 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     exclude: Vec<PathBuf>,
 
-    /// The release that the code is built for [default: the modules that it names, as v13_3]
+    /// The release that the code is built for [default: from the paths in the code, such as
+    /// v13_3::]
     #[arg(long = "ctk", value_name = "VERSION")]
     release: Option<ReleaseSpec>,
 
@@ -84,8 +85,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     Ok(Outcome::Done)
 }
 
-/// Fails unless each library has a snapshot in the release of each module. A built-in snapshot does
-/// not count for a library that the project defines itself, or reads from other wheels.
+/// Fails unless each used library has a snapshot for each release that the code is built for. A
+/// built-in snapshot does not count if the project defines the library itself, or takes it from
+/// other wheels.
 fn require_snapshots(
     used: &[String],
     choices: &[ModuleChoice],

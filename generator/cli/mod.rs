@@ -60,7 +60,7 @@ enum Command {
     AddLibrary(add_library::Args),
     /// Show what changed between two releases or header folders, and what it breaks
     Diff(diff::Args),
-    /// Explain a status code, or any function, type or constant, with its history
+    /// Explain a status code, function, type or constant, and how it changed between releases
     Explain(explain::Args),
     /// Write typed Rust launchers for the kernels in a CUDA source file
     Kernels(kernels::Args),

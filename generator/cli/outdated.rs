@@ -1,4 +1,5 @@
-//! `codegen outdated` lists what the index has that is newer than the manifest's, and how to take it.
+//! `codegen outdated` lists the releases and wheels on the package index that are newer than the
+//! project's, and how to upgrade to each.
 
 use anyhow::{Result, ensure};
 
@@ -32,19 +33,20 @@ pub fn run(options: &Options) -> Result<Outcome> {
     print(&table(["WHAT", "PINNED", "NEWEST", "TO TAKE IT"], rows))?;
     if newer.iter().any(|newer| !matches!(newer, Newer::Component { .. })) {
         progress::note(
-            "to pass over a release, list it with a reason under [declined] in the manifest",
+            "to stop a release from being offered, list it with a reason under [declined] in the \
+             manifest",
         );
     }
     Ok(Outcome::Flagged)
 }
 
-/// Whether the project commits this patch release, or a later one.
+/// Whether the manifest lists this release, or a later patch of the same minor release.
 fn is_superseded(manifest: &Manifest, release: Release) -> bool {
     let mut committed = manifest.releases.iter();
     committed.any(|other| other.minor_release() == release.minor_release() && *other >= release)
 }
 
-/// Scripts read the first three cells, so none of those has a space.
+/// One row of the table. Scripts split it at spaces, so the first three cells contain none.
 fn row(manifest: &Manifest, newer: &Newer) -> [String; 4] {
     let (what, pinned, release) = match newer {
         Newer::Release { after, release } => ("release", after, release),

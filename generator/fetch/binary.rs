@@ -51,7 +51,7 @@ impl Binary {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// The name under which other files import it.
+    /// The name by which other binaries link this library: its soname, or else its file name.
     pub fn linked_name(&self) -> &str {
         self.soname.as_deref().unwrap_or(self.name())
     }

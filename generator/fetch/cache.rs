@@ -9,7 +9,7 @@
 //! v1/staging/                                 downloads in progress
 //! ```
 //!
-//! Readers take no lock: an entry is created by a single rename, and a valid entry never changes.
+//! Readers take no lock: each cache entry is created by one rename, and a valid one never changes.
 
 use std::env;
 use std::ffi::OsStr;
@@ -81,7 +81,7 @@ impl Cache {
         self.path("compilers").join(key).join("lib")
     }
 
-    /// Whether there is an entry for the wheel, even a damaged one.
+    /// Whether the cache has a folder for the wheel, even a damaged one.
     pub fn has_entry(&self, sha256: &str) -> bool {
         self.entry(sha256).exists()
     }
@@ -141,7 +141,8 @@ impl CacheWriter<'_> {
         self.store(key, self.cache.unverified_libraries(key), fill)
     }
 
-    /// Creates the entry whose files are in the folder `contents`, unless a valid one exists.
+    /// Creates the cache entry whose files belong in the folder `contents`, unless a valid one
+    /// exists.
     fn store(
         &self,
         key: &str,
@@ -161,7 +162,8 @@ impl CacheWriter<'_> {
             let _ = fs::rename(entry, scratch.path().join("damaged"));
             fs::rename(&draft, entry)
         };
-        // Another thread may have just stored this entry, since platforms can share a wheel file.
+        // Another thread may have just cached the same wheel, since platforms can share a wheel
+        // file.
         match publish() {
             Err(_) if verified(key, contents.clone()).is_some() => {}
             outcome => outcome.map_err(|cause| self.cache.unwritable(cause))?,
@@ -183,8 +185,8 @@ fn verified(key: &str, contents: PathBuf) -> Option<PathBuf> {
     (tree_digest(key, &contents).ok()? == recorded).then_some(contents)
 }
 
-/// Hashes the names and contents of the files. The entry's key is hashed too, so that an entry
-/// copied to another key is invalid.
+/// Hashes the names and contents of the files. The cache key is hashed too, so that a folder that
+/// was copied under another key fails verification.
 fn tree_digest(key: &str, include: &Path) -> io::Result<String> {
     let mut files = Vec::new();
     for entry in WalkDir::new(include) {

@@ -36,8 +36,8 @@ impl Fetcher<'_> {
         Ok(folders)
     }
 
-    /// The shared libraries to load for `library` on this machine: first its companions (the files
-    /// that it opens by name), and then the library itself.
+    /// The shared libraries to load for `library` on this machine: first the files that it opens by
+    /// name, such as `nvrtc-builtins`, and then the library itself.
     pub fn library_files(&mut self, release: Release, library: &str) -> Result<Vec<PathBuf>> {
         let (arch, os) = (std::env::consts::ARCH, std::env::consts::OS);
         let host: Target = format!("{os}-{arch}").parse().ok().with_context(|| {
@@ -91,7 +91,10 @@ impl Fetcher<'_> {
         folder: &Path,
     ) -> Result<PathBuf> {
         let file = self.component_file(release, component, platform)?;
-        ensure!(self.network == Network::Allowed, "--offline forbids downloading {file}");
+        ensure!(
+            self.network == Network::Allowed,
+            "--offline forbids downloading {file}; run without --offline"
+        );
         fs::create_dir_all(folder)?;
         let scratch = tempfile::tempdir_in(folder)?;
         let saved = self.download(&file, scratch.path())?;

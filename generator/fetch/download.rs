@@ -15,7 +15,8 @@ use crate::common::{digest, progress};
 use crate::model::Target;
 use crate::project::lock::{self, Pin, WheelFile};
 
-/// pip spends most of its time starting up and waiting for the network, so several run at once.
+/// pip spends most of its time starting up and waiting for the network, so several pip processes
+/// run at once.
 const PARALLEL_RUNS: usize = 4;
 
 pub struct WheelRequest {

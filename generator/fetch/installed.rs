@@ -52,7 +52,8 @@ pub fn installed(
     {
         bail!("{shown} has no headers for {target}; its targets are {}", progress::list(present));
     }
-    // Headers differ between platforms, so they are used for another one only if `--target` asks.
+    // Headers differ between platforms, so by default they are parsed only for the targets that the
+    // installation has, or else for the host.
     let targets =
         [selection.named_targets, present].into_iter().find(|targets| !targets.is_empty());
     let targets = targets.unwrap_or(host().into());
@@ -141,7 +142,8 @@ fn installs(manifest: &Manifest, root: &Path) -> Vec<Install> {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             name.strip_prefix("cu").is_some_and(|major| major.parse::<u16>().is_ok())
         });
-        // A library that the toolkit does not version has its own folder in every major release.
+        // A library that is versioned separately from the toolkit, such as NCCL, has a separate
+        // folder in every major release.
         let libraries = manifest.libraries.iter();
         let separate =
             libraries.filter(|(name, _)| manifest.own_versioned_component(name).is_some());

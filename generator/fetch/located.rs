@@ -88,7 +88,7 @@ impl HeaderSet {
         Ok(())
     }
 
-    /// One sentence for each thing that was left out.
+    /// One sentence for each library or component that was left out, with the reason.
     pub fn omissions(&self) -> Vec<String> {
         let present: TargetSet = self.located.iter().map(|located| located.target).collect();
         let sentence = |((what, why), &targets): (&(String, String), &TargetSet)| {
@@ -107,7 +107,7 @@ pub(super) fn no_build_for(target: Target) -> String {
     format!("it has no {:?} build", target.os())
 }
 
-/// Maps what is left out, and why, to the targets concerned.
+/// The targets on which a library or component is left out, keyed by its name and the reason.
 #[derive(Debug, Default)]
 pub struct LeftOut(IndexMap<(String, String), TargetSet>);
 

@@ -66,7 +66,8 @@ fn evaluate(marker: &str, target: Target) -> bool {
     levels.first().is_some_and(|level| flat(level))
 }
 
-/// Evaluates one comparison. One that is not about the platform, such as an extra, counts as true.
+/// Evaluates one comparison of a marker. A comparison that is not about the platform, such as
+/// `extra == 'all'`, counts as true.
 fn evaluate_term(term: &str, target: Target) -> bool {
     let Some((variable, value)) = term.split_once("==").or_else(|| term.split_once("!=")) else {
         return term != "false";

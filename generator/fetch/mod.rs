@@ -73,8 +73,8 @@ impl<'a> Fetcher<'a> {
         self.network == Network::Allowed || self.is_cached(file)
     }
 
-    /// The folder in which the cache would keep a library's own headers. Nothing is downloaded or
-    /// verified.
+    /// The cache folder for the headers of the library's main wheel, without its dependencies.
+    /// Nothing is downloaded or verified, so the folder may not exist.
     pub fn cached_headers(
         &self,
         release: Release,
@@ -113,7 +113,7 @@ impl<'a> Fetcher<'a> {
             files.extend(self.planner(release).plan(selection)?.files().into_iter().cloned());
         }
         let folders = self.folders(files)?;
-        // WheelPlan again, since the download may have shown that a wheel does not exist.
+        // Plan again, since the download may have shown that a wheel does not exist.
         let locate = |&release: &Release| {
             let WheelPlan { units, left_out, .. } = self.planner(release).plan(selection)?;
             let mut set = HeaderSet { left_out, ..HeaderSet::new(release, None) };
@@ -147,7 +147,7 @@ impl<'a> Fetcher<'a> {
         for &release in releases {
             let planner = self.planner(release);
             pins.releases.insert(release, planner.contents().cloned().unwrap_or_default());
-            // WheelPlan without digests, so that the files pinned as absent are listed too.
+            // Plan without the digests, so that the files pinned as absent are listed too.
             let bare = WheelPlanner { lock: &pins, ..planner }.plan(selection)?;
             for file in bare.files() {
                 self.lock.pin(file).into_iter().for_each(|pin| pins.set_pin(file, pin.clone()));

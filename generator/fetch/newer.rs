@@ -17,12 +17,13 @@ use crate::project::manifest::{Version, WheelName};
 const NO_VERSION: &str = "0.0.0.dev0+none";
 
 pub enum Newer {
-    /// The newest patch of a minor release that the manifest lacks. It follows the release `after`.
+    /// The newest patch of a minor release that the manifest lacks. `after` is the manifest's
+    /// closest earlier release.
     Release { after: Release, release: Release },
     /// A later patch of a release in the manifest, or the final version of one of its pre-releases.
     Patch { pinned: Release, release: Release },
-    /// A newer version of a component that the toolkit does not version. `release` is the
-    /// manifest's newest release of the major release concerned.
+    /// A newer wheel of a component that is versioned separately from the toolkit, such as NCCL.
+    /// `release` is the manifest's newest release in the major release that the wheel is for.
     Component { name: String, release: Release, pinned: Wheel, version: Version },
 }
 
@@ -105,8 +106,9 @@ impl Fetcher<'_> {
         is_next.then_some(Newer::Release { after: pinned, release })
     }
 
-    /// The components in use that the toolkit does not version. Each is listed once for every major
-    /// release, with the manifest's newest release of that major and the wheel used there.
+    /// The components in use that are versioned separately from the toolkit. Each is listed once
+    /// per major release, with the manifest's newest release in that major release, and the wheel
+    /// it uses.
     fn versioned_components(&self) -> Result<Vec<(&str, Release, Wheel)>> {
         let manifest = self.manifest;
         let libraries = manifest.committed()?.libraries;

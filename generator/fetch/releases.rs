@@ -89,7 +89,8 @@ fn ask_index(
         ReleaseSpec::Minor(minor) => format!("{name}=={minor}.*"),
     };
     progress::step(format_args!("Looking up {requirement} with pip"));
-    // A release under [declined] can be named in full, but is never chosen for a minor release.
+    // A release under `[declined]` is used if `--ctk` gives its full version, but is never chosen
+    // for a minor release such as `--ctk 13.3`.
     let is_skipped =
         |release: &&Release| matches!(spec, ReleaseSpec::Minor(_)) && spec.admits(**release);
     let declined = Vec::from_iter(manifest.declined.keys().filter(is_skipped));

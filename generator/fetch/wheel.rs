@@ -124,7 +124,7 @@ fn open(wheel: &Path) -> Result<ZipArchive<BufReader<File>>> {
     Ok(archive)
 }
 
-/// The path that `#include` would use for an entry of the archive, or `None` if it is not a header.
+/// The path that `#include` would use for a file in the wheel, or `None` if it is not a header.
 fn header_path(entry: &str) -> Result<Option<PathBuf>> {
     let parts = || entry.split(['/', '\\']);
     let escapes =

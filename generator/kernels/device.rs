@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use crate::common::embedded;
 
-/// `sysroot/kernels/device.toml`, which explains each key.
+/// The contents of `sysroot/kernels/device.toml`. That file explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Device {
@@ -27,7 +27,8 @@ impl Device {
         Ok(toml::from_str(text.context("device.toml is not built in")?)?)
     }
 
-    /// The component to fetch for a header that was not found.
+    /// The manifest component (a wheel) that provides `header`, if it is one that is fetched on
+    /// demand.
     pub fn component_of(&self, header: &str) -> Option<&String> {
         let has =
             |patterns: &[String]| patterns.iter().any(|it| WildMatch::new(it).matches(header));

@@ -1,6 +1,7 @@
-//! What a user's CUDA source declares, as plain data. Both flavours of launcher are made from it.
+//! What a user's CUDA source declares, as plain data. The launchers for `ctk-core` and for `cudarc`
+//! are both generated from this model.
 //!
-//! It is never stored, so unlike a library's model it holds paths and the user's comments.
+//! The model is never stored, so unlike a library's model it may contain paths and comments.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,20 +17,21 @@ use crate::model::{Constant, Item, Os, Param, Scalar, Type};
 pub struct Program {
     /// The source, and then each local header that it includes.
     pub files: Vec<SourceFile>,
-    /// The headers that only its host code needs.
+    /// The included headers that only host code needs.
     pub host_headers: Vec<String>,
-    /// One for each range of architectures that see the same declarations, oldest first.
+    /// The declarations for each range of GPU architectures that compile the source alike, oldest
+    /// first.
     pub variants: Vec<Variant>,
-    /// One for each range of architectures for which the source does not compile.
+    /// A warning for each range of GPU architectures for which the source does not compile.
     pub warnings: Vec<String>,
 }
 
 pub struct SourceFile {
     /// The canonical path.
     pub path: PathBuf,
-    /// What `#include` calls it. The source itself goes by its file name.
+    /// The names under which the file is included. The main source has its file name.
     pub names: Vec<String>,
-    /// With line feeds, and without a byte order mark.
+    /// The file's text, with LF line ends and without a byte order mark.
     pub text: String,
     /// The byte ranges of host code, sorted and without overlaps.
     pub host_code: Vec<Range<usize>>,
@@ -39,24 +41,25 @@ pub struct Variant {
     /// Architecture numbers, such as `80..90`. The last range ends at `u32::MAX`.
     pub architectures: Range<u32>,
     pub kernels: Vec<Kernel>,
-    /// By their full names in C++, which is what a [`Type::Named`] holds.
+    /// The types, keyed by qualified C++ name, as in [`Type::Named`].
     pub types: IndexMap<String, Definition>,
     pub constants: Vec<NamedConstant>,
-    /// The kernel templates that have no instance.
+    /// The kernel templates that are never instantiated.
     pub templates: Vec<String>,
 }
 
 #[derive(Clone)]
 pub struct Kernel {
-    /// The name of its launcher.
+    /// The name of the Rust method that launches the kernel.
     pub name: String,
-    /// The C++ that names it, such as `ns::sum<float, 256>`.
+    /// The C++ expression that names the kernel, such as `ns::sum<float, 256>`.
     pub expression: String,
     /// How `--instantiate` picks this kernel among overloads: `scale(float *, int)`.
     pub overload: String,
-    /// The symbols that a compiler may give it. `size_t` and `int64_t` are not mangled alike everywhere.
+    /// The mangled names that the kernel may have. There can be several, because compilers and
+    /// operating systems mangle `size_t` and `int64_t` differently.
     pub symbols: Vec<String>,
-    /// Whether only the compiler can be sure of the symbol, as for a template or a `static`.
+    /// Whether NVRTC must be asked for the mangled name, as for a template or a `static` kernel.
     pub needs_lowering: bool,
     /// The parameters, or the reason that they cannot be bound.
     pub params: Result<Vec<Param>, String>,
@@ -69,23 +72,23 @@ pub struct Kernel {
 pub struct Definition {
     /// The preferred name of its Rust type.
     pub name: String,
-    /// A record, an enum, or skipped.
+    /// The struct, union or enum, or the reason that the type cannot be bound.
     pub item: Item,
     pub origin: DefinedBy,
     /// An enum's underlying integer type.
     pub underlying: Option<Scalar>,
-    /// The fields that code outside the type may not name.
+    /// The fields that are private or protected in C++.
     pub private: Vec<String>,
-    /// Whether a structured binding has one name for each field.
+    /// Whether a C++ structured binding (`auto [a, b] = value`) can unpack all of the fields.
     pub is_decomposable: bool,
-    /// The comment of each member. The type's own comment is under the empty name.
+    /// The doc comments, by member name. The comment on the type itself has the key `""`.
     pub comments: BTreeMap<String, String>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum DefinedBy {
     User,
-    /// A type of the user's that has no name, so C++ can reach it only through its field.
+    /// An unnamed type in the user's source, which C++ can refer to only through a field.
     Nameless,
     Toolkit,
     /// An existing Rust type with this path, such as `half::f16`.
@@ -107,18 +110,18 @@ pub struct Images {
     pub cubins: Vec<(Architecture, Vec<u8>)>,
     /// The PTX for the highest architecture.
     pub ptx: String,
-    /// The symbols that the compiler gave each name expression.
+    /// The mangled names that NVRTC reported for each name expression, such as `sum<float>`.
     pub symbols: BTreeMap<String, Vec<String>>,
 }
 
-/// Such as `sm_90` or `sm_90a`.
+/// A GPU architecture, such as `sm_90` or `sm_90a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Architecture {
     pub number: u32,
     pub suffix: Option<char>,
 }
 
-/// `--instantiate NAME=EXPRESSION`
+/// The value of one `--instantiate NAME=EXPRESSION` option.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance {
     pub name: String,
@@ -126,7 +129,8 @@ pub struct Instance {
 }
 
 impl Program {
-    /// Whether nothing was skipped. Anything that was skipped may only lack a header.
+    /// Whether every kernel and type was bound, and no code was removed as host code. If not, the
+    /// cause may be a toolkit header that has not been fetched yet.
     pub fn is_complete(&self) -> bool {
         let is_complete = |variant: &Variant| {
             variant.kernels.iter().all(|it| it.params.is_ok())
@@ -159,13 +163,13 @@ impl Definition {
 }
 
 impl SourceFile {
-    /// The text with blanks in place of its host code, so that all else stays where it is.
+    /// The text with its host code replaced by spaces, so that device code keeps its offsets.
     pub fn device_code(&self) -> String {
         blanked(&self.text, self.host_code.iter().cloned())
     }
 }
 
-/// The text with spaces for the bytes of each range, apart from its line feeds.
+/// Replaces every byte in `ranges` with a space, except for line feeds.
 pub fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
@@ -175,7 +179,7 @@ pub fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> St
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// The architectures in words, such as "sm_80 and later".
+/// Describes a range of GPU architectures in words, such as "sm_80 and later".
 pub fn describe(run: &Range<u32>) -> String {
     match (run.start, run.end) {
         (0, u32::MAX) => "every architecture".to_owned(),

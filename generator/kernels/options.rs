@@ -1,4 +1,4 @@
-//! Checks `-D` and the compiler options after `--`, and picks out those that clang needs too.
+//! Validates `-D` and the NVRTC options after `--`, and selects the options that clang needs too.
 
 use anyhow::{Result, bail, ensure};
 
@@ -13,7 +13,7 @@ const REFUSED: [(&str, &str, &str); 3] = [
     ("--pre-include", "-include", "put an `#include` in the source"),
 ];
 
-/// With these, NVRTC writes the full path of each file into an image.
+/// The options that make NVRTC write the full path of each source file into the cubin or PTX.
 const WITH_PATHS: [&str; 4] = ["--device-debug", "-G", "--generate-line-info", "-lineinfo"];
 
 pub struct CompilerOptions {
@@ -38,11 +38,12 @@ impl CompilerOptions {
                 let Some(value) = value(long, short) else { continue };
                 ensure!(
                     value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'),
-                    "`{option}` lacks a name; write it as one word, such as `-DN=4` or `-std=c++20`"
+                    "`{option}` lacks a macro name or C++ standard; write the option and its \
+                     value as one argument, such as `-DN=4` or `-std=c++20`"
                 );
                 ensure!(
                     !["c++03", "c++11", "c++14"].contains(&value),
-                    "the checks in the output need C++17; leave out `{option}`"
+                    "the static assertions in the launcher file need C++17; leave out `{option}`"
                 );
                 for_clang.push(format!("{clangs}{value}"));
             }
@@ -50,7 +51,7 @@ impl CompilerOptions {
         Ok(Self { all, for_clang })
     }
 
-    /// Fails if images that were compiled with these would differ from one machine to the next.
+    /// Fails if an option would make the embedded cubins differ from one machine to the next.
     pub fn check_for_embedding(&self) -> Result<()> {
         match self.all.iter().find(|it| WITH_PATHS.contains(&it.as_str())) {
             Some(option) => bail!(

@@ -25,10 +25,10 @@ pub struct Request<'a> {
     pub source: &'a Path,
     pub folder: &'a Path,
     pub include_dirs: &'a [PathBuf],
-    /// `core` or `cudarc`, which names the template.
+    /// The crate that the launchers use, `core` or `cudarc`. It selects the template.
     pub flavor: &'a str,
     pub release: Release,
-    /// In ascending order. With none, nothing is compiled.
+    /// The GPU architectures to compile for now, in ascending order. If empty, nothing is compiled.
     pub architectures: &'a [Architecture],
     pub instances: &'a [Instance],
     /// The options for NVRTC.
@@ -50,7 +50,8 @@ pub fn generate(request: &Request, fetcher: &mut Fetcher) -> Result<Generated> {
     launchers.warnings.iter().for_each(progress::warning);
     ensure!(
         !launchers.kernels.is_empty(),
-        "{} has no kernel to launch; each is a `__global__` function",
+        "{} has no kernel to launch; define a `__global__` function in it, or fix any kernel that \
+         a warning above reports as skipped",
         launchers.source.name
     );
     let mut images = None;
@@ -64,9 +65,9 @@ pub fn generate(request: &Request, fetcher: &mut Fetcher) -> Result<Generated> {
     Ok(Generated { text, kernels: launchers.kernels.len() })
 }
 
-/// Parses the source, and returns the toolkit's include folders too. Only the toolkit headers that
-/// the source includes are fetched. Large wheels that usually only function bodies need are left
-/// out, unless we are compiling or something was skipped without them.
+/// Parses the source, and also returns the toolkit's include folders. Toolkit headers are fetched
+/// only if the source includes them. A large wheel whose headers usually only function bodies need
+/// is fetched only with `--arch`, or if the parse was incomplete without that wheel.
 fn read(
     request: &Request,
     device: &Device,

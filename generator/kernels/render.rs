@@ -1,4 +1,4 @@
-//! Prints a file of launchers. The flavours differ only in their templates.
+//! Prints a launcher file. The outputs for `ctk-core` and `cudarc` differ only in their templates.
 
 use std::fmt::Write;
 
@@ -27,7 +27,7 @@ pub fn checks(launchers: &Launchers) -> Result<String> {
     Templates::new(String::new())?.render("kernels/checks.cu", context)
 }
 
-/// `flavor` names the template.
+/// Renders the launcher file. `flavor` is `core` or `cudarc`, and selects the template.
 pub fn rust(launchers: &Launchers, flavor: &str, images: Option<&Images>) -> Result<String> {
     let mut templates = Templates::new(String::new())?;
     templates.0.add_filter("doc", doc);
@@ -54,7 +54,7 @@ fn doc(markdown: &str, indent: usize) -> String {
     Vec::from_iter(markdown.lines().map(line)).join("\n")
 }
 
-/// A raw string that nothing in the text can close.
+/// A Rust raw string literal, with enough `#`s that `text` cannot end it early.
 fn raw(text: &str) -> String {
     let mut fence = "#".to_owned();
     while text.contains(&format!("\"{fence}")) {
@@ -94,7 +94,7 @@ fn list(items: Vec<String>, indent: usize, open: &str, close: &str) -> String {
     format!("{margin}{open}\n{rows}{margin}{close}")
 }
 
-/// A statement that ends in a tuple, which nests where it would have more than `most` items.
+/// A statement that ends in a tuple. More than `most` items are grouped into nested tuples.
 fn tuple(mut items: Vec<String>, indent: usize, open: &str, most: usize) -> String {
     while items.len() > most {
         items = items.chunks(most).map(|chunk| format!("({},)", chunk.join(", "))).collect();

@@ -12,7 +12,7 @@ pub struct Api {
     pub library: String,
     pub release: Release,
     pub targets: TargetSet,
-    /// By C name. A type is named by its first typedef, or by its tag where it has none.
+    /// The declarations, by C name. A type is named by its first typedef, or else by its tag.
     pub items: Items,
 }
 
@@ -26,7 +26,7 @@ impl Api {
         self.items.iter().filter_map(move |(name, item)| Some((name.as_str(), item.get(target)?)))
     }
 
-    /// How many functions it has on any target.
+    /// The number of functions that the library has on at least one target.
     pub fn function_count(&self) -> usize {
         let is_function = |item: &Item| matches!(item, Item::Function(_));
         self.items.values().filter(|variants| variants.values().any(is_function)).count()

@@ -1,8 +1,8 @@
 //! Every library in every known release, and the release in which each name and symbol first
 //! appeared.
 //!
-//! Some headers state when each function was added. Those dates are used only from the oldest
-//! snapshot, because later headers date some functions earlier than any toolkit that declares them.
+//! Some headers state the release that added each function. That is trusted only in the oldest
+//! snapshot, because later headers claim releases in which the function was not yet declared.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Api, Function, Item, MinorRelease, Release, Toolkit};
 
 pub struct History<'a> {
-    /// Oldest first.
+    /// The known releases, oldest first.
     toolkits: Vec<&'a Toolkit>,
     /// The first release to export each symbol, by library and symbol.
     first_exports: FxHashMap<(&'a str, &'a str), MinorRelease>,
@@ -44,8 +44,9 @@ impl<'a> History<'a> {
         self.toolkits.iter().filter_map(move |&toolkit| Some((toolkit, toolkit.api(library)?)))
     }
 
-    /// Whether `release`, as [`Self::since`] or [`Self::symbol_since`] gives it, is known to be the
-    /// first. If it is the release of the oldest snapshot, the name may be older still.
+    /// Whether `release`, a result of [`Self::since`] or [`Self::symbol_since`], is certainly the
+    /// first release with the name. If it is the release of the oldest snapshot, the name may be
+    /// older.
     pub fn reaches_before(&self, library: &str, release: MinorRelease) -> bool {
         self.of(library).next().is_some_and(|(_, oldest)| oldest.release.minor_release() != release)
     }

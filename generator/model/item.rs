@@ -10,7 +10,8 @@ pub enum Item {
     Record(Record),
     /// A typedef, or a macro that names a type.
     Typedef(Type),
-    /// A pointer to a struct that the headers never define. Other spellings are typedefs of it.
+    /// A pointer to a struct that the headers never define. Any further names for the same pointer
+    /// type are `Typedef`s of this item.
     Handle {
         tag: String,
     },
@@ -31,7 +32,7 @@ pub enum Item {
 /// A macro with a value, an enumerator of a nameless enum, or a `static const`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
-    /// `None` for a plain `int` that no cast or declaration gave its type.
+    /// `None` for a plain `int` whose type no cast or declaration states.
     pub ty: Option<Type>,
     pub value: Value,
 }
@@ -76,7 +77,8 @@ impl PartialEq for Value {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enum {
     pub tag: Option<String>,
-    /// In bytes. The sign is not recorded, since compilers disagree on it; it follows from the values.
+    /// The size in bytes. Compilers disagree on an enum's signedness, so it is derived from the
+    /// values.
     pub size: u64,
     /// Ordered by value; names that share a value keep the header's order.
     pub enumerators: Vec<Enumerator>,
@@ -131,7 +133,7 @@ pub struct Record {
     pub tag: Option<String>,
     pub size: u64,
     pub align: u64,
-    /// In the header's order.
+    /// The fields, in declaration order.
     pub fields: Vec<Field>,
 }
 
@@ -143,19 +145,19 @@ pub enum RecordKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
-    /// An anonymous member is `anon`, and further ones `anon2`, `anon3`.
+    /// Anonymous members are named `anon`, `anon2`, `anon3` and so on.
     pub name: String,
     /// Whether C code reaches this member's fields as if they were the parent's.
     pub anonymous: bool,
     pub ty: Type,
-    /// In bytes; for a bit-field, of the byte that holds its first bit.
+    /// The offset in bytes. For a bit-field, it is the offset of the byte with the first bit.
     pub offset: u64,
     pub bits: Option<Bits>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bits {
-    /// From the low bit of the field's first byte, 0 to 7.
+    /// The position of the field's first bit within its byte, from 0 (least significant) to 7.
     pub shift: u8,
     pub width: u8,
 }

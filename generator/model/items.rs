@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Item, PerTarget};
 
-/// An item on each target. Releases whose snapshots have the same base share the unchanged items.
+/// An item's definition on each target. The `Arc` lets releases share unchanged items.
 type Variants = Arc<PerTarget<Item>>;
 type Map = IndexMap<String, Variants, FxBuildHasher>;
 
@@ -18,7 +18,8 @@ type Map = IndexMap<String, Variants, FxBuildHasher>;
 pub struct Items(Map);
 
 impl Items {
-    /// The item of that name, which has no target yet if it is new. Adding a name takes linear time.
+    /// The per-target definitions of the item `name`, empty if the name is new. Adding a name takes
+    /// linear time.
     pub fn variants_mut(&mut self, name: String) -> &mut PerTarget<Item> {
         let index = self.0.get_index_of(&name);
         let index = index.unwrap_or_else(|| self.0.insert_sorted(name, Variants::default()).0);

@@ -6,9 +6,9 @@ use super::{Field, Item, Record, RecordKind, Scope, Type};
 
 pub struct Member<'a> {
     pub field: &'a Field,
-    /// From the start of the outermost record.
+    /// The offset in bytes from the start of the outermost record.
     pub offset: u64,
-    /// The anonymous members around it, outermost first.
+    /// The kinds of the anonymous structs and unions that enclose the field, outermost first.
     pub within: Vec<RecordKind>,
 }
 

@@ -27,7 +27,7 @@ impl Release {
 }
 
 impl MinorRelease {
-    /// The name of its module and its feature: `v13_3`.
+    /// The name of the release's Rust module and Cargo feature, such as `v13_3`.
     pub fn module(self) -> String {
         format!("v{}_{}", self.major, self.minor)
     }
@@ -77,7 +77,7 @@ impl<'de> serde::Deserialize<'de> for Release {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReleaseSpec {
     Exact(Release),
-    /// Stands for its pinned patch release, or else for its newest.
+    /// A minor release such as 13.3, which means its pinned patch release, or else its newest.
     Minor(MinorRelease),
 }
 

@@ -8,7 +8,7 @@ const MAX_STEPS: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    /// The libraries that it may import from.
+    /// The libraries that `api` may import types from.
     pub apis: &'a [Api],
     pub api: &'a Api,
     pub target: Target,
@@ -53,7 +53,7 @@ impl<'a> ScopedType<'a> {
         self.scope.item(self.name()?)
     }
 
-    /// Another type that is written in the same library, such as that of a field.
+    /// Pairs `ty`, such as the type of a field, with the same library and target as this type.
     pub fn beside(self, ty: &'a Type) -> Self {
         self.scope.of(ty)
     }

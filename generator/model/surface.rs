@@ -13,7 +13,7 @@ use std::fmt;
 
 use super::{MinorRelease, ReleaseSpec, Target, TargetSet};
 
-/// The facts of each library's modules.
+/// The facts about each library's public items, by library name.
 #[derive(Debug, Default, PartialEq)]
 pub struct Surface(pub BTreeMap<String, Facts>);
 
@@ -34,10 +34,10 @@ pub enum ItemProperty {
     /// A signature, a layout, a trait or the like, which a program may rely on.
     Has(String),
     Value(String),
-    /// The constant only counts, so its value may move.
+    /// The constant is a count, such as `CU_DEVICE_ATTRIBUTE_MAX`, so a new value breaks nothing.
     Counter,
     Deprecated,
-    /// The path of a type's definition. Two paths name one Rust type if they agree on it.
+    /// The path at which the type is defined. Re-exports with the same such path are one Rust type.
     DefinedAs(String),
 }
 

@@ -157,8 +157,8 @@ impl IntoIterator for TargetSet {
 
 /// A value that may differ between targets, or be absent on some.
 ///
-/// The variants are distinct, disjoint and ordered by their first target, so equal contents
-/// compare equal however they were built.
+/// The stored values are distinct, have disjoint target sets, and are ordered by first target, so
+/// equal contents compare equal however they were built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PerTarget<T>(Vec<(TargetSet, T)>);
 
@@ -211,7 +211,8 @@ impl<T: PartialEq> PerTarget<T> {
         match self.0.iter_mut().find(|(_, held)| *held == value) {
             Some((held, _)) => *held = *held | targets,
             None => {
-                // Nearly every item has one variant, and `push` alone would make room for four.
+                // Nearly every item is the same on all targets, and `push` would allocate room for
+                // four.
                 self.0.reserve_exact(1);
                 self.0.push((targets, value));
             }

@@ -84,7 +84,7 @@ impl Scalar {
         }
     }
 
-    /// In bytes, which is also the alignment.
+    /// The size in bytes, which is also the alignment.
     pub fn size(self, os: super::Os) -> u64 {
         match self.canonical() {
             Self::Bool | Self::Char | Self::I8 | Self::U8 => 1,
@@ -123,7 +123,7 @@ impl Type {
         }
     }
 
-    /// Whether both are one Rust type, given that equal names mean equal types.
+    /// Whether both map to the same Rust type, assuming that equal names mean equal types.
     pub fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Scalar(a), Self::Scalar(b)) => a.canonical() == b.canonical(),

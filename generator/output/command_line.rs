@@ -10,7 +10,8 @@ pub fn banner(words: &[String]) -> Result<String> {
     Ok(format!("{OPENING}{}{CLOSING}", join(words)?))
 }
 
-/// The arguments that a generated file records. There are none if its banner is damaged.
+/// The arguments that a generated file records. Returns `None` if it has no banner, and an empty
+/// list if the banner is damaged.
 pub fn recorded(text: &str) -> Option<Vec<String>> {
     // A formatter or a licence tool may have put a line or two above the banner.
     let (_, rest) = text.lines().take(3).find_map(|line| line.split_once(OPENING))?;

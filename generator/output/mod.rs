@@ -23,7 +23,7 @@ use self::plan::UpdatePlan;
 pub use self::staleness::Staleness;
 use crate::common::{Files, files};
 
-/// What a run did to the folder.
+/// What [`write()`] changed in the folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Written {
     /// How many files were created or replaced.

@@ -18,14 +18,16 @@ use crate::common::files::normalized;
 /// `.codegen-files`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
-    /// A project's `generated/`, whose list may be missing, or incomplete after a merge. A file
-    /// marked as generated may be replaced, and if there is no list, deleted too.
+    /// A project's `generated/`, whose `.codegen-files` may be missing, or incomplete after a
+    /// merge. A file with a `@generated` line may be replaced, and deleted too if that list is
+    /// missing.
     Project,
     /// An `--out` folder, in which no other file is touched.
     Out,
 }
 
-/// All paths are relative to the folder, and none passes through a symbolic link.
+/// The changes that bring a folder up to date. All paths are relative to the folder, and none
+/// passes through a symbolic link.
 pub struct UpdatePlan<'a> {
     pub changes: Vec<FileChange<'a>>,
     /// Files that codegen wrote earlier and no longer generates.
@@ -72,8 +74,8 @@ impl<'a> UpdatePlan<'a> {
 
         let (mut obsolete, mut foreign) = (Vec::new(), Vec::new());
         for (path, kind) in &entries {
-            // An unlisted file can be taken over if it already has the right text, or is marked as
-            // generated.
+            // codegen may take over a file that `.codegen-files` does not list, if the file already
+            // has the right text or is marked as generated.
             let may_claim = |(path, text): (&String, &String)| {
                 (is_project && marks::is_marked(root, path))
                     || fs::read(root.join(path)).is_ok_and(|old| normalized(&old) == *text)
@@ -94,7 +96,8 @@ impl<'a> UpdatePlan<'a> {
             );
             let name = path.file_name().unwrap_or_default();
             let hidden = name.as_encoded_bytes().starts_with(b".");
-            // Other files are expected in a crate's root, where Cargo and the user keep their own.
+            // Files that codegen did not write are expected in a crate's root, such as
+            // `Cargo.lock`.
             let is_wholly_generated = |folder: &Path| {
                 wanted_folders.contains(folder) && !wanted.contains(&*folder.join("Cargo.toml"))
             };
@@ -117,7 +120,11 @@ fn folders<'a>(files: &BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
 fn scan(root: &Path, enter: &dyn Fn(&Path) -> bool) -> Result<FolderEntries> {
     let mut entries = FolderEntries::new();
     let mut walk = WalkDir::new(root).min_depth(1).into_iter();
-    ensure!(!root.is_file(), "cannot list {} as a folder", root.display());
+    ensure!(
+        !root.is_file(),
+        "cannot list {} as a folder; move that file, or choose another path",
+        root.display()
+    );
     while let Some(entry) = walk.next().filter(|_| root.exists()) {
         let entry = entry.with_context(|| format!("cannot list {} as a folder", root.display()))?;
         let (path, kind) = (entry.path().strip_prefix(root)?, entry.file_type());

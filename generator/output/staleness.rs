@@ -55,7 +55,7 @@ impl Staleness {
         self.count() == 0
     }
 
-    /// How many files are wrong.
+    /// The number of changed, missing, obsolete and foreign files.
     pub fn count(&self) -> usize {
         self.changed.len() + self.missing.len() + self.obsolete.len() + self.foreign.len()
     }

@@ -54,7 +54,7 @@ pub struct WheelFile {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Pin {
-    /// In lower-case hexadecimal.
+    /// The wheel file's SHA-256 digest, in lower-case hexadecimal.
     Sha256(String),
     /// No file was published for the platform.
     Absent,

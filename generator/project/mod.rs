@@ -78,8 +78,9 @@ impl Project {
         annotations::load(folder.as_deref(), libraries, &self.manifest.own_libraries, unread)
     }
 
-    /// The project's snapshots, plus two kinds of built-in ones: those of minor releases that the
-    /// project lacks, and those of extra libraries that it neither generates nor redefines.
+    /// The project's snapshots, plus built-in snapshots of the minor releases that the project
+    /// lacks, and of the built-in `extra_libraries` that the project neither generates nor
+    /// redefines.
     pub fn snapshots(&self) -> Result<Store> {
         let Some(home) = &self.home else { return Ok(Store::built_in()) };
         self.with_built_in(home.snapshots())
@@ -184,17 +185,17 @@ impl Home {
         })
     }
 
-    /// The project's own lock, which is empty until its first run.
+    /// The project's lock file without the built-in pins. It is empty if the file does not exist.
     pub fn lock(&self) -> Result<Lock> {
         Lock::read(&self.lock_path())
     }
 
-    /// The project's own snapshots.
+    /// The snapshots in the project's `generated/api`, without the built-in ones.
     pub fn snapshots(&self) -> Store {
         Store::in_folder(&self.generated().join("api"))
     }
 
-    /// Keeps other runs from changing the project until the returned file is dropped.
+    /// Keeps other codegen processes from changing the project until the returned file is dropped.
     pub fn lock_folder(&self) -> Result<File> {
         // Lock the folder, because the manifest and the lock file are replaced when they change.
         files::lock(&self.root)

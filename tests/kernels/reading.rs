@@ -21,7 +21,7 @@ fn a_name_that_clashes_is_an_error_that_shows_the_way_out() {
     folder.generate(&[]).refuses("--instantiate 'a_b_1=a::b'");
     Folder::new("__global__ void load() {}")
         .generate(&[])
-        .refuses("`Kernels` has a `load` of its own");
+        .refuses("`Kernels` struct already has a method `load`");
 }
 
 #[test]

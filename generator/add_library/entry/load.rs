@@ -1,4 +1,4 @@
-//! The `load` keys of a new entry.
+//! Writes the `load` keys of a new library's manifest entry.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU16;
@@ -35,8 +35,8 @@ impl Entry<'_> {
             // Without this key, every library whose types the headers use would be loaded first.
             toml.put_even_if_empty("load.needs", list(first.map(|(name, _)| name)));
         }
-        // A library whose types are used is often linked statically, as the runtime is. The new
-        // library then opens the same parts of the driver as that library does.
+        // A dependency is often linked statically, as the CUDA runtime is. The new library then
+        // opens the same driver libraries as that dependency would, so it inherits `load.opens`.
         let opened = BTreeSet::from_iter(
             self.needed().flat_map(|library| library.load.opens.iter().flatten()),
         );

@@ -61,7 +61,8 @@ impl<'a> Entry<'a> {
         let added = manifest::with_library(text, name, &minimal, &[])?;
         ensure!(
             added.trim_start_matches(BOM).parse::<toml::Table>().is_ok(),
-            "the manifest has `components` or `libraries` in braces, to which nothing can be added; write it as tables"
+            "the manifest has `components` or `libraries` as an inline table, in braces, to which \
+             nothing can be added; write it as tables"
         );
         Manifest::parse(&format!("cannot add {quoted}"), &added)?;
         let (majors, needs, version) = Default::default();

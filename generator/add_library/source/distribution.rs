@@ -34,7 +34,7 @@ pub struct WheelInfo {
     pub portable: bool,
 }
 
-/// Who decides the wheel's version.
+/// Where the wheel's version comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum VersionedBy {
     /// The manifest, because the toolkit does not list the wheel or the user gave a version.

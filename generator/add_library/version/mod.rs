@@ -53,13 +53,15 @@ pub fn find(scope: Scope, newest: &Major, follow_ups: &mut FollowUps) -> OwnVers
             && is_about_library(name);
         is_candidate.then(|| forms::probe(scope, name, &function.signature, weights))?
     });
-    // The loader rejects a combined number whose major part is 0, since it may have other weights.
+    // The loader rejects a combined version number that decodes to major version 0, since that may
+    // mean that the multipliers (`weights`) are wrong.
     let has_major = macros.as_ref().is_some_and(|(_, [major, ..])| *major > 0);
     let is_combined = |probe: &VersionProbe| {
         matches!(probe, VersionProbe::Number { .. } | VersionProbe::Returned { .. })
     };
     let probes = probes.filter(|probe| has_major || !is_combined(probe));
-    // Separate numbers are preferred, because the weights of a combined number are only inferred.
+    // Prefer a function that reports major, minor and patch separately, because the multipliers in
+    // a combined number are only inferred.
     let probe = probes
         .min_by_key(|probe| is_combined(probe) || matches!(probe, VersionProbe::Filled { .. }));
     if probe.is_none() {
@@ -85,7 +87,8 @@ fn macros(numbers: &BTreeMap<&str, i128>) -> Option<([String; 3], [i128; 3])> {
     triples.min_by_key(|(names, _)| names[0].len())
 }
 
-/// Infers the weights from a macro that defines the version as one combined number.
+/// Infers the multipliers in a combined version number, such as
+/// `1000 * major + 100 * minor + patch`, from a macro that defines that number.
 fn weights(
     numbers: &BTreeMap<&str, i128>,
     (names, [major, minor, patch]): &([String; 3], [i128; 3]),

@@ -1,7 +1,7 @@
 //! Finds a declaration's comment and Doxygen group in the header's text.
 //!
-//! libclang's own matching gives some enumerators a neighbour's comment, and loses a comment that a
-//! preprocessor line separates from its function. Where the layout is ambiguous, no comment is
+//! libclang's comment lookup gives some enumerators a neighbour's comment, and loses a comment that
+//! a preprocessor line separates from its function. Where the layout is ambiguous, no comment is
 //! returned, since that is better than a wrong one.
 
 mod groups;
@@ -153,7 +153,8 @@ impl SourceText {
             if self.is_leading(comment) {
                 return (!left_group || has_command(text, "param")).then_some(index);
             }
-            // A group is sometimes closed between a function's comment and the function.
+            // A Doxygen group is sometimes closed (`@}`) between a function's comment and the
+            // function.
             let closes_group = has_command(text, "}") && !left_group;
             if comment.is_trailing || !(closes_group || (text.starts_with(b"//") && !is_doc(text)))
             {
@@ -213,7 +214,8 @@ fn has_command(comment: &[u8], name: &str) -> bool {
     memchr2_iter(b'\\', b'@', comment).any(|at| comment[at + 1..].starts_with(name.as_bytes()))
 }
 
-/// Whether the comment is about a group or a file, or is a banner, and so documents no declaration.
+/// Whether the comment documents no declaration: it is about a Doxygen group or the file, or is
+/// only a separator line.
 fn is_grouping(comment: &[u8]) -> bool {
     const COMMANDS: &[&str] =
         &["defgroup", "addtogroup", "{", "}", "file", "page", "cond", "endcond"];

@@ -31,8 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     cuda_home: Option<PathBuf>,
 
-    /// Compare only these libraries. For a library with its own version numbers, NAME=OLD,NAME=NEW
-    /// compares two versions
+    /// Compare only these libraries. For a library that is versioned separately from the toolkit,
+    /// NAME=OLD,NAME=NEW compares two of its versions
     #[arg(long = "lib", value_name = "NAME", value_delimiter = ',')]
     libraries: Vec<String>,
 
@@ -61,8 +61,8 @@ pub struct Args {
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
 
-    /// Whether to quote the headers' comments on status codes, if the headers are in a folder or in
-    /// the cache [default: header for the text format, and own for the others]
+    /// With `header`, quote the headers' comments on status codes, if the headers are in a folder
+    /// or in the cache; with `own`, do not [default: header for --format text, otherwise own]
     #[arg(long)]
     text: Option<DocSource>,
 

@@ -13,7 +13,7 @@ use crate::model::snapshot::Store;
 use crate::model::{MinorRelease, ReleaseSpec, Target, Toolkit};
 use crate::project::manifest::{Manifest, Selection, Version};
 
-/// The versions that the user chose for one side, by component.
+/// The wheel versions that `--lib NAME=VERSION` chose for one side of the diff, by component.
 type Versions = BTreeMap<String, Version>;
 
 /// What `--lib` selects on the old side and on the new. A library that is named with two versions
@@ -66,7 +66,8 @@ pub struct SideLoader<'a> {
     pub pipeline: Pipeline<'a>,
     pub store: Store,
     pub options: &'a Options,
-    /// Only release notes need the functions' groups.
+    /// Whether to read the snapshots' `note` lines. Only `--format notes` needs them, for the
+    /// Doxygen group of each function.
     pub reads_notes: bool,
     /// The libraries whose headers are fetched where a release has no snapshot of them.
     pub required: &'a [String],
@@ -96,7 +97,7 @@ impl SideLoader<'_> {
 
     fn release(&self, spec: ReleaseSpec) -> Result<Toolkit> {
         let Pipeline { project, selection, .. } = &self.pipeline;
-        // The project's own patch release takes precedence over a built-in one.
+        // The patch release that the project lists takes precedence over a built-in one.
         let committed = project.snapshots()?.releases();
 
         if let Some(release) = committed.iter().copied().rfind(|&release| spec.admits(release)) {
@@ -142,7 +143,8 @@ impl SideLoader<'_> {
         let mut fetched = fetched
             .with_context(|| {
                 format!(
-                    "{release} has no snapshot of {}, so its headers are needed for the comparison",
+                    "{release} has no snapshot of {}, and reading the headers instead failed; fix \
+                     the error that follows, or choose other libraries with --lib",
                     list(&lacking)
                 )
             })?
@@ -154,7 +156,8 @@ impl SideLoader<'_> {
     }
 
     fn folder(&self, folder: &Path, spec: Option<ReleaseSpec>) -> Result<Toolkit> {
-        // Only some libraries' headers state their release, and a diff does not need to know it.
+        // Only some libraries' headers state their toolkit release. A diff does not need the
+        // release, so a placeholder is passed if the folder can be read with it.
         let Pipeline { project, selection, .. } = &self.pipeline;
         let unstated = ReleaseSpec::Minor(MinorRelease::default());
         let is_accepted = |&spec: &ReleaseSpec| {

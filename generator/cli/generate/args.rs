@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     pub ctk: Vec<ReleaseSpec>,
 
-    /// Every release that the manifest lists
+    /// Generate every release that the manifest lists
     #[arg(long)]
     pub all: bool,
 
@@ -32,27 +32,31 @@ pub struct Args {
     #[arg(long)]
     pub name: Option<CrateName>,
 
-    /// Only these libraries, and those that they need; `codegen list` names them. A=VERSION picks a version
+    /// Generate only these libraries and their dependencies; `codegen list` names them.
+    /// NAME=VERSION picks a library's version
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub lib: Vec<String>,
 
-    /// Only this target. May repeat [default: every target that the release ships for]
+    /// Generate only for this target. May repeat [default: every target that the release ships for]
     #[arg(long, value_name = "TRIPLE", value_delimiter = ',')]
     pub target: Vec<Target>,
 
-    /// Read an installed toolkit, conda prefix, site-packages or include folder, not wheels
+    /// Read headers from an installed toolkit, conda prefix, site-packages or include folder,
+    /// instead of from wheels
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "all")]
     pub cuda_home: Option<PathBuf>,
 
-    /// Use our own text or the headers' comments in the docs [default: own, unless the manifest or DIR says header]
+    /// Where doc comments come from: codegen's text (own) or the headers' comments (header)
+    /// [default: own, unless the manifest or the crate in DIR records header]
     #[arg(long, value_name = "WHOSE")]
     pub text: Option<DocSource>,
 
-    /// Trust no snapshot: parse every library of every release again, which may download gigabytes
+    /// Ignore the snapshots, and parse every library of every release again, which may download
+    /// gigabytes
     #[arg(long)]
     pub refresh: bool,
 
-    /// Move a release to another patch or wheel even if that breaks the crate's users
+    /// Switch a release to another patch or wheel version even if that breaks the crate's users
     #[arg(long)]
     pub allow_breaking: bool,
 }

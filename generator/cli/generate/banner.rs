@@ -15,8 +15,8 @@ use crate::project::manifest::{CrateName, DocSource};
 /// Stands for the crate's folder, so that the files are the same wherever they are written.
 const OUT: [&str; 2] = ["--out", "DIR"];
 
-/// The next run keeps these options, so they must say what the user chose. A library or a target
-/// that these releases merely lack is not recorded as left out.
+/// The banner that records the options. The next run reuses them, so they list the libraries and
+/// targets that the user selected, including any that these releases lack.
 pub fn write(pipeline: &Pipeline, toolkits: &[Toolkit]) -> Result<String> {
     let (manifest, selection) = (&pipeline.project.manifest, &pipeline.selection);
     let mut words = Vec::new();
@@ -44,7 +44,8 @@ pub fn write(pipeline: &Pipeline, toolkits: &[Toolkit]) -> Result<String> {
 
 /// The recorded options, or the default ones if the folder has no crate yet.
 pub fn read(out: &Path) -> Result<Args> {
-    // Any one of these may have been deleted or edited, which is what `--check` is there to report.
+    // Several files are tried, since one may have been deleted or edited, and `--check` must still
+    // work to report that.
     let found = ["src/lib.rs", "Cargo.toml", "README.md"].into_iter().find_map(|file| {
         let words = command_line::recorded(&files::read(&out.join(file)).ok()??)?;
         words.ends_with(&OUT.map(String::from)).then_some((out.join(file), words))
@@ -58,8 +59,8 @@ pub fn read(out: &Path) -> Result<Args> {
     Ok(Args { text: recorded.text.or(Some(DocSource::Header)), ..recorded })
 }
 
-/// The typed options, with the recorded value of each that was not typed. `--ctk` is left alone,
-/// because the folder's lock has the exact patch releases.
+/// Fills each option that is not on the command line with its recorded value. `--ctk` is not
+/// filled, because the crate's lock has the exact patch releases.
 pub fn fill_in(mut typed: Args, recorded: &Args) -> Args {
     recorded::fill(&mut typed.lib, &recorded.lib);
     recorded::fill(&mut typed.target, &recorded.target);

@@ -7,8 +7,8 @@ use anyhow::Result;
 use crate::cli::outcome::{Outcome, count, print, shown};
 use crate::output::command_line;
 
-/// `details` has a line for each of the `stale` files. The command that fixes them is the typed one
-/// without `--check`, and with `--all` if `needs_all`.
+/// `stale` counts the stale files, and `details` has a line for each. The suggested fix is the
+/// current command line without `--check`, and with `--all` if `needs_all`.
 pub fn report(folder: &Path, stale: usize, details: &str, needs_all: bool) -> Result<Outcome> {
     if stale == 0 {
         print(&format!("{} is up to date\n", shown(folder)))?;

@@ -146,7 +146,8 @@ fn outdated_snapshots(folder: &Path, plans: &[ReleasePlan]) -> Vec<String> {
     lines.collect()
 }
 
-/// Prints what the move breaks, if anything, and fails unless that is allowed.
+/// Prints the breaking changes of a switch to another patch release or wheel version. If there are
+/// any, fails unless `--allow-breaking` was given.
 fn check_move(step: &Move, pipeline: &Pipeline, allow_breaking: bool) -> Result<()> {
     let Some(report) = step.breakage(&pipeline.annotations)? else { return Ok(()) };
     print(&report)?;
@@ -160,15 +161,16 @@ fn check_move(step: &Move, pipeline: &Pipeline, allow_breaking: bool) -> Result<
     });
     ensure!(
         allow_breaking,
-        "{problem}, as listed, so nothing was changed. Take it as a crate of its own with --out DIR, \
-         or give --allow-breaking{}",
+        "{problem}, as listed, so nothing was changed. Generate it as a separate crate with \
+         --out DIR, or give --allow-breaking{}",
         how_to_decline.unwrap_or_default()
     );
     progress::warning(problem);
     Ok(())
 }
 
-/// The lock's pins for libraries that only `--lib` generates. They stay while a release uses them.
+/// The lock's existing pins for libraries that are generated only on request, with `--lib`. A pin
+/// is kept as long as one of `releases` uses its wheel.
 fn on_demand_pins(
     home: &Home,
     pipeline: &Pipeline,

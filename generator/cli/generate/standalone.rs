@@ -1,4 +1,5 @@
-//! `--out` writes a crate that carries its own pins, from wheels or from an installed toolkit.
+//! `--out` writes a standalone crate, either from wheels, which its lock file then pins, or from an
+//! installed toolkit.
 
 use std::panic::resume_unwind;
 use std::path::Path;
@@ -40,7 +41,8 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     });
     let (toolkits, pins) = modelled?;
     if args.cuda_home.is_some() && args.target.is_empty() {
-        // The default targets may depend on the host, so the crate records them as if named.
+        // The default targets may depend on the host, so the crate records them as `--target`
+        // options.
         pipeline.selection.named_targets = toolkits.iter().flat_map(Toolkit::targets).collect();
     }
     let product =
@@ -59,7 +61,7 @@ pub fn run(args: &Args, options: &Options, mut project: Project, out: &Path) -> 
     let place = shown(&out.join(skipped::FILE_NAME));
     let lines = lines.chain(toolkits.last().map(|it| summary::libraries(&name(it), it, &place)));
     print(&(lines.collect::<String>() + &summary::written(out, &written, bump)))?;
-    // The process ends here, and freeing these piece by piece would only delay that.
+    // The process ends here, and dropping these large models would only delay the exit.
     std::mem::forget((toolkits, product));
     Ok(Outcome::Done)
 }

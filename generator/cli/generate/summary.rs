@@ -1,4 +1,4 @@
-//! The few lines that end a run, and say what it made.
+//! Writes the summary that `codegen` prints after generating.
 
 use std::path::Path;
 use std::slice;
@@ -18,7 +18,8 @@ use crate::reports::review;
 
 const WIDTH: usize = 100;
 
-/// For each `reported` release, what it holds and how that differs from the release before it.
+/// For each `reported` release, the counts of its declarations and of its changes since the
+/// previous release.
 pub fn releases(
     toolkits: &[Toolkit],
     reported: &[Release],
@@ -46,8 +47,9 @@ pub fn releases(
     text
 }
 
-/// The annotations to decide on for each `added` release. A built-in release has none left, except
-/// in the project's own libraries.
+/// Lists the declarations of each `added` release that may need a new annotation. The built-in
+/// annotations already cover the built-in releases, so for those releases only libraries that the
+/// project added are listed.
 pub fn questions(pipeline: &Pipeline, toolkits: &[Toolkit], added: &[Release]) -> Result<String> {
     let (annotations, newest) = (&pipeline.annotations, Manifest::embedded()?.releases.pop());
     let mut text = String::new();
@@ -85,7 +87,7 @@ pub fn libraries(name: &str, toolkit: &Toolkit, skipped_in: &str) -> String {
     format!("{text}\nFor what was skipped and why, read {skipped_in}\n")
 }
 
-/// Counts the names that are of that kind on any target.
+/// Counts the items for which `is_kind` is true on any target.
 fn count_items<'a>(apis: impl IntoIterator<Item = &'a Api>, is_kind: fn(&Item) -> bool) -> usize {
     let items = apis.into_iter().flat_map(|api| api.items.values());
     items.filter(|variants| variants.values().any(is_kind)).count()

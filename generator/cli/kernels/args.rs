@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long = "for", value_name = "CRATE", ignore_case = true)]
     pub flavor: Option<Flavor>,
 
-    /// Compile now for these, such as sm_80,sm_90, and embed the result
+    /// Compile now for these GPU architectures, such as sm_80,sm_90, and embed the result
     #[arg(long, value_delimiter = ',', value_name = "ARCH")]
     pub arch: Vec<Architecture>,
 
@@ -36,7 +36,8 @@ pub struct Args {
     #[arg(long, value_name = "VERSION")]
     pub ctk: Option<ReleaseSpec>,
 
-    /// Write nothing, and exit with 1 if the output is stale. Options default to those it records
+    /// Write nothing, and exit with 1 if FILE.rs is stale. Options default to those recorded in
+    /// FILE.rs
     #[arg(long)]
     pub check: bool,
 
@@ -48,7 +49,8 @@ pub struct Args {
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub define: Vec<String>,
 
-    /// Name a launcher: 'sum_f32=sum<float, 256>', or for an overload, 'scale_f32=scale(float *)'
+    /// Add a named launcher for a template instance, as 'sum_f32=sum<float, 256>', or for an
+    /// overload, as 'scale_f32=scale(float *)'
     #[arg(long, value_name = "NAME=KERNEL")]
     pub instantiate: Vec<Instance>,
 

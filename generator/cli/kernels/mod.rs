@@ -83,12 +83,15 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     }
     if let Some(old) = old_command.filter(|old| Some(old) != new_command.as_ref()) {
         let old = command_line::join(&old)?;
-        progress::note(format_args!("its options have changed from those of `codegen {old}`"));
+        progress::note(format_args!(
+            "{shown} was rewritten, and its options have changed from those of `codegen {old}`"
+        ));
     }
     print(&format!("Wrote {shown}, with {}\n", count(generated.kernels, "launcher", "launchers")))?;
     Ok(Outcome::Done)
 }
 
 fn canonical(path: &Path) -> Result<PathBuf> {
-    fs::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
+    fs::canonicalize(path)
+        .with_context(|| format!("cannot find {}; check the path", path.display()))
 }

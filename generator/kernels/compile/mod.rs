@@ -1,6 +1,7 @@
-//! Compiles a user's kernels ahead of time, with the NVRTC of a wheel.
+//! Compiles a user's kernels ahead of time, with the NVRTC library from NVIDIA's wheel.
 //!
-//! The generator cannot use the crate that it generates, so `nvrtc` declares what it calls.
+//! The generator cannot depend on the crate that it generates, so `nvrtc.rs` declares the NVRTC
+//! functions by hand.
 
 mod nvrtc;
 
@@ -28,8 +29,9 @@ pub struct Compilation<'a> {
 
 pub fn images(job: &Compilation) -> Result<Images> {
     let nvrtc = Nvrtc::load(job.libraries)?;
-    // An `assert` in a toolkit header puts that header's path into the image, and NVRTC searches the
-    // current folder. So NVRTC runs in its own folder, and gets include paths relative to it.
+    // An `assert` in a toolkit header puts that header's path into the cubin, and NVRTC searches
+    // the current folder for headers. For reproducible output, NVRTC is therefore run in the folder
+    // of its shared library, with relative include paths.
     let home = job.libraries.last().and_then(|it| it.parent()).unwrap_or(Path::new("."));
     let folders = job.toolkit_dirs.iter().map(|it| Ok(format!("-I{}", paths::relative(it, home)?)));
     let options = [folders.collect::<Result<_>>()?, job.options.to_vec()].concat();
@@ -41,7 +43,9 @@ pub fn images(job: &Compilation) -> Result<Images> {
                 "this release's NVRTC does not know {architecture}; leave it out of --arch, or \
                  choose an older or newer release with --ctk"
             ),
-            other => other.with_context(|| format!("NVRTC cannot compile it for {architecture}")),
+            other => {
+                other.with_context(|| format!("NVRTC cannot compile the source for {architecture}"))
+            }
         }
     };
     let before = env::current_dir()?;

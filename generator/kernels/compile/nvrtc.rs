@@ -1,4 +1,4 @@
-//! The few functions of NVRTC that are needed to compile.
+//! Calls the few NVRTC functions that compiling a kernel needs.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::PathBuf;
@@ -16,11 +16,11 @@ pub struct Nvrtc(Vec<Library>);
 pub struct Compiled {
     pub cubin: Vec<u8>,
     pub ptx: String,
-    /// One for each expression.
+    /// The mangled name for each name expression, in the same order.
     pub symbols: Vec<String>,
 }
 
-/// Calls a function that returns a status, with each argument as the type that follows it.
+/// Calls an NVRTC function and checks its status. Each argument is written `value => C type`.
 macro_rules! call {
     ($nvrtc:expr, $name:expr $(, $value:expr => $type:ty)*) => {{
         let library = $nvrtc.0.last().context("no compiler is loaded")?;
@@ -39,7 +39,7 @@ impl Nvrtc {
         let open = |file: &PathBuf| {
             unsafe { Library::new(file) }.with_context(|| format!("cannot load {}", file.display()))
         };
-        // It is never unloaded, since the threads that ran it keep its thread-local data.
+        // NVRTC is never unloaded, since the threads that called it keep its thread-local data.
         Ok(Box::leak(Box::new(Self(files.iter().map(open).collect::<Result<_>>()?))))
     }
 
@@ -83,11 +83,11 @@ impl Nvrtc {
         for expression in expressions {
             let mut symbol = ptr::null();
             call!(self, "GetLoweredName", program => Program, expression => Text, &mut symbol => *mut Text)?;
-            // SAFETY: the program owns the string, and is still there.
+            // SAFETY: the NVRTC program owns the string, and has not been destroyed yet.
             symbols.push(unsafe { CStr::from_ptr(symbol) }.to_string_lossy().into_owned());
         }
         let cubin = self.bytes(program, "CUBIN")?;
-        ensure!(!cubin.is_empty(), "it made no cubin; check the options after `--`");
+        ensure!(!cubin.is_empty(), "NVRTC produced no cubin; check the options after `--`");
         Ok(Compiled { cubin, ptx: self.text(program, "PTX")?, symbols })
     }
 

@@ -1,4 +1,5 @@
-//! The C++ that follows the source, in which the CUDA compiler asserts all that the Rust relies on.
+//! Writes the `static_assert`s that are appended to the user's source, so that the CUDA compiler
+//! verifies every layout, value and signature that the Rust code relies on.
 //! `templates/kernels/checks.cu.j2` defines the macros.
 
 use indexmap::IndexMap;
@@ -72,7 +73,8 @@ fn lines(variant: &Variant, merged: &Merged) -> Vec<String> {
 }
 
 fn integer(name: &str, value: i128) -> String {
-    // Both sides become `unsigned long long`, and the most negative number has no literal.
+    // The macro compares as `unsigned long long`. C++ has no literal for `i64::MIN`, so that value
+    // is written in hexadecimal, like those above `i64::MAX`.
     let literal = match i64::try_from(value) {
         Ok(small) if small != i64::MIN => small.to_string(),
         _ => format!("{:#x}", value as u64),
@@ -80,7 +82,8 @@ fn integer(name: &str, value: i128) -> String {
     format!("CTK_INTEGER(({name}), {literal})")
 }
 
-/// Asserts the fields of `definition`, which lies at `path` and at the offset `start` within `owner`.
+/// Asserts the offset and type of each field of `definition`. That type is nested in the struct
+/// `owner`, at the member path `path` and the byte offset `start`.
 fn fields(
     lines: &mut Vec<String>,
     owner: &str,

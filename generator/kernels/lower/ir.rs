@@ -1,4 +1,5 @@
-//! A finished file of launchers. Names and types are Rust already, and docs are Markdown.
+//! The data that the launcher templates print. Names and types are already in Rust syntax, and docs
+//! are Markdown.
 
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -48,9 +49,10 @@ pub struct Defined {
     pub align: u64,
     /// The type that a newtype wraps, or that a union is stored as.
     pub inner: String,
-    /// Its fields, a union's accessors, or an enum's values.
+    /// A struct's fields, a union's accessors, or an enum's values.
     pub members: Vec<Member>,
-    /// False if it has an array of more than 32 elements, for which Rust cannot derive `Default`.
+    /// False if the type has an array of more than 32 elements, since Rust cannot derive `Default`
+    /// for such an array.
     pub derives_default: bool,
 }
 
@@ -88,7 +90,7 @@ pub struct Launcher {
 #[derive(Serialize)]
 pub struct Parameter {
     pub name: String,
-    /// For a pointer, what it points to.
+    /// The Rust type of the parameter or, for a pointer, of the pointee.
     pub ty: String,
     pub passing: Passing,
     pub size: u64,
@@ -111,14 +113,14 @@ pub struct Checks {
     pub lines: Vec<String>,
 }
 
-/// What the compiler is given.
+/// The files and options that NVRTC is given.
 #[derive(Serialize)]
 pub struct Source {
     pub name: String,
     /// The source itself, and then its local headers.
     pub files: Vec<File>,
-    /// The name and text of each header that we invent: an empty one for each host header, and an
-    /// `#include` for each further name under which a file is included.
+    /// The name and text of each synthetic header: an empty one for each host-only header, and a
+    /// forwarding `#include` for each further name under which a file is included.
     pub made_up_headers: Vec<(String, String)>,
     pub options: Vec<String>,
     /// A digest of the files' text, in hexadecimal.
@@ -128,9 +130,9 @@ pub struct Source {
 #[derive(Serialize)]
 pub struct File {
     pub name: String,
-    /// Relative to the output's folder.
+    /// The file's path, relative to the folder of the launcher file.
     pub path: String,
-    /// How each stretch of host code starts and ends.
+    /// The text that starts and the text that ends each range of host code.
     pub host_code: Vec<(String, String)>,
     #[serde(skip)]
     pub device_code: String,

@@ -1,4 +1,4 @@
-//! The method that launches each kernel.
+//! Builds the Rust method that launches each kernel.
 
 use super::comments;
 use super::ir::{Launcher, Parameter, Passing};

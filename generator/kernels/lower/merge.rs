@@ -1,5 +1,5 @@
-//! Merges the declarations that the architectures see. Whatever cannot be bound exactly is skipped
-//! with a warning.
+//! Merges the declarations that were parsed for different GPU architectures. A declaration that
+//! cannot be bound exactly is skipped with a warning.
 
 use std::collections::HashMap;
 
@@ -13,10 +13,10 @@ use crate::model::{Api, Constant, Item, Param, Release, Scope, Target, Type};
 use crate::rust::layout::Layout;
 use crate::rust::names;
 
-/// The methods that `Kernels` has apart from its launchers.
+/// The method names that the generated `Kernels` struct already uses, so no launcher may.
 const METHODS: [&str; 3] = ["from_module", "load", "module"];
 
-/// Struct layouts are those that the device has under this host.
+/// Struct layouts are computed as for device code on a Linux x86-64 host.
 const TARGET: Target = Target::LinuxX64;
 
 const DIFFERS: &str = "it differs between architectures; choose among them with --arch";
@@ -24,7 +24,7 @@ const DIFFERS: &str = "it differs between architectures; choose among them with 
 pub struct Merged<'a> {
     pub kernels: Vec<BoundKernel<'a>>,
     pub constants: Vec<(&'a NamedConstant, &'a Constant)>,
-    /// The types that the kernels use, directly or not, and then those that the constants use.
+    /// The types that the kernels use, directly or not, followed by the types of the constants.
     pub types: IndexMap<&'a str, &'a Definition>,
     pub warnings: Vec<String>,
     api: Api,
@@ -155,7 +155,8 @@ fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definiti
     (all, api)
 }
 
-/// Groups the variants' kernels or constants by name, in the order of the newest variant.
+/// Groups the kernels or constants of all architecture ranges by name, in the order in which the
+/// newest range declares them.
 fn by_name<'a, T>(
     variants: &'a [Variant],
     list: impl Fn(&Variant) -> &Vec<T>,
@@ -171,7 +172,7 @@ where
     found.into_values()
 }
 
-/// The variants' ranges of architectures, oldest first, with adjacent ranges joined.
+/// The architecture ranges that `variants` cover, oldest first, with adjacent ranges joined.
 pub fn runs<'a>(variants: impl Iterator<Item = &'a Variant>) -> Vec<std::ops::Range<u32>> {
     let mut runs = Vec::from_iter(variants.map(|it| it.architectures.clone()));
     runs.sort_by_key(|run| run.start);
@@ -190,7 +191,9 @@ fn refuse_clashes(variant: &Variant) -> Result<()> {
     }
     for (name, kernels) in by_name {
         let problem = match kernels.len() {
-            1 if METHODS.contains(&&*name) => format!("`Kernels` has a `{name}` of its own"),
+            1 if METHODS.contains(&&*name) => {
+                format!("the generated `Kernels` struct already has a method `{name}`")
+            }
             1 => continue,
             count => format!("{count} kernels would be called `{name}`"),
         };

@@ -1,4 +1,5 @@
-//! Makes every decision about a file of launchers. The flavour changes none of them.
+//! Decides the names, types and assertions in a launcher file. They are the same for `ctk-core` and
+//! for `cudarc`.
 
 mod checks;
 mod comments;

@@ -1,6 +1,6 @@
 //! Gives the user's types and constants Rust names that collide with nothing in the templates.
 //!
-//! A test gives every word of the templates to each kind of name, and compiles the result.
+//! A test uses every word of the templates as each kind of C++ name, and compiles the result.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use crate::kernels::model::DefinedBy;
 use crate::model::{Item, Scalar, Type};
 use crate::rust::names::{self, NameAllocator};
 
-/// The items that a launcher file defines, imports or relies on, in either flavour.
+/// The items that a launcher file defines, imports or relies on, for `ctk-core` or for `cudarc`.
 #[rustfmt::skip]
 const ITEMS: &[&str] = &[
     "Arc", "CudaContext", "CudaModule", "CudaStream", "Default", "Device", "DevicePtr",
@@ -18,8 +18,8 @@ const ITEMS: &[&str] = &[
     "ctk_core", "cudarc", "core", "half", "i128", "source", "support", "u128",
 ];
 
-/// The variables and functions of a launcher file and of `derive`. A constant or a newtype with such
-/// a name would turn the variable into a pattern.
+/// The variables and functions that a launcher file or a `derive` expansion uses. If a constant or
+/// a newtype had such a name, Rust would read the variable's binding as a pattern.
 #[rustfmt::skip]
 const VALUES: &[&str] = &[
     "Err", "None", "Ok", "Some", "align_of", "arg", "arguments", "config", "context", "device", "f",
@@ -100,7 +100,8 @@ impl<'a> RustNames<'a> {
         }
     }
 
-    /// The Rust type for an argument or a constant. Only the host makes those, so `bool` is safe.
+    /// The Rust type for a kernel argument or a constant. These values come from Rust code, never
+    /// from the device, so `bool` is safe here.
     pub fn passed(&self, ty: &Type) -> String {
         if *ty == Type::Scalar(Scalar::Bool) { "bool".to_owned() } else { self.stored(ty) }
     }

@@ -1,4 +1,5 @@
-//! The Rust form of each struct, union, enum and constant. Every type is valid for any bits.
+//! Builds the Rust form of each struct, union, enum and constant. Every bit pattern is a valid
+//! value of the generated types, since a kernel may write anything.
 
 use super::comments;
 use super::ir::{self, Defined, Member, Shape};
@@ -9,7 +10,7 @@ use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
 use crate::rust::layout::{Layout, Repr};
 use crate::rust::names::NameAllocator;
 
-/// `None` for a type that needs no definition.
+/// Returns `None` for a type that needs no Rust definition, such as `half::f16`.
 pub fn define(
     key: &str,
     definition: &Definition,
@@ -96,7 +97,8 @@ fn structure(
     Some(())
 }
 
-/// Rust's own `union` would leave the bytes beyond a small member uninitialised.
+/// Stores a C++ union as an integer array with accessors. A Rust `union` would leave the bytes
+/// beyond a small member uninitialised.
 fn union(defined: &mut Defined, mut members: Vec<Member>, mut speller: NameAllocator) {
     let word = defined.align.min(16);
     defined.shape = Shape::Union;

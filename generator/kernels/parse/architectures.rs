@@ -13,7 +13,7 @@ pub fn newest(job: &Job) -> Architecture {
     Architecture { number: job.device.architectures.last().copied().unwrap_or(0), suffix: None }
 }
 
-/// Each range, oldest first, with the architecture to parse it for.
+/// The ranges of architectures, oldest first, each with the architecture that clang imitates.
 pub fn runs(job: &Job, survey: &Survey) -> Vec<(Range<u32>, Setting)> {
     if !job.architectures.is_empty() {
         let run = |it: &Architecture| (it.number..it.number + 1, Setting::of(*it));
@@ -24,15 +24,15 @@ pub fn runs(job: &Job, survey: &Survey) -> Vec<(Range<u32>, Setting)> {
     starts.retain(|start| known.first().is_some_and(|oldest| start > oldest));
     let ends = starts.iter().copied().chain([u32::MAX]);
     let runs = [0].into_iter().chain(starts.iter().copied()).zip(ends).map(|(start, end)| {
-        // The toolkit's headers declare the most for the newest architecture.
+        // Parse for the range's newest architecture, for which the toolkit declares the most names.
         let number = known.iter().copied().rfind(|it| (start..end).contains(it)).unwrap_or(start);
         (start..end, Setting::of(Architecture { number, suffix: None }))
     });
     runs.collect()
 }
 
-/// The architectures at which an `#if` on the architecture macro changes its answer. `None` if the
-/// source uses that macro in any other way than to compare it with a number.
+/// The architectures at which some `#if` on `__CUDA_ARCH__` changes its result. Returns `None` if
+/// the source uses that macro other than in a comparison with a number.
 fn starts(job: &Job, survey: &Survey) -> Option<BTreeSet<u32>> {
     let macros = probes::macros(job, &survey.files);
     let number = |word: &str| {

@@ -1,4 +1,4 @@
-//! The user's constants: macros with a number, `constexpr` variables, and nameless enums.
+//! Reads the user's constants: numeric macros, `constexpr` variables, and unnamed enums.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use crate::kernels::model::NamedConstant;
 use crate::model::{Constant, Scalar, Type, Value};
 
 impl<'tu> Reader<'_, 'tu> {
-    /// In the order of the source.
+    /// Returns the constants in source order.
     pub fn constants(
         &mut self,
         declarations: &[(Entity<'tu>, Span)],
@@ -74,7 +74,7 @@ impl<'tu> Reader<'_, 'tu> {
         })
     }
 
-    /// `None` for anything but a finite number or an enum's value.
+    /// Evaluates the variable. Returns `None` unless it is a finite number or an enum value.
     fn value(&mut self, variable: Entity<'tu>) -> Option<Constant> {
         let ty = variable.get_type()?;
         let value = match variable.evaluate()? {

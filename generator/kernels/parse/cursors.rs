@@ -1,4 +1,4 @@
-//! Small questions about clang's cursors and the text under them.
+//! Helpers that query clang's cursors and their source ranges.
 
 use clang::{Entity, EntityKind, TranslationUnit};
 
@@ -78,7 +78,8 @@ pub fn functions(entity: Entity) -> Vec<Entity> {
     }
 }
 
-/// What the prelude's macros wrote on the declaration, such as `kernel` and `device`.
+/// The `annotate` attributes that our prelude's macros put on the declaration. For example,
+/// `__global__` gives `kernel`, and `__device__` gives `device`.
 pub fn marks(entity: Entity) -> Vec<String> {
     let attributes = entity.get_children().into_iter();
     let annotations = attributes.filter(|it| it.get_kind() == EntityKind::AnnotateAttr);
@@ -98,7 +99,8 @@ pub fn is_for_device(entity: Entity) -> bool {
     is_kernel(entity) || has_mark(entity, "device")
 }
 
-/// The name as written. Newer libclangs describe a nameless thing in place of giving no name.
+/// The name in the source, if there is one. For an unnamed entity, newer versions of libclang
+/// return a description such as `(unnamed struct at ...)`.
 pub fn name(entity: Entity) -> Option<String> {
     entity.get_name().filter(|name| !name.contains(['(', ' ']))
 }
@@ -110,7 +112,7 @@ pub fn qualified(entity: Entity, own: &str) -> String {
     scopes.fold(own.to_owned(), |path, scope| format!("{scope}::{path}"))
 }
 
-/// An identifier for a C++ name: `ns::sum<float, 256>` gives `ns_sum_float_256`.
+/// Turns a C++ name into an identifier: `ns::sum<float, 256>` gives `ns_sum_float_256`.
 pub fn flattened(name: &str) -> String {
     let name = name.replace('*', " ptr").replace('-', "minus ");
     Vec::from_iter(words(&name).map(|(_, word)| word)).join("_")

@@ -1,4 +1,4 @@
-//! clang's errors, and where in the user's files they are.
+//! Collects clang's errors, and locates them in the user's files.
 
 use std::path::Path;
 
@@ -39,8 +39,8 @@ pub enum Site {
     Options,
 }
 
-/// The errors outside the toolkit's headers. Those inside only show that clang is not NVRTC, and
-/// a type that suffers from one has no size, so it is skipped.
+/// The errors outside the toolkit's headers. Errors inside those headers come from differences
+/// between clang and NVRTC. A type that such an error affects has no size, and is skipped later.
 pub fn all(unit: &TranslationUnit, job: &Job, files: &Files) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for diagnostic in unit.get_diagnostics() {
@@ -56,7 +56,7 @@ pub fn all(unit: &TranslationUnit, job: &Job, files: &Files) -> Result<Vec<Fault
             match at.filter(|_| !may_lack) {
                 Some(at) => bail!(
                     "{}: '{header}' file not found\nname its folder with -I; or, if only host code \
-                     needs it, put both under `#ifndef __CUDACC_RTC__`",
+                     needs it, put the `#include` and that code under `#ifndef __CUDACC_RTC__`",
                     files.place(at)
                 ),
                 None => continue,

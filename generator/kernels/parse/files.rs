@@ -1,4 +1,4 @@
-//! The user's own files: which they are, what `#include` calls them, and their text.
+//! Tracks the user's source and local headers: their paths, `#include` names and text.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -24,12 +24,12 @@ pub struct Files {
 
 pub struct File {
     pub source: SourceFile,
-    /// The text with blanks for its comments.
+    /// The text with its comments replaced by spaces.
     pub code: String,
-    /// The text that declarations are read from. Every byte keeps its offset in both.
+    /// The text that clang reads declarations from. Its offsets match those of the original text.
     pub declarations: String,
     comments: SourceText,
-    /// Its path for a message.
+    /// The file's path as messages show it.
     shown: String,
 }
 
@@ -44,8 +44,9 @@ impl Files {
         Ok(files)
     }
 
-    /// Adds the files that are new. Returns whether any had CRLF or a byte order mark, which we
-    /// remove, so that clang's offsets were not ours.
+    /// Adds the included files that are new. Returns whether any had CRLF or a byte order mark.
+    /// Both are removed here, so clang's offsets into such a file are wrong until it is parsed
+    /// again.
     pub fn absorb(&mut self, includes: Vec<Include>) -> Result<bool> {
         let mut differs = false;
         for (name, found) in includes {
@@ -93,7 +94,7 @@ impl Files {
         self.files.iter_mut()
     }
 
-    /// `None` outside the user's files.
+    /// Converts a clang location. Returns `None` for a location outside the user's files.
     pub fn locate(&self, location: SourceLocation) -> Option<At> {
         let at = location.get_expansion_location();
         let path = at.file?.get_path();
@@ -108,14 +109,14 @@ impl Files {
         self.files[span.file].comments.any_comment(span.range.clone())
     }
 
-    /// The file and the line.
+    /// Formats the position as `file:line`.
     pub fn place(&self, at: At) -> String {
         let File { shown, code, .. } = &self.files[at.file];
         let before = &code.as_bytes()[..at.offset.min(code.len())];
         format!("{shown}:{}", memchr::memchr_iter(b'\n', before).count() + 1)
     }
 
-    /// The line, with a mark below the place.
+    /// The source line, with a `^` below the position.
     pub fn quote(&self, at: At) -> String {
         let text = &self.files[at.file].source.text;
         let (before, after) = text.split_at_checked(at.offset).unwrap_or((text, ""));
@@ -138,8 +139,8 @@ impl File {
         Self { source, code, declarations: String::new(), comments, shown }
     }
 
-    /// Takes out the host code, and turns each explicit instantiation of a function into the
-    /// declaration of a specialization, which libclang does not hide.
+    /// Blanks out the host code. Also rewrites each explicit instantiation of a function template
+    /// as a specialization, because libclang has no cursor for an explicit instantiation.
     pub fn prepare_declarations(&mut self) {
         self.declarations = self.source.device_code();
         for (at, _) in words(&self.code).filter(|(_, word)| *word == "template") {
@@ -174,7 +175,7 @@ pub fn includes(unit: &TranslationUnit, job: &Job) -> Vec<Include> {
     directives.filter_map(include).collect()
 }
 
-/// From the current folder, where it is below that.
+/// The path for a message: relative to the current folder if it is below that folder.
 fn shown(path: &Path) -> String {
     let current = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(current).unwrap_or(path).display().to_string()

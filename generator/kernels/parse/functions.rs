@@ -1,4 +1,4 @@
-//! The kernels: those that the source declares, and those that `--instantiate` names.
+//! Reads the kernels that the source declares, and the kernels that `--instantiate` names.
 
 use std::collections::HashMap;
 
@@ -12,8 +12,9 @@ use crate::clang::skip::SkipReason;
 use crate::kernels::model::Kernel;
 use crate::model::Param;
 
-const AMBIGUOUS: &str = "that fits no kernel, or several. Give all template arguments, as in \
-    `sum<float, 256>`, or an overload's parameters, as in `scale(float *, int)`";
+const AMBIGUOUS: &str = "the expression matches no kernel, or several. Give all template \
+    arguments, as in `sum<float, 256>`, or an overload's parameters, as in \
+    `scale(float *, int)`";
 
 #[derive(Default)]
 pub struct Found {
@@ -30,7 +31,7 @@ impl<'tu> Reader<'_, 'tu> {
         declarations: &[(Entity<'tu>, Span)],
         answers: &HashMap<String, Result<Entity<'tu>, String>>,
     ) -> Found {
-        // Each function with all of its declarations, of which a prototype may have the comment.
+        // All declarations of a function are kept, since its comment may be on a prototype.
         let mut declared: IndexMap<Entity, Vec<Entity>> = IndexMap::new();
         let mut namesakes: HashMap<String, usize> = HashMap::new();
         for (entity, _) in declarations.iter().filter(|it| cursors::is_function(it.0)) {
@@ -44,14 +45,13 @@ impl<'tu> Reader<'_, 'tu> {
         let mut chosen = Vec::new();
         for (index, instance) in job.instances.iter().enumerate() {
             let function = match answers.get(&format!("instance_{index}")) {
-                Some(Ok(variable)) => {
-                    kernel_in(*variable).ok_or("that is no `__global__` function".into())
-                }
+                Some(Ok(variable)) => kernel_in(*variable)
+                    .ok_or("the expression does not name a `__global__` function".into()),
                 Some(Err(cause)) if cause.contains("overloaded function type") => {
                     Err(AMBIGUOUS.into())
                 }
                 Some(Err(cause)) => Err(cause.clone()),
-                None => Err("that is no C++ expression".to_owned()),
+                None => Err("the text after `=` is not a C++ expression".to_owned()),
             };
             chosen.extend(function.iter().map(|it| (it.get_canonical_entity(), Some(instance))));
             found.refused_instances.push(function.err());
@@ -89,7 +89,7 @@ impl<'tu> Reader<'_, 'tu> {
         found
     }
 
-    /// `written` are the declarations in the source, its template's included.
+    /// `written` lists the declarations of the function, and of its template, in the user's files.
     fn kernel(&mut self, function: Entity<'tu>, written: &[Entity<'tu>]) -> Kernel {
         let spans = Vec::from_iter(written.iter().filter_map(|it| Span::of(*it, self.files)));
         let expression = path(function);
@@ -160,7 +160,8 @@ fn path(function: Entity) -> String {
     cursors::qualified(function, &(name + &arguments.unwrap_or_default()))
 }
 
-/// The printer puts brackets of its own around a parameter pack: `<int, <float, char>>`.
+/// Removes the extra angle brackets that clang prints around a parameter pack, as in
+/// `<int, <float, char>>`.
 fn unpacked(arguments: &str) -> String {
     let (mut text, mut open) = (String::new(), Vec::new());
     for c in arguments.chars() {

@@ -1,7 +1,7 @@
 //! Finds the host code, which NVRTC must not be shown.
 //!
-//! NVRTC is run with `-default-device`, so a function without a qualifier is device code to it.
-//! Whatever device code refers to is therefore kept, and all other possible host code is removed.
+//! NVRTC is run with `-default-device`, so it compiles a function without a qualifier as device
+//! code. Such a function is kept if device code refers to it, and is removed otherwise.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,8 @@ struct Declaration {
     span: Span,
     /// The names by which other code could refer to the declaration.
     names: Vec<String>,
-    /// Whether it is a method inside its class, and can be removed without removing the class.
+    /// Whether this is a method declared inside its class, which can be removed while the class
+    /// stays.
     is_member: bool,
     side: Side,
 }
@@ -38,7 +39,8 @@ pub fn find(
 ) -> Vec<Span> {
     let is_main =
         |it: &Entity| cursors::is_function(*it) && it.get_name().as_deref() == Some("main");
-    // Without a sign of a host program, an error outside a function is a mistake.
+    // If the source has no host header and no `main`, an error outside a function is a real
+    // mistake, rather than host code that clang cannot parse.
     let has_host = !files.host_headers.is_empty() || declarations.iter().any(|it| is_main(&it.0));
     let errors = faults.iter().filter_map(Fault::at);
     let errors = Vec::from_iter(errors.filter(|at| !on_device.iter().any(|it| it.holds(*at))));
@@ -55,7 +57,7 @@ pub fn find(
             true => Side::Host,
             false => side(*entity, files.code(span), is_broken(span), has_host),
         };
-        // A method that is defined outside its class goes with the class.
+        // A method that is defined outside its class is kept or removed together with the class.
         let class = entity.get_semantic_parent().filter(|it| it.get_type().is_some());
         let own = (class.is_none() || is_hosts_method(entity)).then_some(*entity);
         let names = class.into_iter().chain(own).map(|it| it.get_name().unwrap_or_default());
@@ -101,7 +103,8 @@ pub fn find(
     spans
 }
 
-/// Whether it is a method that no layout depends on, and that nothing calls without naming it.
+/// Whether this is a host method that can be removed safely: it does not affect the class's layout,
+/// and is never called implicitly, as an operator or a constructor is.
 fn is_removable(method: Entity) -> bool {
     let kind = method.get_template_kind().unwrap_or(method.get_kind());
     kind == EntityKind::Method
@@ -131,7 +134,8 @@ fn side(entity: Entity, code: &str, is_broken: bool, has_host: bool) -> Side {
     }
 }
 
-/// Keeps each declaration that kept code refers to. Returns whether that kept anything more.
+/// Marks as device code each `Unsure` declaration that device code names. Returns whether any
+/// declaration was marked.
 fn reclaim(all: &mut [Declaration], files: &Files) -> bool {
     if all.iter().all(|it| it.side != Side::Unsure) {
         return false;
@@ -149,7 +153,8 @@ fn reclaim(all: &mut [Declaration], files: &Files) -> bool {
     needed.map(|it| it.side = Side::Device).count() > 0
 }
 
-/// clang keeps no declaration for `using std::vector;` if it knows no `vector`.
+/// The `using` statement on the line of the error at `at`. It is found in the text, because clang
+/// has no cursor for `using std::vector;` when `vector` is undeclared.
 fn using_line(at: At, files: &Files) -> Option<Span> {
     let code = &files.iter().nth(at.file)?.code;
     let start = code.get(..at.offset)?.rfind('\n').map_or(0, |newline| newline + 1);

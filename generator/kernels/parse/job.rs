@@ -1,4 +1,4 @@
-//! What to read, and where clang finds the files that we supply.
+//! The inputs for parsing a kernel source, and the virtual folders of our stub headers.
 
 use std::path::{Path, PathBuf};
 
@@ -14,13 +14,13 @@ pub struct Job<'a> {
     pub source: &'a Path,
     pub include_dirs: &'a [PathBuf],
     pub toolkit_dirs: &'a [PathBuf],
-    /// For clang: `-D`, `-U` and `-std`.
+    /// The `-D`, `-U` and `-std` options for clang.
     pub options: &'a [String],
     pub instances: &'a [Instance],
-    /// In ascending order. An empty list means every architecture.
+    /// The GPU architectures to parse for, in ascending order. An empty list means all of them.
     pub architectures: &'a [Architecture],
     pub release: Release,
     pub device: &'a Device,
-    /// Is called with each header that is not found, and returns whether to carry on without it.
+    /// Takes the name of a header that was not found, and returns whether parsing may continue.
     pub may_lack: &'a (dyn Fn(&str) -> bool + Sync),
 }

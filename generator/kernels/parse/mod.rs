@@ -1,7 +1,8 @@
 //! Reads a user's CUDA source, as plain C++ after a prelude that declares what NVRTC has built in.
 //!
-//! The survey parses all of it once, for its headers, its host code and its syntax errors. Then the
-//! device code's declarations are read for each range of architectures that the source distinguishes.
+//! A first parse, the survey, finds the included headers, the host code and syntax errors. The
+//! device code's declarations are then parsed once for each range of GPU architectures that the
+//! source's `#if`s distinguish.
 
 mod architectures;
 mod constants;

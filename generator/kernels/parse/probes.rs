@@ -1,5 +1,5 @@
-//! Writes the declarations after the source, through which clang reports each macro's value, the
-//! function that each `--instantiate` means, and the layout of templates that nothing completed.
+//! Writes probes: declarations that are appended to the source so that clang evaluates each macro,
+//! resolves each `--instantiate`, and lays out template instances that are only pointed to.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use super::files::Files;
 
 const PREFIX: &str = "ctk_probe_";
 
-/// A macro without parameters, from any branch of the user's files or from `-D`.
+/// A macro without parameters, from `-D` or from any `#if` branch of the user's files.
 pub struct Macro {
     pub name: String,
     pub body: String,
@@ -43,7 +43,7 @@ pub fn macros(job: &Job, files: &Files) -> Vec<Macro> {
 #[derive(Default)]
 pub struct Probes {
     pub source: String,
-    /// What each line declares.
+    /// For each line of `source`, the key of the probe that the line declares, or `""`.
     lines: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ impl Probes {
         self.lines.push(key.to_owned());
     }
 
-    /// By `instance_INDEX` or `macro_NAME`: the variable, or why it did not compile.
+    /// Each probe's variable, or its compile error. The key is `instance_INDEX` or `macro_NAME`.
     pub fn answers<'tu>(
         &self,
         unit: &'tu TranslationUnit,
@@ -97,7 +97,8 @@ impl Probes {
     }
 }
 
-/// The C++ for what `--instantiate` was given, where `scale(float *)` picks an overload.
+/// Converts the value of `--instantiate` to a C++ expression. `scale(float *)` becomes a
+/// `static_cast` that selects that overload.
 pub fn cast(expression: &str) -> String {
     let mut depth = 0;
     let opening = expression.rfind(|c| {

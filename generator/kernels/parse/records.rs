@@ -1,4 +1,4 @@
-//! Structs, unions, classes and enums, with the layout that clang gives them.
+//! Reads structs, unions, classes and enums, with the layout that clang gives them.
 
 use clang::{Accessibility, Entity, EntityKind};
 
@@ -21,12 +21,14 @@ impl<'tu> Reader<'_, 'tu> {
             return Ok(Item::Opaque { tag: key.to_owned() });
         }
         let (Ok(size), Ok(align)) = (ty.get_sizeof(), ty.get_alignof()) else {
-            return skip("clang cannot lay it out");
+            return skip("clang cannot compute its layout");
         };
         self.size_limits.check(ty)?;
         let declared = fields(ty)?;
         if declared.iter().copied().chain([entity]).any(lowers_alignment) {
-            return skip("an `__align__` is below the natural one, on which compilers disagree");
+            return skip(
+                "an `__align__` is below the natural alignment, on which compilers disagree",
+            );
         }
         let mut fields: Vec<Field> = Vec::new();
         for field in &declared {
@@ -35,7 +37,7 @@ impl<'tu> Reader<'_, 'tu> {
             let invented = if count == 1 { "anon".to_owned() } else { format!("anon{count}") };
             let (anonymous, name) = (written.is_none(), written.unwrap_or(invented));
             if field.is_bit_field() {
-                return skip("it has bit-fields, whose places the CUDA compiler cannot assert");
+                return skip("it has bit-fields, whose offsets the CUDA compiler cannot assert");
             }
             if fields.iter().any(|it| it.name == name) {
                 return skip(format!("it has two fields called `{name}`"));
@@ -66,7 +68,8 @@ impl<'tu> Reader<'_, 'tu> {
         let entity = or_skip(ty.get_declaration())?;
         let underlying = or_skip(entity.get_enum_underlying_type())?.get_canonical_type();
         let scalar = arithmetic(underlying.get_kind()).map(fixed);
-        into.underlying = Some(scalar.ok_or(SkipReason("Rust has no such integer".into()))?);
+        into.underlying =
+            Some(scalar.ok_or(SkipReason("its underlying type is unsupported".into()))?);
         let mut enumerators = Vec::new();
         for (child, name, value) in values(entity) {
             self.document(&name, child, into);
@@ -106,7 +109,8 @@ pub fn values(entity: Entity) -> Vec<(Entity, String, i128)> {
     values
 }
 
-/// Its fields, after those of its base. libclang reports no base class's offset, so only one class may have fields.
+/// The record's fields, with inherited fields first. libclang does not report the offset of a base
+/// class, so at most one base class may have fields.
 fn fields(ty: clang::Type) -> OrSkip<Vec<Entity>> {
     let entity = or_skip(ty.get_declaration())?;
     let members = members(entity);

@@ -1,4 +1,4 @@
-//! Decides whether a source rules out some architectures on purpose, or has a mistake for them.
+//! Decides whether a compile error on some GPU architectures is intended, or is a mistake.
 
 use std::fmt;
 use std::ops::Range;
@@ -16,14 +16,15 @@ pub struct Refusal {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Cause {
-    /// `#error` or `static_assert`.
+    /// The source rejects the architecture with `#error` or `static_assert`.
     Intended,
     Syntax,
-    /// An unknown name, as when the toolkit declares it only for later architectures.
+    /// Any other error, such as a name that the toolkit declares only for later architectures.
     Other,
 }
 
-/// A warning for each run of architectures that was refused, or the error if it is a mistake.
+/// A warning for each range of architectures for which the source does not compile. Fails on a
+/// syntax error, or on an unintended error for the newest architecture.
 pub fn warnings(refused: Vec<(Range<u32>, Error)>) -> Result<Vec<String>> {
     let mut causes: Vec<(Range<u32>, String)> = Vec::new();
     for (run, error) in refused {
@@ -41,7 +42,12 @@ pub fn warnings(refused: Vec<(Range<u32>, Error)>) -> Result<Vec<String>> {
             _ => causes.push((run, cause)),
         }
     }
-    let warning = |(run, cause)| format!("it does not compile for {}: {cause}", describe(&run));
+    let warning = |(run, cause)| {
+        format!(
+            "the kernel source is unusable on some GPUs, as it does not compile for {}: {cause}",
+            describe(&run)
+        )
+    };
     Ok(causes.into_iter().map(warning).collect())
 }
 

@@ -1,4 +1,5 @@
-//! The first parse, of everything: the files, their host code, their macros and their syntax.
+//! The first parse, which includes function bodies. It finds the user's files, the host code in
+//! them, and syntax errors.
 
 use anyhow::Result;
 use clang::{EntityKind, Index};
@@ -10,7 +11,7 @@ use super::{Job, faults, host, syntax};
 
 pub struct Survey {
     pub files: Files,
-    /// The bodies of functions, where nothing can change a declaration.
+    /// The function bodies. An `#if` inside a body cannot change any declaration.
     pub bodies: Vec<Span>,
 }
 
@@ -18,7 +19,8 @@ pub fn run(index: &Index, job: &Job, setting: Setting) -> Result<Survey> {
     let mut files = Files::new(job.source)?;
     let unit = loop {
         let unit = unit::parse(index, job, &files, setting, &Pass::Survey)?;
-        // Offsets must be those of the text that we keep, which has no carriage returns.
+        // If a file had CRLF or a byte order mark, parse again, so that clang's offsets refer to
+        // the normalized text.
         if !files.absorb(files::includes(&unit, job))? {
             break unit;
         }

@@ -1,7 +1,8 @@
 //! Finds the syntax errors in the bodies of device functions.
 //!
-//! clang knows few of CUDA's built-in names, so most of what it says of a body is wrong, and an
-//! unknown type or template even derails its parser. Only what cannot come from that is reported.
+//! clang knows few of CUDA's built-in names, so most of its errors in a function body are false,
+//! and an unknown type or template even causes false syntax errors. An error is reported only if an
+//! unknown name cannot have caused it.
 
 use super::cursors::Span;
 use super::faults::{Fault, Site};
@@ -25,7 +26,7 @@ pub fn first_certain<'a>(
             let is_here = other.at().is_some_and(|at| statement.holds(at));
             is_here && !is_parsers(other) && !is_unknown_function(other, function, files)
         };
-        // An unknown template makes its `<` a comparison.
+        // clang parses the `<` after an unknown template as a comparison, and reports false errors.
         let has_template = ['<', '>'].iter().all(|&it| files.code(&statement).contains(it));
         (first.is_syntax() && !has_template && !faults.iter().any(is_doubt)).then_some(first)
     };
@@ -33,8 +34,8 @@ pub fn first_certain<'a>(
     functions.iter().find_map(certain).or_else(unclosed)
 }
 
-/// A call parses alike whether or not its function is known. A name in capitals is more likely
-/// one of the compiler's macros, which may stand for anything.
+/// Whether the error is only a call to an undeclared function, which cannot cause a false syntax
+/// error. A name in capitals does not count, as it may be a macro that expands to anything.
 fn is_unknown_function(fault: &Fault, function: &Span, files: &Files) -> bool {
     let name = fault.text.strip_prefix("use of undeclared identifier '");
     name.zip(fault.at()).is_some_and(|(name, at)| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A byte of one of the user's files.
+/// A position in one of the user's files, as a file index and a byte offset.
 #[derive(Clone, Copy)]
 pub struct At {
     pub file: usize,

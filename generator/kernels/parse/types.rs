@@ -16,14 +16,14 @@ use crate::model::{Access, Item, Record, RecordKind, Scalar, Type};
 pub struct Reader<'a, 'tu> {
     pub files: &'a Files,
     pub size_limits: SizeLimits<'tu>,
-    /// The typedef that gives a type a better name than its own, by canonical declaration.
+    /// The typedef whose name a type gets in Rust, keyed by the type's canonical declaration.
     typedefs: HashMap<Entity<'tu>, Entity<'tu>>,
-    /// The key of every type met so far.
+    /// The key in `types` of every declaration seen so far.
     met: HashMap<Entity<'tu>, String>,
     types: IndexMap<String, Definition>,
-    /// Those not yet read. A queue lets a struct point to itself.
+    /// The types whose members are still to be read. Deferring them lets a struct point to itself.
     pending: Vec<(String, clang::Type<'tu>)>,
-    /// The instances of templates that are only pointed to, so that clang has not laid them out.
+    /// The template instances that clang has not laid out, because the source only points to them.
     incomplete: Vec<String>,
 }
 
@@ -35,7 +35,8 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         reader
     }
 
-    /// A typedef names the type that is defined inside it, or an instance of a template.
+    /// Uses the typedef's name for its type, if the typedef defines that type inline, or is the
+    /// user's alias for a template instance.
     fn offer(&mut self, typedef: Entity<'tu>) {
         let is_typedef =
             matches!(typedef.get_kind(), EntityKind::TypedefDecl | EntityKind::TypeAliasDecl);
@@ -50,7 +51,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         }
     }
 
-    /// The types, and those that another parse must complete.
+    /// Returns the types, and the template instances that clang must lay out in another parse.
     pub fn finish(mut self) -> (IndexMap<String, Definition>, Vec<String>) {
         while let Some((key, ty)) = self.pending.pop() {
             let mut definition = self.types[&key].clone();
@@ -64,7 +65,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         (self.types, self.incomplete)
     }
 
-    /// An array is passed as a pointer.
+    /// Converts a parameter's type. An array decays to a pointer.
     pub fn parameter(&mut self, ty: clang::Type<'tu>) -> OrSkip<Type> {
         self.size_limits.check(ty)?;
         let canonical = ty.get_canonical_type();
@@ -76,7 +77,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         }
     }
 
-    /// `field` has the key and the name for a nameless type that is found here.
+    /// Converts a type. If it contains an unnamed type, `field` gives that type's key and name.
     pub fn convert(&mut self, ty: clang::Type<'tu>, field: Option<(&str, &str)>) -> OrSkip<Type> {
         let (ty, canonical) = (unwrap_elaborated(ty), ty.get_canonical_type());
         match ty.get_kind() {
@@ -122,7 +123,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
         Ok(Type::Pointer(access, Box::new(self.convert(pointee, field)?)))
     }
 
-    /// The type as C++ can write it.
+    /// The type's name in valid C++, without clang's `(anonymous namespace)::`.
     pub fn spelling(&self, ty: clang::Type) -> String {
         ty.get_display_name().replace("(anonymous namespace)::", "")
     }

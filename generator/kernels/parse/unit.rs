@@ -23,7 +23,8 @@ pub struct Setting {
     pub dialect: Dialect,
 }
 
-/// Which of `long` and `long long` the standard typedefs are. That changes only symbols.
+/// The compiler and operating system to imitate. They differ in whether `size_t` and `int64_t` are
+/// `long` or `long long`, which changes only mangled names.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     NvrtcOnLinux,
@@ -39,7 +40,7 @@ impl Setting {
 
 pub enum Pass<'a> {
     Survey,
-    /// Without bodies or host code, and with probes after the source.
+    /// Parses without function bodies or host code, and with `probes` appended to the source.
     Declarations {
         probes: &'a str,
     },
@@ -74,7 +75,9 @@ pub fn parse<'i>(
         .skip_function_bodies(!matches!(pass, Pass::Survey))
         .detailed_preprocessing_record(true)
         .parse()
-        .with_context(|| format!("libclang gave up on {}; check -D and -std", job.source.display()))
+        .with_context(|| {
+            format!("libclang cannot parse {}; check -D and -std", job.source.display())
+        })
 }
 
 fn arguments(
@@ -82,7 +85,8 @@ fn arguments(
     Setting { architecture, dialect }: Setting,
     pass: &Pass,
 ) -> Result<Vec<String>> {
-    // Layouts are those of a device under Linux, on any host. Later ABIs mangle unlike NVRTC.
+    // Layouts are computed for Linux on every host. clang's ABI versions after 7 mangle some names
+    // differently from NVRTC.
     let fixed = "-xc++ -std=c++17 --target=x86_64-unknown-linux-gnu -fclang-abi-compat=7 -nostdinc \
                  -w -ferror-limit=0 -fno-spell-checking -Wno-c++11-narrowing -Wno-register";
     let mut arguments = Vec::from_iter(fixed.split(' ').map(String::from));

@@ -14,13 +14,14 @@ use super::types::Reader;
 use super::unit::{self, Pass, Setting};
 use crate::kernels::model::Variant;
 
-/// Each parse completes the templates that the one before found behind a pointer.
+/// Limits the repeated parses. Each one instantiates the templates that the previous parse found
+/// only behind a pointer, which may reveal more of them.
 const MAX_PARSES: usize = 8;
 
 pub struct Reading {
     pub variant: Variant,
     pub includes: Vec<Include>,
-    /// For each `--instantiate`, why it names no kernel here.
+    /// For each `--instantiate`, the error if it names no kernel on this architecture.
     pub refused_instances: Vec<Option<String>>,
     /// Whether some symbol is mangled from a typedef such as `size_t`.
     pub depends_on_dialect: bool,
@@ -65,8 +66,9 @@ pub fn read(
     }
 }
 
-/// clang carries on with wrong types after an error. That does no harm only in the declaration of
-/// a helper or a device variable, which may well use a built-in name that clang lacks.
+/// The first error that could make the bindings wrong, since clang continues with wrong types after
+/// an error. Errors in a helper function or a `__device__` variable are ignored, because those may
+/// use CUDA built-ins that clang lacks.
 fn first_fatal<'a>(
     faults: &'a [Fault],
     declarations: &[(Entity, Span)],

@@ -1,5 +1,5 @@
-//! The lines around a snapshot's facts: what they describe, what they were made from, and a
-//! checksum that reveals lost or edited lines.
+//! A snapshot's header and last line: the library and release, the inputs that it was made from,
+//! and a checksum that reveals lost or edited lines.
 
 use std::cell::Cell;
 use std::fmt;
@@ -13,7 +13,7 @@ use super::syntax::word;
 use crate::common::files::BOM;
 use crate::model::{Api, Release, Target, TargetSet};
 
-/// The first line is these words and then the format.
+/// A snapshot's first line is this text, followed by the format number.
 pub const MAGIC: &str = "ctk-codegen snapshot";
 pub const FORMAT: u32 = 2;
 
@@ -25,7 +25,7 @@ const REMEDY: &str = "restore the file from version control, or delete it and ru
 /// What a snapshot was made from. While that stays the same, parsing again would change nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
-    /// Each as `name==version`.
+    /// The wheels that were parsed, each as `name==version`.
     pub wheels: Vec<String>,
     /// A digest of the wheels' pins, the parser's version, and the project's settings for the parser.
     pub inputs: String,
@@ -152,13 +152,13 @@ impl<'a> Envelope<'a> {
         })
     }
 
-    /// Where the facts lie in `text`, which this was opened from.
+    /// The byte range of the facts in `text`, which must be the text passed to [`Self::open`].
     pub fn span(&self, text: &str) -> Range<usize> {
         let start = text.len() - text.trim_start_matches(BOM).len() + self.head.len();
         start..start + self.facts.len()
     }
 
-    /// Fails unless the head and the facts are those that were written.
+    /// Fails if the checksum is missing, or does not match the header and the facts.
     pub fn verify(&self) -> Result<()> {
         match self.checksum {
             Some(written) if written == checksum(self.head, self.facts, &self.base_sum) => Ok(()),
@@ -201,7 +201,7 @@ fn origin(line: &mut Cursor) -> Result<Origin> {
     Ok(origin)
 }
 
-/// Where the first line that git left in a conflict starts.
+/// The offset of the first git conflict marker.
 fn conflict_marker(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     memchr::memchr2_iter(b'<', b'|', bytes).find(|&at| {

@@ -129,7 +129,7 @@ fn names(line: &mut Cursor) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// `None` if the item is of a kind that has no such detail.
+/// Adds the detail to the item. Returns `None` on a mismatch, such as a field for a function.
 pub fn apply(item: &mut Item, detail: Detail) -> Option<()> {
     match (item, detail) {
         (Item::Enum(item), Detail::Enumerator(enumerator)) => item.enumerators.push(enumerator),

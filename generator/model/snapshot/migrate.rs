@@ -12,7 +12,7 @@ use super::write::write;
 use crate::common::files::BOM;
 use crate::model::Item;
 
-/// Any other text is returned as it is.
+/// Converts a snapshot of format 1, and returns any other text unchanged.
 pub fn to_present_format(text: Cow<'_, str>) -> Result<Cow<'_, str>> {
     let (first_line, rest) = text.trim_start_matches(BOM).split_once('\n').unwrap_or_default();
     if first_line.strip_prefix(MAGIC).map(str::trim) != Some("1") {
@@ -21,7 +21,7 @@ pub fn to_present_format(text: Cow<'_, str>) -> Result<Cow<'_, str>> {
     let relabelled = format!("{MAGIC} {FORMAT}\n{rest}");
     let envelope = Envelope::open(&relabelled)?;
     let api = apply_lines(&envelope, envelope.facts, Keep::Everything, envelope.api.clone())?;
-    // Types come after the functions that use them, so a file that is cut off usually lacks one.
+    // Types come after the functions that use them, so a truncated file usually lacks a type.
     let items = api.items.values().flat_map(|variants| variants.values());
     if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
         bail!(Damaged(format!("is cut off, as it does not declare {name:?}")));

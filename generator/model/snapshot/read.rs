@@ -16,9 +16,9 @@ use crate::model::*;
 #[derive(Clone, Copy)]
 pub enum Keep<'a> {
     Everything,
-    /// All but the notes, which only the documentation of their own release needs.
+    /// Every line except the `note` lines, which are needed only to write documentation.
     Declarations,
-    /// The lines about the item of this name, as a snapshot writes that name.
+    /// Only the lines about one item. The name must be quoted as it is in a snapshot.
     Item(&'a str),
 }
 
@@ -35,12 +35,13 @@ impl Keep<'_> {
     }
 }
 
-/// The snapshot's model, with the items of its base.
+/// Parses the snapshot, and adds the unchanged items from the snapshot that it is based on.
 pub fn model(envelope: &Envelope, keep: Keep) -> Result<Api> {
     let verified = envelope.verify();
     let mut base = envelope.api.clone();
     if let Some(cache) = envelope.base_model.filter(|_| verified.is_ok()) {
-        // A line that names no target applies to those of the snapshot that is being read.
+        // A line without `@ targets` applies to all targets of the snapshot being read, so the
+        // cached base can be reused only if its targets are the same.
         let model = match cache.take().filter(|cached| cached.targets == base.targets) {
             Some(model) => model,
             None => apply_lines(envelope, envelope.base_facts, keep, base.clone())?,
@@ -73,7 +74,7 @@ pub fn apply_lines(envelope: &Envelope, facts: &str, keep: Keep, mut api: Api) -
     Ok(api)
 }
 
-/// The items of the lines that have been read, each with its variants for different targets.
+/// The items read so far, each with its definitions for different targets.
 struct ItemsSoFar<'a> {
     targets: TargetSet,
     by_name: IndexMap<Cow<'a, str>, Vec<(TargetSet, Item)>, FxBuildHasher>,
@@ -103,7 +104,8 @@ impl<'a> ItemsSoFar<'a> {
     }
 }
 
-/// Gives `detail` to the variants on `targets`, splitting any variant that also has other targets.
+/// Adds `detail` to the item's definitions on `targets`. A definition that other targets share is
+/// split in two first.
 fn add(variants: &mut Vec<(TargetSet, Item)>, targets: TargetSet, detail: Detail) -> Option<()> {
     for index in 0..variants.len() {
         let (inside, outside) = (variants[index].0 & targets, variants[index].0 - targets);

@@ -9,8 +9,8 @@ use super::syntax::path;
 use crate::model::Api;
 
 impl Store {
-    /// Whether `test` holds for the [`Self::declarations`] of the library in any release. A snapshot
-    /// is parsed only if a quick search finds a name in it that `is_wanted`.
+    /// Whether `test` is true of the library's [`Self::declarations`] in any release. A snapshot is
+    /// parsed only if a text search finds a name in it that `is_wanted` accepts.
     pub fn any_declarations(
         &self,
         library: &str,
@@ -18,7 +18,8 @@ impl Store {
         test: impl Fn(&Api) -> bool,
     ) -> Result<bool> {
         let (mut base, mut searched_base, mut is_found) = (None, None, false);
-        // Every snapshot is opened, so that one whose base is missing is always an error.
+        // Every snapshot is opened even after a match, so that a missing base snapshot is always
+        // reported.
         for (release, _) in self.files.keys().filter(|(_, held)| held == library) {
             let holds = self.open(*release, library, &mut base, |envelope| {
                 if is_found {

@@ -21,7 +21,8 @@ use crate::model::{Api, Release, Toolkit};
 
 #[derive(Default)]
 pub struct Store {
-    /// By release and library, the folder that has the file. `None` is the built-in folder.
+    /// The folder that contains each snapshot, by release and library. `None` means built into
+    /// codegen.
     pub files: BTreeMap<(Release, String), Option<PathBuf>>,
 }
 
@@ -47,7 +48,7 @@ impl Store {
         Self { files: keys.map(|key| (key, Some(folder.to_owned()))).collect() }
     }
 
-    /// Oldest first.
+    /// The releases that have a snapshot, oldest first.
     pub fn releases(&self) -> Vec<Release> {
         let mut releases: Vec<Release> = self.files.keys().map(|(release, _)| *release).collect();
         releases.dedup();
@@ -58,7 +59,8 @@ impl Store {
         self.files.keys().any(|(_, held)| held == library)
     }
 
-    /// The release with as many of `libraries` as it has, in the order given.
+    /// Reads the snapshots of `libraries` for a release, in that order, skipping any that are
+    /// missing.
     pub fn toolkit(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
         self.gather(release, libraries, Keep::Everything)
     }
@@ -81,8 +83,8 @@ impl Store {
         })
     }
 
-    /// Every release, oldest first, with only one item of each library. `wanted` has the names of
-    /// each library and of its item.
+    /// Reads a single item of each library from every release, oldest first. `wanted` has pairs of
+    /// a library name and an item name.
     pub fn single_items(&self, wanted: &[(&str, &str)]) -> Result<Vec<Toolkit>> {
         by_library(&self.releases(), wanted, |(library, name), release, base| {
             self.open(release, library, base, |it| read::model(&it, Keep::Item(&word(name))))
@@ -100,7 +102,7 @@ impl Store {
         Ok(false)
     }
 
-    /// `None` if there is no such snapshot, or if it records no origin.
+    /// The inputs that the snapshot was made from. `None` if it is missing or does not record them.
     pub fn origin(&self, release: Release, library: &str) -> Result<Option<Origin>> {
         Ok(self.open(release, library, &mut None, |envelope| Ok(envelope.origin))?.flatten())
     }
@@ -110,12 +112,13 @@ impl Store {
             self.open(release, library, &mut None, |envelope| read::model(&envelope, keep))
                 .transpose()
         });
-        // Collected in order, so that the same error is reported on every run.
+        // All results are collected first, so that the same error is reported every time.
         let apis = apis.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
         Ok(Toolkit { release, apis, comments: BTreeMap::new() })
     }
 
-    /// Gives `None` if the snapshot or its base is missing. `base` caches the base for the next call.
+    /// Opens a snapshot and passes it to `read`. Returns `None` if the snapshot, or the snapshot
+    /// that it is based on, is missing. `base` caches the latter for the next call.
     pub(super) fn open<T>(
         &self,
         release: Release,
@@ -174,7 +177,8 @@ fn file_text(
     })
 }
 
-/// Reads the libraries in parallel, and each library's releases in turn so that they share their base.
+/// Reads the libraries in parallel. The releases of one library are read in sequence, so that their
+/// common base snapshot is parsed once.
 fn by_library<L: Sync>(
     releases: &[Release],
     libraries: &[L],

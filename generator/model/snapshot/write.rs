@@ -23,7 +23,7 @@ type Variant<'a> = (TargetSet, Vec<Line<'a>>);
 /// The origin of each snapshot, by release and library.
 pub type Origins = BTreeMap<(Release, String), Origin>;
 
-/// One item's lines, by their first word.
+/// One item's snapshot lines, grouped by the keyword that starts them.
 type Lines = BTreeMap<&'static str, String>;
 
 pub fn write(api: &Api) -> String {
@@ -44,7 +44,8 @@ pub fn files<'a>(
             (&other.library, other.release.major) == (&api.library, api.release.major)
                 && may_share(other)
         };
-        // A line of the base that names no target is read as applying to all of this snapshot's.
+        // A base line without `@ targets` is read as applying to every target of the derived
+        // snapshot, so the base must not have a target that this release lacks.
         let base = all.iter().find(|(other, _)| is_base(other)).filter(|(base, _)| {
             base.release != api.release && (base.targets - api.targets).is_empty() && may_share(api)
         });
@@ -70,7 +71,7 @@ fn body<'a>(items: impl Iterator<Item = &'a Lines>) -> String {
     for (keyword, lines) in items.flatten() {
         sections.entry(keyword).or_default().push_str(lines);
     }
-    // Notes are not API, so they stay out of the way of someone who reads a diff from the top.
+    // `note` lines are not API, so they come last, after the changes that matter in a diff.
     let notes = sections.remove("note");
     let sections = sections.into_values().chain(notes).filter(|section| !section.is_empty());
     sections.map(|section| format!("\n{section}")).collect()
@@ -100,7 +101,7 @@ fn items(api: &Api) -> BTreeMap<&str, Lines> {
     each.collect()
 }
 
-/// Interleaves the lines of an item's variants, so that the lines of each target stay in order.
+/// Interleaves the lines of an item's per-target definitions, keeping each target's lines in order.
 fn merge(variants: Vec<Variant<'_>>) -> Vec<(&str, PerTarget<String>)> {
     let mut merged: Vec<(&str, PerTarget<String>)> = Vec::new();
     for (targets, facts) in variants {
@@ -123,7 +124,7 @@ fn merge(variants: Vec<Variant<'_>>) -> Vec<(&str, PerTarget<String>)> {
 }
 
 fn suffix(targets: TargetSet, all: TargetSet) -> String {
-    // `@ linux` stays the same when a release adds a processor, whereas a list of targets would not.
+    // `@ linux` stays the same when a release adds a CPU architecture, unlike a list of targets.
     match targets {
         _ if targets == all => String::new(),
         _ if targets == all & TargetSet::LINUX => " @ linux".into(),
@@ -222,7 +223,7 @@ fn notes(notes: &Notes) -> Vec<Line<'_>> {
     lists.into_iter().filter_map(fact).collect()
 }
 
-/// The type with each name as [`word`] writes it, since C allows a typedef called `u8`.
+/// Quotes the names in the type where [`word`] requires it, since a C typedef may be called `u8`.
 fn quote_names(ty: &Type) -> Type {
     match ty {
         Type::Void | Type::Scalar(_) => ty.clone(),

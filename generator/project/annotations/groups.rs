@@ -1,5 +1,5 @@
-//! The `[groups]` and `[safety]` tables. Each key is a piece of documentation, and its value lists
-//! name patterns for the functions that it applies to.
+//! The `[groups]` and `[safety]` tables. Each key is a documentation text, and its value lists name
+//! patterns for the functions that get that text.
 
 use std::collections::BTreeMap;
 

@@ -46,8 +46,8 @@ fn load_one(
     let own = path.as_deref().map(files::read).transpose()?.flatten();
     let name = path.unwrap_or_default().display().to_string();
     let annotations = match (&own, built_in) {
-        // A project's entry replaces the built-in one whole, since mixing two sets of roles for one
-        // function could produce a wrong signature.
+        // A project's entry in a table replaces the built-in entry for that key completely, since
+        // mixing two sets of roles for one function could produce a wrong signature.
         (Some(own), Some(built_in)) if !files::same_text(own, built_in) => {
             document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0)
         }

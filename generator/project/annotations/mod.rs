@@ -27,8 +27,8 @@ pub type Reasons = BTreeMap<String, String>;
 #[serde(default, deny_unknown_fields)]
 pub struct Annotations {
     pub format: u32,
-    /// By table, the keys of the entries that the project wrote. `None` means all of them, because
-    /// the library has no built-in file.
+    /// The keys that the project's annotations file adds or changes, by table. `None` means every
+    /// key, because the library has no built-in annotations.
     #[serde(skip)]
     pub own: Option<BTreeMap<String, Vec<String>>>,
     pub status: Option<Status>,
@@ -64,10 +64,10 @@ pub struct Annotations {
     pub summaries: BTreeMap<String, String>,
     /// The opening text of the documentation of functions that have no summary.
     pub groups: TextByPattern,
-    /// Safety requirements of checked functions, beyond those that follow from their roles.
+    /// Safety requirements of `checked` wrappers, beyond those that follow from their `[roles]`.
     pub safety: TextByPattern,
-    /// The role of each parameter, keyed by a prototype or a family of functions. A library without
-    /// this table has no `checked` module.
+    /// What each parameter is for, such as an output or a slice. A key is a prototype, or a name
+    /// pattern such as `get{Min,Max}`. A library without this table has no `checked` wrappers.
     pub roles: Option<roles::RoleTable>,
     pub families: roles::Lists,
 }
@@ -137,12 +137,13 @@ pub struct CodeDescription {
 }
 
 impl Annotations {
-    /// Whether the project wrote any of the entries.
+    /// Whether any of these annotations come from the project, rather than from the built-in file.
     pub fn has_own(&self) -> bool {
         self.own.as_ref().is_none_or(|own| !own.is_empty())
     }
 
-    /// Whether the project wrote the entry. Users are warned only about their own entries.
+    /// Whether `key` in `table` comes from the project's annotations file. Users are not warned
+    /// about built-in annotations.
     pub fn is_own(&self, table: &str, key: &str) -> bool {
         let has_key = |keys: &Vec<String>| keys.iter().any(|own_key| own_key == key);
         self.own.as_ref().is_none_or(|own| own.get(table).is_some_and(has_key))

@@ -16,7 +16,8 @@ pub struct ResizedBuilds {
     /// The function that reports the build's version. It takes a text buffer and the buffer's size.
     pub told_by: String,
     pub versions: Vec<VersionRange>,
-    /// Maps a symbol to the replacement that still takes the usual struct in those builds.
+    /// Maps a function's symbol to the symbol to call instead in the affected builds, which still
+    /// takes the struct at the size that the headers declare.
     #[serde(default)]
     pub instead: BTreeMap<String, String>,
     pub reason: String,
@@ -50,7 +51,7 @@ impl TryFrom<String> for VersionRange {
     }
 }
 
-/// Constants that select what a function works on, and whose values changed between releases.
+/// ID constants that select what a function works on, and whose values changed between releases.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ids {
@@ -78,7 +79,7 @@ pub struct RenumberedBuilds {
 #[serde(deny_unknown_fields)]
 pub struct PerThreadFlag {
     pub param: String,
-    /// A constant or an enumerator.
+    /// The name of the constant or enumerator that is added.
     pub flag: String,
     /// The flag is not added if the caller passes one of these, which choose another stream mode.
     #[serde(default)]

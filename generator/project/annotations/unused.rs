@@ -10,7 +10,7 @@ use super::roles::Roles;
 use crate::common::suggest;
 use crate::model::{Api, Item, Scalar};
 
-/// An entry that has no effect, usually because of a typo.
+/// An entry in an annotations file that has no effect, usually because of a typo.
 #[derive(Debug)]
 pub struct UnusedEntry {
     table: &'static str,
@@ -214,7 +214,8 @@ impl UnusedEntries<'_> {
         for (key, entry) in
             annotations.roles.iter().flatten().filter(|(key, _)| is_chosen("roles", key))
         {
-            // An entry that does not parse is reported as an error when the roles are used.
+            // A `[roles]` entry that does not parse is reported as an error when the roles are
+            // used.
             let Ok(alone) =
                 Roles::parse(&[(key.clone(), entry.clone())].into(), &annotations.families)
             else {

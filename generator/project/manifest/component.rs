@@ -27,17 +27,18 @@ pub struct ToolkitFacts {
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     pub wheel: PerMajor<WheelName>,
-    /// The version to use, for a wheel that the toolkit does not version.
+    /// The version to use, for a wheel that is versioned separately from the toolkit.
     pub version: PerMajor<Version>,
     /// The approximate size of one platform's wheel, which is shown before a download.
     pub megabytes: PerMajor<u32>,
     /// A folder of headers in place of a wheel, relative to the manifest.
     pub folder: Option<PathBuf>,
-    /// Whether its headers are the same on every platform, so that one wheel is enough.
+    /// Whether the headers are the same on every platform, so that one platform's wheel is enough.
     pub portable: bool,
-    /// Whether the libraries that list it can be generated without it.
+    /// Whether a library that lists this component can be generated when the component is missing.
     pub optional: bool,
-    /// Whether a project's own component of this name replaces it whole.
+    /// Whether a project's component of the same name replaces this built-in table, instead of
+    /// being merged with it.
     pub replaceable: bool,
     /// The first release that has this component, if it was added partway through a major release.
     pub since: Option<Release>,

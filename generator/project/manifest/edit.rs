@@ -75,8 +75,8 @@ fn put_release(list: &mut Array, release: Release) {
     }
 }
 
-/// Inserts an entry without moving any comment. `toml_edit` stores a trailing comment as the prefix
-/// of the next entry, so that prefix has to be split between the new entry and the next.
+/// Inserts an array element without moving any comment. `toml_edit` stores a trailing comment as
+/// the prefix of the next element, so that prefix is split between the new element and the next.
 fn insert(list: &mut Array, index: usize, entry: &str) {
     let text = |raw: Option<&toml_edit::RawString>| raw?.as_str().map(str::to_owned);
     let prefix = |value: &Value| text(value.decor().prefix()).unwrap_or_default();

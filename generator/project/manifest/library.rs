@@ -12,33 +12,35 @@ use crate::model::Os;
 pub struct Library {
     /// The library's name in documentation and messages.
     pub title: String,
-    /// The URL of the library's manual, which its module links to.
+    /// The URL of the library's manual, which the generated documentation links to.
     pub manual: Option<String>,
     /// Other names that `--lib` takes.
     pub aliases: Vec<String>,
     /// Whether the library is a default feature of the project's crate.
     pub default_feature: bool,
-    /// Whether a project's own library of this name replaces it whole. This is set for libraries
-    /// that projects may have added themselves before they were built in.
+    /// Whether a project's library of the same name replaces this built-in table, instead of being
+    /// merged with it. It is set for libraries that projects may have added before they were built
+    /// in.
     pub replaceable: bool,
-    /// The libraries whose types it uses, directly or indirectly. They are always generated with
-    /// it.
+    /// The libraries whose types this library uses, directly or indirectly. They are always
+    /// generated together with this library.
     pub needs: Vec<String>,
-    /// The components that contain its headers and everything those include. Its own comes first.
+    /// The components that contain the library's headers and the headers that they include. The
+    /// component with the library itself comes first.
     pub components: Vec<String>,
     pub headers: Headers,
     pub dates: Option<DateHeaders>,
     pub load: Load,
 }
 
-/// Headers that declare a typedef for each revision of each function, named after the release that
-/// introduced the revision.
+/// Headers that show which release introduced each version of a function, through typedef names
+/// such as `PFN_cuCtxCreate_v3020`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DateHeaders {
-    /// Parsed if they exist.
+    /// The headers with these typedefs, which are parsed if they exist.
     pub headers: Vec<String>,
-    /// The text before the function's name in those typedefs.
+    /// The text before the function's name in each typedef name, such as `PFN_`.
     pub prefix: String,
 }
 
@@ -48,7 +50,8 @@ impl Library {
         self.load.needs.as_ref().unwrap_or(&self.needs)
     }
 
-    /// A library that names files for only one operating system does not exist on the other.
+    /// Whether the library exists on `os`. If `load` lists file names for only one operating
+    /// system, the library does not exist on the other.
     pub fn exists_on(&self, os: Os) -> bool {
         let Load { linux, windows, .. } = &self.load;
         match os {
@@ -62,9 +65,9 @@ impl Library {
 #[serde(default, deny_unknown_fields)]
 pub struct Headers {
     pub required: Vec<String>,
-    /// Parsed if they exist.
+    /// Headers that are parsed if they exist.
     pub optional: Vec<String>,
-    /// Parsed only for Linux, if they exist.
+    /// Headers that are parsed only for Linux, if they exist.
     pub linux: Vec<String>,
     /// Headers to include first, because the library's headers use them without including them.
     pub first: Vec<String>,

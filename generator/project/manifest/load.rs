@@ -12,22 +12,25 @@ use super::PerMajor;
 pub struct Load {
     /// Whether the display driver installs the library, so that it never comes from a wheel or toolkit.
     pub system: bool,
-    /// File names, in order of preference.
+    /// The shared library's file names on Linux, in order of preference.
     pub linux: PerMajor<Vec<String>>,
     pub windows: PerMajor<Vec<String>>,
     /// The wheel's folder, relative to `nvidia/` in site-packages. It may start with `../`.
     pub wheel_folder: PerMajor<String>,
     /// The library's folder under a toolkit's root, if it is not with the other libraries.
     pub toolkit_folder: Option<String>,
-    /// Files in the library's folder that it opens by file name alone. A name may contain one `*`.
+    /// Files next to the library that it opens by bare file name, such as `nvrtc-builtins`. A name
+    /// may contain one `*`.
     pub companions: PerMajor<Vec<String>>,
     /// Like `companions`, for files that the library looks for next to the path it was opened by.
     pub parts: PerMajor<Vec<String>>,
-    /// Files in the library's folder that export the rest of its functions, for Linux and Windows.
+    /// For a library that is split into several files, the other files that export its functions.
+    /// One list has both the Linux and the Windows names.
     pub pieces: PerMajor<Vec<String>>,
-    /// Environment variables that may name an installation of this library alone.
+    /// Environment variables that may point to a standalone installation of this library.
     pub homes: Vec<String>,
-    /// More folders to search under a toolkit or such an installation. A name may contain one `*`.
+    /// More folders to search under a toolkit or a standalone installation. A name may contain one
+    /// `*`.
     pub folders: PerMajor<Vec<String>>,
     /// The libraries that this library opens by file name alone, such as the driver. They need no
     /// bindings. The default is the `system` libraries among those whose types it uses.
@@ -39,12 +42,14 @@ pub struct Load {
     pub version: Option<VersionProbe>,
     /// The macros that define the library's own major, minor and patch version.
     pub version_macros: Option<[String; 3]>,
-    /// The texts that come before the library's own major version in its file names, such as `.so.`.
+    /// The text that precedes the library's major version in each of its file names, such as
+    /// `.so.`.
     pub version_in_names: Vec<String>,
     pub includes: Option<Includes>,
 }
 
-/// The headers that a compiler library's users include, which `include_dirs` finds at run time.
+/// The toolkit headers that code compiled at run time includes, as with NVRTC. The generated
+/// `include_dirs` function searches for them.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Includes {
@@ -55,7 +60,7 @@ pub struct Includes {
     /// The folders of the headers' wheels, written like [`Load::wheel_folder`].
     #[serde(default)]
     pub wheel_folders: PerMajor<Vec<String>>,
-    /// The extras of the toolkit's wheel that install the headers.
+    /// The pip extras of the toolkit's wheel (as in `PACKAGE[extra]`) that install the headers.
     #[serde(default)]
     pub extras: PerMajor<Vec<String>>,
     /// A header, and a macro in it whose value is `1000 * major + 10 * minor`.
@@ -86,14 +91,15 @@ pub enum VersionProbe {
     /// A function that writes one number to an `int *`, and returns 0 on success. `weights` are
     /// what the major and the minor number are multiplied by.
     Number { function: String, weights: [NonZeroU16; 2] },
-    /// A function that returns such a number as a `size_t`.
+    /// A function that returns the version as one `size_t`, with `weights` as for `Number`.
     Returned { function: String, weights: [NonZeroU16; 2] },
-    /// A function that writes the three numbers to three `int *`.
+    /// A function that writes the major, minor and patch numbers to three `int *`.
     Triple(String),
-    /// A function that returns a pointer to the three numbers, as `int`.
+    /// A function that returns a pointer to three `int`s: the major, minor and patch numbers.
     Pointed(String),
-    /// A function that fills in a struct, and returns 0 on success. The struct has a weighted number
-    /// at `offset`. It starts as zeros, except for the 32-bit values that `preset` lists by offset.
+    /// A function that fills in a struct, and returns 0 on success. The version is at `offset`,
+    /// with `weights` as for `Number`. Before the call, the struct is zeroed, and the 32-bit values
+    /// in `preset` are written at their offsets.
     Filled {
         function: String,
         weights: [NonZeroU16; 2],
@@ -107,8 +113,8 @@ pub enum VersionProbe {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum MajorProbe {
-    /// A function that writes the library's own major number to an `int *` when given 0, and its
-    /// minor when given 1. `first` has the first such version of each major release.
+    /// A function that writes the library's major version to an `int *` when given 0, and its minor
+    /// version when given 1. `first` has the lowest library version in each CUDA major release.
     Property { function: String, first: PerMajor<(i32, i32)> },
     /// Text that is followed by `major.minor`, in one of these files in the library's folder, or in
     /// the library itself if the list is empty.
@@ -128,9 +134,9 @@ pub enum ReleaseProbe {
     Pair(String),
     /// A function that writes `1000 * major + 10 * minor` to an `int *`.
     Number(String),
-    /// A function that writes a version of the library's own, which grows by ten with each minor
-    /// release. `first` has its value in the first release of each major.
+    /// A function that writes a library-specific version number, which grows by ten with each CUDA
+    /// minor release. `first` has that number for the first release of each CUDA major release.
     OwnNumber { function: String, first: PerMajor<i32> },
-    /// Text in the file that is followed by `major.minor`.
+    /// Text in the library's binary that is followed by the CUDA release, as `major.minor`.
     Banner(String),
 }

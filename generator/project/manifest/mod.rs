@@ -29,15 +29,15 @@ pub use select::Selection;
 pub struct Manifest {
     pub format: u32,
     pub text: DocSource,
-    /// Oldest first.
+    /// The releases to generate bindings for, oldest first.
     pub releases: Vec<Release>,
-    /// Releases that get snapshots of the default libraries, and no module. Oldest first.
+    /// Releases that get snapshots of the default libraries but no bindings, oldest first.
     pub history: Vec<Release>,
     pub targets: Vec<Target>,
     /// The libraries in the project's `generated/`, which are also the default for `--lib`.
     pub default_libraries: Vec<String>,
-    /// More libraries for `generated/`. They are not parsed again while their wheels and settings
-    /// stay the same.
+    /// Libraries that `generated/` has in addition to `default_libraries`. They are not parsed
+    /// again while their wheels and settings stay the same.
     pub extra_libraries: Vec<String>,
     /// The libraries that the project defines, and that are not built in.
     #[serde(skip)]
@@ -61,7 +61,7 @@ pub struct Manifest {
 pub enum DocSource {
     /// The headers' comments, which NVIDIA's licence does not let you republish
     Header,
-    /// Facts from the headers, and sentences from the annotations only
+    /// codegen's text: facts from the headers, and descriptions from the annotations
     #[default]
     Own,
 }

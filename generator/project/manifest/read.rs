@@ -131,8 +131,8 @@ impl Manifest {
             Some(stem) if stem.strip_prefix('v').is_some_and(is_number) => {
                 Some("a release's feature")
             }
-            // Loader statics are named `<LIBRARY>_<MAJOR>`, except that a system library's has no
-            // suffix. So a system library called `x_13` would clash with the library `x`.
+            // The generated statics that load libraries are named `<LIBRARY>_<MAJOR>`, or just
+            // `<LIBRARY>` with `load.system`. So a system library `x_13` would clash with `x`.
             Some(stem) if library.load.system && self.libraries.contains_key(stem) => {
                 Some("another library's loader")
             }

@@ -51,14 +51,14 @@ impl Manifest {
         Ok(Selection { libraries, named_libraries, versions, targets, named_targets })
     }
 
-    /// Selects what goes in a project's `generated/`: the default libraries and the extra ones.
+    /// Selects what goes in a project's `generated/`: `default_libraries` and `extra_libraries`.
     pub fn committed(&self) -> Result<Selection> {
         let all = [&self.default_libraries[..], &self.extra_libraries].concat();
         let libraries = self.with_siblings(&all).into_iter().map(str::to_owned).collect();
         Ok(Selection { libraries, ..self.select(&[], &[])? })
     }
 
-    /// The releases of `history`, except those with the same minor release as one of `releases`.
+    /// The manifest's `history` releases, without the minor releases that `releases` already has.
     pub fn history_except(&self, releases: &[Release]) -> Vec<Release> {
         let is_free = |old: &Release| {
             releases.iter().all(|release| release.minor_release() != old.minor_release())
@@ -91,7 +91,7 @@ impl Manifest {
         Ok(())
     }
 
-    /// The library's own component, if that is versioned independently of the toolkit.
+    /// The component that contains the library, if it is versioned separately from the toolkit.
     pub fn own_versioned_component(&self, library: &str) -> Option<&str> {
         let name = self.libraries.get(library)?.components.first()?;
         (!self.components.get(name)?.version.is_empty()).then_some(name)

@@ -23,10 +23,13 @@ pub struct RoleEntry {
 }
 
 impl RoleEntry {
-    /// Parses an entry whose key is a prototype. Such an entry must give every pointer a role.
+    /// Parses a `[roles]` entry whose key is a prototype. It must give every pointer a role.
     pub(super) fn of_prototype(signature: &str, values: &toml::Table) -> Result<Self> {
         let signature = read_signature(signature).context("its key is not a prototype")?;
-        ensure!(!signature.variadic, "a variadic function has no checked form; remove the entry");
+        ensure!(
+            !signature.variadic,
+            "a variadic function cannot have a `checked` wrapper; remove its `[roles]` entry"
+        );
         let entry = Self::for_signature(signature, values)?;
         for (role, param) in entry.roles.iter().zip(&entry.signature.params) {
             let (name, is_pointer) = (&param.name, matches!(param.ty, Type::Pointer(..)));
@@ -72,7 +75,8 @@ impl RoleEntry {
     }
 }
 
-/// Checks the syntax of a family's entry, which has no signature to be checked against yet.
+/// Checks the syntax of a `[roles]` entry whose key is a name pattern such as `get{Min,Max}`. Its
+/// parameter names are checked later, against each function that matches.
 pub(super) fn check_grammar(values: &toml::Table) -> Result<()> {
     for (key, value) in values {
         match (key.as_str(), value) {

@@ -1,4 +1,5 @@
-//! Expands the key of a family, such as `get{Min,Max}{,_64}`, into function names.
+//! Expands a `[roles]` key that covers a family of functions, such as `get{Min,Max}{,_64}`, into
+//! the function names.
 
 use std::collections::BTreeMap;
 
@@ -59,7 +60,7 @@ fn list<'a>(name: &str, lists: &'a Lists) -> Result<&'a [String]> {
     ensure!(!lists.is_empty(), "there is no list `{name}`; define it under [families]");
     let unknown = || anyhow!(suggest::unknown("list", name, lists.keys().map(String::as_str)));
     let list = lists.get(name).ok_or_else(unknown)?;
-    ensure!(!list.is_empty(), "the list `{name}` of [families] is empty");
+    ensure!(!list.is_empty(), "the list `{name}` of [families] is empty; add a name to it");
     if let Some(part) = list.iter().find(|part| !part.chars().all(is_word)) {
         bail!("{part:?} in the list `{name}` of [families] cannot be part of a function's name");
     }
@@ -69,7 +70,8 @@ fn list<'a>(name: &str, lists: &'a Lists) -> Result<&'a [String]> {
 fn product(starts: &[String], ends: &[String]) -> Result<Vec<String>> {
     ensure!(
         starts.len().saturating_mul(ends.len()) <= MAX_MEMBERS,
-        "the family expands to more than {MAX_MEMBERS} functions; split it into several entries"
+        "the name pattern expands to more than {MAX_MEMBERS} functions; split it into several \
+         entries"
     );
     let names = starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
     Ok(names.collect())

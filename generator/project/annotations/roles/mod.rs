@@ -1,5 +1,6 @@
-//! Reads a `[roles]` table, which says what each parameter of a function is for. A function's entry
-//! is looked up by its exact prototype first, and then by its family.
+//! Reads a `[roles]` table, which says what each parameter of a function is for. A function is
+//! looked up by its exact prototype first, and then by family: a name pattern such as
+//! `get{Min,Max}`.
 //!
 //! docs/checked.md has the grammar. The table is parsed only when a command needs it.
 
@@ -18,7 +19,7 @@ pub use family::Lists;
 use role::UNDECIDED;
 pub use role::{Amount, Content, ReturnRole, Role};
 
-/// The unparsed entries, keyed by prototype or family.
+/// The unparsed `[roles]` entries, keyed by prototype or by a name pattern such as `get{Min,Max}`.
 pub type RoleTable = BTreeMap<String, toml::Table>;
 
 #[derive(Default)]
@@ -29,7 +30,8 @@ pub struct Roles {
     members: HashMap<String, usize>,
 }
 
-/// Functions that share one entry. Its roles are matched to each function by parameter name.
+/// Functions that share one `[roles]` entry, through a name pattern such as `get{Min,Max}`. The
+/// roles are matched to each function by parameter name.
 pub struct Family {
     pub key: String,
     values: toml::Table,
@@ -59,7 +61,7 @@ impl Roles {
         ensure!(
             !name.contains('{'),
             "a key cannot have both braces and a parameter list; write either one prototype or a \
-             family"
+             name pattern such as `get{{Min,Max}}`"
         );
         let entry = RoleEntry::of_prototype(signature, values)?;
         let known = self.prototypes.entry(name.to_owned()).or_default();
@@ -96,8 +98,8 @@ impl Roles {
         exact.map(RoleMatch::Prototype).or_else(|| self.family_of(name).map(RoleMatch::Family))
     }
 
-    /// The entries that are keyed by a prototype, each with its function's name, in arbitrary
-    /// order.
+    /// The `[roles]` entries that are keyed by a prototype, each with its function's name, in
+    /// arbitrary order.
     pub fn prototypes(&self) -> impl Iterator<Item = (&str, &RoleEntry)> {
         let all = self.prototypes.iter();
         all.flat_map(|(name, all)| all.iter().map(move |entry| (name.as_str(), entry)))
@@ -109,8 +111,8 @@ impl Roles {
 }
 
 impl<'a> RoleMatch<'a> {
-    /// The entry for a function, whose `signature` has the header's parameter names. Fails if a
-    /// family's roles do not match those parameters.
+    /// The roles for a function, whose `signature` has the header's parameter names. Fails if the
+    /// function matched a name pattern whose roles do not suit its parameters.
     pub fn entry(&self, signature: &Signature) -> Result<Cow<'a, RoleEntry>> {
         match *self {
             Self::Prototype(entry) => Ok(Cow::Borrowed(entry)),

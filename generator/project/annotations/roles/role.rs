@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use crate::common::suggest;
 use crate::model::{Access, Scalar, Type};
 
-/// The placeholder role in a drafted entry.
+/// The placeholder role in a `[roles]` entry that codegen drafted for the user to fill in.
 pub(super) const UNDECIDED: &str = "undecided";
 
 #[rustfmt::skip]
@@ -156,7 +156,7 @@ impl Role {
         }
     }
 
-    /// Whether the checked function returns this parameter instead of taking it.
+    /// Whether the `checked` wrapper returns this parameter instead of taking it.
     pub fn is_output(&self) -> bool {
         use Role::*;
         matches!(self, Out { .. } | Text { .. } | TextPointer | Sized { .. } | Vec { .. })
