@@ -4,13 +4,13 @@
 //! by a rename, so writers need no lock. One that is damaged, or of another format, is a miss.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, iter, process};
 
-use super::includes::Seen;
-use super::{Image, Job};
+use super::includes::{Seen, hash};
+use super::job::{Image, Job};
 
 const FORMAT: &str = "ctk-core cache 2";
 const EXTENSION: &str = "ctk-image";
@@ -21,13 +21,6 @@ pub(super) fn usual_folder() -> Option<PathBuf> {
     let users = absolute(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
     let users = users.or_else(|| Some(absolute("HOME")?.join(".cache")));
     absolute("CTK_CORE_CACHE").or(users.map(|folder| folder.join("ctk-core")))
-}
-
-/// Another Rust release may hash differently, which only makes entries miss.
-pub(super) fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
 }
 
 pub(super) struct Entry<'a> {

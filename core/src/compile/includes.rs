@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::Job;
-use super::cache::hash;
+use super::job::Job;
 use super::stubs::STUBS;
 
 /// A path as it was when a source was compiled.
@@ -34,6 +34,13 @@ impl Seen {
             false => age(Path::new(&self.path)) == self.state,
         }
     }
+}
+
+/// Another Rust release may hash differently, which only makes entries miss.
+pub(super) fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 fn hashed(bytes: &[u8]) -> String {

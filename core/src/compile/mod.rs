@@ -2,14 +2,16 @@
 
 mod cache;
 mod includes;
+mod job;
 mod nvrtc;
 mod options;
 mod stubs;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::{Device, Error, Module, Result};
+pub use job::Image;
+use job::Job;
 use nvrtc::Nvrtc;
 use stubs::{STUBS, StubFolder};
 
@@ -45,27 +47,6 @@ pub struct Compiler {
     options: Vec<String>,
     expressions: Vec<String>,
     cache: Option<PathBuf>,
-}
-
-/// All that one run of NVRTC is given.
-#[derive(Clone)]
-struct Job<'a> {
-    name: &'a str,
-    source: &'a str,
-    /// The user's headers, of which there are `own_headers`, and then the stubs.
-    headers: Vec<(&'a str, &'a str)>,
-    own_headers: usize,
-    options: Vec<String>,
-    expressions: &'a [String],
-}
-
-/// What a [`Compiler`] made. It is `Send` and `Sync`.
-#[derive(Clone)]
-pub struct Image {
-    /// Straight from NVRTC, or from a cache entry that is whole.
-    code: Vec<u8>,
-    symbols: Vec<(String, String)>,
-    log: String,
 }
 
 impl Compiler {
@@ -196,31 +177,5 @@ fn include_option(folder: &Path) -> Result<String> {
     match folder.to_str() {
         Some(folder) => Ok(format!("--include-path={folder}")),
         None => Err(Error::invalid(format!("NVRTC cannot search {folder:?}: it is not UTF-8"))),
-    }
-}
-
-impl Image {
-    /// Loads it on a device like the one that it was compiled for.
-    pub fn load(&self, device: &Device) -> Result<Module> {
-        // SAFETY: NVRTC wrote the image.
-        let mut module = unsafe { Module::load(device, &self.code) }?;
-        module.symbols = self.symbols.as_slice().into();
-        Ok(module)
-    }
-
-    /// The cubin. For a GPU that is newer than NVRTC, it is PTX.
-    pub fn bytes(&self) -> &[u8] {
-        &self.code
-    }
-
-    /// The compiler's warnings.
-    pub fn log(&self) -> &str {
-        &self.log
-    }
-}
-
-impl fmt::Debug for Image {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({} bytes)", self.code.len())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::{fs, panic, thread};
 
 use super::includes::age;
-use super::{Image, Job};
+use super::job::{Image, Job};
 use crate::error::c_string;
 use crate::sys::driver::checked::cuDriverGetVersion;
 use crate::{Device, Error, ErrorKind, Result};
