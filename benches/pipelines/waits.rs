@@ -19,6 +19,7 @@ pub fn compare(Contenders { by_hand, core, cudarc }: &Contenders) -> Outcome {
     }
     row!("Reading a synchronised buffer on another stream, and waiting for that", 501, read_idle);
     row!("Uploading 64 bytes to a new buffer, and dropping it", 201, small_uploads);
+    row!("The same, with a size that is new each time", 201, varied_uploads);
     row!("Dropping idle pinned memory", 11, drop_pinned);
     row!("Dropping an idle module", 11, drop_module);
     Ok(())
@@ -39,6 +40,11 @@ fn read_idle(api: &impl Owners) -> Outcome<f64> {
 
 fn small_uploads(api: &impl Owners) -> Outcome<f64> {
     Ok(while_busy(api, || (0..100).try_for_each(|_| api.upload(0, &[1; 64]).map(drop)))? / 100.0)
+}
+
+fn varied_uploads(api: &impl Owners) -> Outcome<f64> {
+    let upload = |bytes| api.upload(0, &[1; 100][..bytes]).map(drop);
+    Ok(while_busy(api, || (1..=100).try_for_each(upload))? / 100.0)
 }
 
 fn drop_pinned(api: &impl Owners) -> Outcome<f64> {

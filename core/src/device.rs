@@ -43,7 +43,7 @@ pub(crate) struct Opened {
     zeroing: Arc<Queue>,
     /// Only a device with stream-ordered allocation has one.
     pool: Option<Pool>,
-    pub(crate) pool_limit: AtomicUsize,
+    pub(crate) pool_idle_limit: AtomicUsize,
     retired: Retired,
 }
 
@@ -113,7 +113,7 @@ impl Device {
     }
 
     /// The bytes that new buffers can have: those that no process holds, and those that are idle in
-    /// [the pool](Self::set_pool_limit). A dropped buffer counts after [`Self::synchronize`].
+    /// [the pool](Self::set_pool_idle_limit). A dropped buffer counts after [`Self::synchronize`].
     pub fn free_memory(&self) -> Result<usize> {
         let _current = self.enter()?;
         Ok(self.pool_idle_bytes()? + cuMemGetInfo()?.0)
@@ -133,6 +133,7 @@ impl Device {
                            synchronise a stream or an event instead";
             Error::new(ErrorKind::Capturing, message)
         })?;
+        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
         let ends = self.0.queues.ends();
         // SAFETY: no capture of ours is under way, and the crate's assumptions rule out those of others.
         unsafe { cuCtxSynchronize() }?;
@@ -228,7 +229,7 @@ impl Opened {
             default_stream: register(CU_STREAM_LEGACY, StreamKind::Default),
             zeroing: helper()?,
             pool: has_pools.then(|| Pool::new(raw, helper()?, limit)).transpose()?,
-            pool_limit: limit.into(),
+            pool_idle_limit: limit.into(),
             retired: Retired::default(),
             queues,
         })

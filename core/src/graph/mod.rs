@@ -1,6 +1,6 @@
-//! Work that is recorded once and replayed in one call.
+//! Work that is captured once and replayed in one call.
 
-mod capture;
 mod replay;
+mod template;
 
 pub use replay::Graph;

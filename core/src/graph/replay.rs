@@ -2,14 +2,14 @@
 
 use std::{fmt, mem};
 
-use super::capture::{Template, capture};
+use super::template::{Structure, Template, capture};
 use crate::order::this_thread;
-use crate::stream::Recorded;
+use crate::stream::CapturedUse;
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{CUgraphExec, CUgraphInstantiate_flags};
 use crate::{Device, Error, Result, Stream};
 
-/// Launches and copies that [`Stream::capture`] or [`Device::capture`] recorded. It is `Send` and `Sync`.
+/// The launches and copies of a [`Stream::capture`] or [`Device::capture`]. It is `Send` and `Sync`.
 ///
 /// It keeps its buffers and modules alive, and each replay counts as using them. It may be dropped
 /// while it runs.
@@ -26,14 +26,16 @@ use crate::{Device, Error, Result, Stream};
 pub struct Graph {
     device: Device,
     raw: CUgraphExec,
-    memory: Vec<Recorded>,
+    memory: Vec<CapturedUse>,
+    /// `None` if it is unknown, so that no update is made in place.
+    structure: Option<Structure>,
 }
 
 impl Stream {
-    /// Records what `record` queues on this stream, runs none of it, and also returns `record`'s output.
+    /// Captures what `work` queues on this stream, runs none of it, and also returns `work`'s output.
     ///
     /// - Another stream joins the capture by [waiting](Self::wait) for an event that was recorded in it,
-    ///   and is recorded until the capture ends. The graph ends when all its streams' work has. A stream
+    ///   and is captured until the capture ends. The graph ends when all its streams' work has. A stream
     ///   that has not joined runs its work at once, as usual.
     /// - A buffer that is made in the capture exists at once, holds zeros, and is filled by each replay.
     ///   Once it is dropped, later buffers of the capture use its memory again.
@@ -41,23 +43,23 @@ impl Stream {
     ///   [`Pinned`](crate::Pinned) memory instead.
     /// - Other threads' calls on the captured streams fail with
     ///   [`ErrorKind::Capturing`](crate::ErrorKind::Capturing). The capture first waits for those that have
-    ///   already begun.
+    ///   already begun, except that it fails in the same way during a [`with_pointers`](Self::with_pointers).
     ///
-    /// If `record` fails or panics, the capture ends and the streams go on as usual. The default stream
+    /// If `work` fails or panics, the capture ends and the streams go on as usual. The default stream
     /// and borrowed streams refuse to be captured.
     #[doc(alias = "cuStreamBeginCapture", alias = "cudaStreamBeginCapture")]
     pub fn capture<T, E: From<Error>>(
         &self,
-        record: impl FnOnce() -> Result<T, E>,
+        work: impl FnOnce() -> Result<T, E>,
     ) -> Result<(Graph, T), E> {
-        let (mut template, output) = capture(self, Some(this_thread()), record)?;
+        let (mut template, output) = capture(self, Some(this_thread()), work)?;
         Ok((Graph::new(&mut template)?, output))
     }
 }
 
 impl Device {
-    /// Like [`Stream::capture`], but on a new stream that `record` is given, and which any thread may use.
-    /// Work that `record` queues on the program's other streams runs at once.
+    /// Like [`Stream::capture`], but on a new stream that `work` is given, and which any thread may use.
+    /// What `work` queues on the program's other streams runs at once. A per-thread stream cannot join.
     ///
     /// ```no_run
     /// # fn main() -> ctk_core::Result<()> {
@@ -70,9 +72,9 @@ impl Device {
     /// assert_eq!(y.as_slice()?, [1, 2, 3]);
     /// # Ok(()) }
     /// ```
-    pub fn capture(&self, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
+    pub fn capture(&self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
         let stream = self.stream()?;
-        Graph::new(&mut capture(&stream, None, || record(&stream))?.0)
+        Graph::new(&mut capture(&stream, None, || work(&stream))?.0)
     }
 }
 
@@ -81,44 +83,47 @@ impl Graph {
         let _current = template.device.enter()?;
         // SAFETY: the template owns the graph.
         let raw = unsafe { cuGraphInstantiate(template.raw, CUgraphInstantiate_flags(0)) }?;
-        Ok(Self { device: template.device.clone(), raw, memory: mem::take(&mut template.memory) })
+        let (device, structure) = (template.device.clone(), template.structure().ok());
+        Ok(Self { device, raw, memory: mem::take(&mut template.memory), structure })
     }
 
     /// Captures `stream` as [`Stream::capture`] does, and makes that the graph's work.
     ///
-    /// If only arguments, addresses or launch shapes differ, the driver updates the graph in place, which
-    /// is quicker than making one. Otherwise it is instantiated again. Replays that are already queued
-    /// are not affected, and if `record` fails, the graph stays as it was.
+    /// From driver 12.3, the graph is updated in place if only arguments, addresses, grids or blocks
+    /// differ, which is quicker than making one. It is instantiated again for any other change, such as
+    /// another kernel or cluster size, or a changed [`copy_2d`](Stream::copy_2d) whose rows have gaps.
+    /// Replays that are already queued are not affected, and if `work` fails, the graph stays as it was.
     #[doc(alias = "cuGraphExecUpdate", alias = "cudaGraphExecUpdate")]
     pub fn update<T, E: From<Error>>(
         &mut self,
         stream: &Stream,
-        record: impl FnOnce() -> Result<T, E>,
+        work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
         self.check_device(stream)?;
-        let (mut template, output) = capture(stream, Some(this_thread()), record)?;
+        let (mut template, output) = capture(stream, Some(this_thread()), work)?;
         let current = self.device.enter()?;
+        let is_alike = self.structure.is_some() && self.structure == template.structure().ok();
         // SAFETY: we own both graphs, and keep the memory of each that the instance may refer to.
-        let updated = unsafe { cuGraphExecUpdate(self.raw, template.raw, &mut Default::default()) };
+        let update =
+            || unsafe { cuGraphExecUpdate(self.raw, template.raw, &mut Default::default()) };
+        let is_updated = is_alike && update().is_ok();
         drop(current);
-        match updated.or(Err(())).map_err(|()| Self::new(&mut template)) {
-            Ok(()) => mem::swap(&mut self.memory, &mut template.memory),
-            Err(Ok(graph)) => *self = graph,
-            Err(Err(error)) => {
-                // The failed update may have changed a part.
-                self.memory.append(&mut template.memory);
-                return Err(error.into());
-            }
+        if is_updated {
+            mem::swap(&mut self.memory, &mut template.memory);
+        } else {
+            // If this fails too, the failed update may have changed a part.
+            *self = Self::new(&mut template)
+                .inspect_err(|_| self.memory.append(&mut template.memory))?;
         }
         Ok(output)
     }
 
-    /// Queues all the recorded work on `stream`, with the arguments that it was recorded with.
+    /// Queues all the captured work on `stream`, with the arguments that it was captured with.
     ///
     /// # Safety
     ///
-    /// What each recorded launch required must hold now, for the present contents of its memory. And
-    /// the call must be one in which you could borrow the graph's memory as the recording did: no
+    /// What each captured launch required must hold now, for the present contents of its memory. And
+    /// the call must be one in which you could borrow the graph's memory as the capture did: no
     /// other thread is using what it writes or writing what it reads, and no slice of its
     /// [`Pinned`](crate::Pinned) memory is still borrowed.
     #[doc(alias = "cuGraphLaunch", alias = "cudaGraphLaunch")]
@@ -128,7 +133,7 @@ impl Graph {
         // SAFETY: the graph keeps all that it refers to, and `run_anywhere` orders the work. The caller
         // vouches for the kernels.
         let launch = || Ok(unsafe { cuGraphLaunch(self.raw, work.raw()) }?);
-        work.run_anywhere(self.memory.iter().map(Recorded::as_use), launch)
+        work.run_anywhere(self.memory.iter().map(CapturedUse::as_use), launch)
     }
 
     /// The driver's handle. This tracks nothing, and [`update`](Self::update) may replace it.

@@ -83,9 +83,10 @@ impl LaunchConfig {
     /// Makes this a programmatic dependent launch: the kernel may start before the previous kernel of
     /// its stream has ended. It needs compute capability 9.0.
     ///
-    /// The launch is then sound only if the kernel calls `cudaGridDependencySynchronize()`, and does so
+    /// The launch is then sound only if the kernel runs `asm volatile("griddepcontrol.wait;" ::: "memory")`
     /// before it touches memory that earlier work writes, or writes memory that earlier work uses. A
-    /// new buffer counts as such memory.
+    /// new buffer counts as such memory. Under nvcc, but not NVRTC, that instruction is also called
+    /// `cudaGridDependencySynchronize()`.
     #[doc(alias = "PDL", alias = "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION")]
     pub const fn programmatic_dependent(self) -> Self {
         Self { programmatic: true, ..self }

@@ -24,7 +24,7 @@ pub(crate) struct Function {
     pub(crate) parameters: Option<Vec<usize>>,
     /// The block and the cluster of `LaunchConfig::for_elements`.
     pub(crate) block: u32,
-    pub(crate) cluster: u32,
+    pub(crate) cluster: AtomicU32,
     /// The dynamic shared memory that a launch may ask for as things stand.
     shared_limit: AtomicU32,
 }
@@ -41,6 +41,7 @@ impl Module {
             |attribute| unsafe { cuFuncGetAttribute(attribute, raw) }.map(|it| it as u32);
         let most = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
         let shared_limit = attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
+        let cluster = attribute(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH).unwrap_or(0);
         Ok(Kernel(Arc::new(Function {
             module: self.clone(),
             name: name.to_owned(),
@@ -49,7 +50,7 @@ impl Module {
             parameters: unsafe { parameters(raw) }?,
             // A kernel that limits its blocks may also require that very size.
             block: if most < 1024 { most.max(1) } else { 256 },
-            cluster: attribute(Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH).unwrap_or(0),
+            cluster: AtomicU32::new(cluster),
             shared_limit: AtomicU32::new(shared_limit),
         })))
     }
@@ -129,6 +130,8 @@ impl Kernel {
         unsafe { cuFuncSetAttribute(self.raw(), attribute, value) }?;
         if attribute == Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES {
             self.0.shared_limit.store(value as u32, Ordering::Release);
+        } else if attribute == Attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH {
+            self.0.cluster.store(value as u32, Ordering::Relaxed);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::collector::Collector;
 use crate::memory::Use;
@@ -47,7 +48,7 @@ impl Kernel {
     ) -> Result<()> {
         let (addresses, sizes, uses) = all.parts()?;
         self.check_parameters(sizes)?;
-        let (grid, block) = config.shape(self.0.block, self.0.cluster)?;
+        let (grid, block) = config.shape(self.0.block, self.0.cluster.load(Relaxed))?;
         let (work, arguments) = (stream.work_to_queue()?, addresses.as_ptr().cast_mut());
         self.0.allow_shared(config.shared_memory)?;
         work.run(uses.iter().copied(), || match grid.0.contains(&0) {

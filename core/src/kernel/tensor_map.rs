@@ -39,7 +39,7 @@ pub struct TensorMap<V> {
 /// ```
 /// # use ctk_core::*;
 /// // The first 100 columns of a matrix whose rows are 128 elements apart.
-/// let tiles = TensorMapBuilder::tiled([100, 64], [16, 16]).strides([1, 128]).fill_with_nan();
+/// let tiles = TensorMapBuilder::tiled([100, 64], [16, 16]).strides([1, 128]).out_of_bounds_nan();
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias = "cuTensorMapEncodeTiled")]
@@ -51,7 +51,7 @@ pub struct TensorMapBuilder<const RANK: usize> {
     steps: [u32; RANK],
     swizzle: Swizzle,
     promotion: L2Promotion,
-    fills_with_nan: bool,
+    out_of_bounds_nan: bool,
 }
 
 /// The span within which a tile's 16-byte chunks are permuted in shared memory.
@@ -127,7 +127,7 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
             steps: [1; RANK],
             swizzle,
             promotion,
-            fills_with_nan: false,
+            out_of_bounds_nan: false,
         }
     }
 
@@ -153,8 +153,8 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
     }
 
     /// Makes floating-point elements outside the tensor load as NaN, and not as zero.
-    pub const fn fill_with_nan(self) -> Self {
-        Self { fills_with_nan: true, ..self }
+    pub const fn out_of_bounds_nan(self) -> Self {
+        Self { out_of_bounds_nan: true, ..self }
     }
 
     /// A map of a tensor that starts at the view's first element, for loads. It must fit in the view.
@@ -200,7 +200,7 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
                 CUtensorMapInterleave::CU_TENSOR_MAP_INTERLEAVE_NONE,
                 CUtensorMapSwizzle(self.swizzle as _),
                 CUtensorMapL2promotion(self.promotion as _),
-                CUtensorMapFloatOOBfill(self.fills_with_nan as _),
+                CUtensorMapFloatOOBfill(self.out_of_bounds_nan as _),
             )
         }?)
     }

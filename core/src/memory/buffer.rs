@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::resource::{Kind, Resource};
-use crate::order::{Queue, Uses};
-use crate::stream::{Recording, Work};
+use crate::order::{MOST_SPARE_BYTES, Queue, Spare, Uses};
+use crate::stream::{Capture, Work};
 use crate::sys::driver::CUdeviceptr;
 use crate::sys::driver::checked::cuMemsetD8Async;
 use crate::{Device, DevicePtr, Error, Result, Stream};
@@ -16,7 +16,7 @@ use crate::{Device, DevicePtr, Error, Result, Stream};
 ///
 /// [`Stream::zeros`], [`Stream::upload`] and [`Stream::uninit`] make one, and any stream of the device
 /// may use it. An element is any [`Pod`] type. Dropping it returns the memory to the device's
-/// [pool](Device::set_pool_limit) after the work that uses it. The host waits for that only on a
+/// [pool](Device::set_pool_idle_limit) after the work that uses it. The host waits for that only on a
 /// device without stream-ordered allocation.
 ///
 /// ```no_run
@@ -37,7 +37,7 @@ impl Stream {
     #[doc(alias = "cuMemAllocAsync", alias = "cudaMallocAsync", alias = "cudaMalloc")]
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let work = self.work()?;
-        let mut buffer = work.allocate(len)?;
+        let mut buffer = work.allocate(len, false)?;
         work.fill(&mut buffer, 0u8)?;
         Ok(buffer)
     }
@@ -49,17 +49,18 @@ impl Stream {
     /// Each element must be written before it is read or copied. If this is called in a capture,
     /// every replay must do that writing.
     pub unsafe fn uninit<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.work()?.allocate(len)
+        self.work()?.allocate(len, false)
     }
 }
 
 impl Work<'_> {
     /// The caller fills the buffer or drops it.
-    pub(crate) fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+    pub(crate) fn allocate<T: Pod>(&self, len: usize, is_upload: bool) -> Result<Buffer<T>> {
         let bytes = size_in_bytes::<T>(len)?;
-        let resource = match self.recording() {
-            Some(recording) if bytes > 0 => allocate_for_graph(recording, self.device(), bytes)?,
-            _ => allocate(self.device(), self.queue(), bytes)?,
+        let is_reusable = is_upload && bytes <= MOST_SPARE_BYTES && self.device().pool().is_some();
+        let resource = match self.capture() {
+            Some(capture) if bytes > 0 => allocate_for_graph(capture, self.device(), bytes)?,
+            _ => allocate(self.device(), self.queue(), bytes, is_reusable)?,
         };
         let Kind::Device { address, .. } = resource.kind else {
             unreachable!("it was just allocated")
@@ -69,31 +70,32 @@ impl Work<'_> {
     }
 }
 
-fn allocate(device: &Device, queue: &Arc<Queue>, bytes: usize) -> Result<Arc<Resource>> {
-    let (address, uses) = match bytes {
-        0 => (CUdeviceptr(0), Uses::default()),
-        _ => {
-            device.allocate(queue, bytes).map(|(address, at)| (address, Uses::after(queue, at)))?
-        }
+fn allocate(
+    device: &Device,
+    queue: &Arc<Queue>,
+    bytes: usize,
+    is_reusable: bool,
+) -> Result<Arc<Resource>> {
+    let (address, position) = match is_reusable.then(|| queue.take_spare(bytes)).flatten() {
+        Some(Spare { address, position, .. }) => (address, position),
+        None if bytes == 0 => (CUdeviceptr(0), 0),
+        None => device.allocate(queue, bytes)?,
     };
-    // SAFETY: the allocation is new, and exists from that position.
-    Ok(unsafe { Resource::new(device, Kind::Device { address, bytes, origin: queue.id }, uses) })
+    let kind = Kind::Device { address, bytes, origin: queue.id, is_reusable };
+    // SAFETY: nothing else has the allocation, and it is free from that position.
+    Ok(unsafe { Resource::new(device, kind, Uses::after(queue, position)) })
 }
 
 /// The graph fills the memory only when it runs, and the buffer may be read before that. So the memory
 /// is allocated and zeroed outside the capture. A buffer that the capture dropped is used again.
-fn allocate_for_graph(
-    recording: &Recording,
-    device: &Device,
-    bytes: usize,
-) -> Result<Arc<Resource>> {
+fn allocate_for_graph(capture: &Capture, device: &Device, bytes: usize) -> Result<Arc<Resource>> {
     let queue = device.zeroing_queue();
-    if let Some(resource) = recording.reuse(bytes, queue) {
+    if let Some(resource) = capture.reuse(bytes, queue) {
         return Ok(resource);
     }
     // Rounding up by at most an eighth lets buffers of growing sizes share memory too.
     let bytes = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(1));
-    let mut resource = allocate(device, queue, bytes)?;
+    let mut resource = allocate(device, queue, bytes, false)?;
     if let Some(Resource { kind: Kind::Device { address, .. }, uses, .. }) =
         Arc::get_mut(&mut resource)
     {
@@ -101,7 +103,7 @@ fn allocate_for_graph(
         let zero = |stream| Ok(unsafe { cuMemsetD8Async(*address, 0, bytes, stream) }?);
         *uses = Uses::after(queue, queue.submit(zero)?.1);
     }
-    recording.keep_for_reuse(&resource, bytes);
+    capture.keep_for_reuse(&resource, bytes);
     Ok(resource)
 }
 

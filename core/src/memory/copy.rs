@@ -51,9 +51,12 @@ impl Stream {
     }
 
     /// A new buffer with a [`copy`](Self::copy) of a slice, of pinned memory or of another buffer.
+    ///
+    /// `Buffer` is not `Clone`, since a copy needs a stream: `stream.upload(&buffer)` clones one.
+    #[doc(alias = "clone", alias = "try_clone", alias = "clone_dtod")]
     pub fn upload<T: Pod>(&self, source: impl Source<T>) -> Result<Buffer<T>> {
         let work = self.work()?;
-        let mut buffer = work.allocate(source.place().len)?;
+        let mut buffer = work.allocate(source.place().len, source.place().is_slice())?;
         work.copy(source, &mut buffer)?;
         Ok(buffer)
     }
@@ -133,7 +136,7 @@ impl Work<'_> {
         if is_long
             && from.is_pinned()
             && self.is_blocked_by_loan(to, bytes)
-            && let Ok(temporary) = self.allocate::<u8>(bytes)
+            && let Ok(temporary) = self.allocate::<u8>(bytes, false)
         {
             let through =
                 Place { len: from.len, ..Place::tracked(temporary.view(), Access::Write) };
@@ -158,9 +161,9 @@ impl Work<'_> {
     /// there waits.
     fn is_blocked_by_loan(&self, to: Place, bytes: usize) -> bool {
         let device = self.device();
-        let is_affordable = device.pool().is_some() && bytes <= device.pool_limit();
+        let is_affordable = device.pool().is_some() && bytes <= device.pool_idle_limit();
         is_affordable
-            && self.recording().is_none()
+            && self.capture().is_none()
             && to.memory.is_some_and(|to| to.resource.uses.is_lent_to_busy_stream(self.queue()))
     }
 }

@@ -14,7 +14,7 @@ use crate::{Destination, Error, Result, Source, Stream};
 /// # let stream = Device::new(0)?.stream()?;
 /// let matrix = stream.upload(&[1, 2, 3, 4, 5, 6])?;
 /// let mut corner = [0; 4];
-/// let shape = Copy2d { width: 2, height: 2, source_pitch: 3, destination_pitch: 2 };
+/// let shape = Copy2d { width: 2, height: 2, source_stride: 3, destination_stride: 2 };
 /// stream.copy_2d(matrix.slice(1..)?, &mut corner, shape)?;
 /// assert_eq!(corner, [2, 3, 5, 6]);
 /// # Ok::<(), Error>(())
@@ -26,16 +26,16 @@ pub struct Copy2d {
     /// The number of rows.
     pub height: usize,
     /// The distance between the starts of two rows of the source.
-    pub source_pitch: usize,
+    pub source_stride: usize,
     /// The distance between the starts of two rows of the destination.
-    pub destination_pitch: usize,
+    pub destination_stride: usize,
 }
 
 impl Stream {
     /// Copies rows from the start of `source` to the start of `destination`, and leaves the elements
     /// between the rows as they are. Slice either one to start elsewhere.
     ///
-    /// If either is a slice, array or `Vec`, this waits until the copy is done. Buffers must be of the
+    /// If either is a slice, array or `Vec`, this may wait until the copy is done. Buffers must be of the
     /// stream's device.
     #[doc(alias = "cuMemcpy2DAsync", alias = "cudaMemcpy2DAsync")]
     pub fn copy_2d<T: Pod>(
@@ -55,8 +55,15 @@ impl Stream {
         let size = size_of::<T>();
         let mut copy = CUDA_MEMCPY2D::default();
         (copy.WidthInBytes, copy.Height) = (shape.width.saturating_mul(size), shape.height);
-        copy.srcPitch = shape.pitch_within("source", shape.source_pitch, from.len)? * size;
-        copy.dstPitch = shape.pitch_within("destination", shape.destination_pitch, to.len)? * size;
+        copy.srcPitch = shape.stride_within("source", shape.source_stride, from.len)? * size;
+        copy.dstPitch =
+            shape.stride_within("destination", shape.destination_stride, to.len)? * size;
+        if [copy.srcPitch, copy.dstPitch] == [copy.WidthInBytes; 2] {
+            // Rows without gaps are one plain copy, which the driver can also update in a graph.
+            let len = shape.width * shape.height;
+            // SAFETY: both borrows have that many elements, and cannot overlap.
+            return unsafe { work.copy_places(Place { len, ..from }, Place { len, ..to }, size) };
+        }
         // The driver reads the one address that the type of memory selects.
         (copy.srcMemoryType, copy.dstMemoryType) = (memory_type(from), memory_type(to));
         (copy.srcDevice, copy.srcHost) = (from.address, from.address.as_ptr());
@@ -71,20 +78,20 @@ impl Stream {
 }
 
 impl Copy2d {
-    /// Checks that the rows fit in `len` elements, and gives a pitch that is at most `len`.
-    fn pitch_within(&self, name: &str, pitch: usize, len: usize) -> Result<usize> {
+    /// Checks that the rows fit in `len` elements, and gives a stride that is at most `len`.
+    fn stride_within(&self, name: &str, stride: usize, len: usize) -> Result<usize> {
         let Self { width, height, .. } = *self;
-        let end = pitch.checked_mul(height - 1).and_then(|last_row| last_row.checked_add(width));
-        if pitch < width {
+        let end = stride.checked_mul(height - 1).and_then(|last_row| last_row.checked_add(width));
+        if stride < width {
             Err(Error::invalid(format!(
-                "the {name}'s pitch of {pitch} is less than the width of {width}"
+                "the {name}'s stride of {stride} is less than the width of {width}"
             )))
         } else if end.is_none_or(|end| end > len) {
             Err(Error::invalid(format!(
-                "{height} rows of {width} at a pitch of {pitch} do not fit in the {name}'s {len} elements"
+                "{height} rows of {width} at a stride of {stride} do not fit in the {name}'s {len} elements"
             )))
         } else {
-            Ok(if height == 1 { width } else { pitch })
+            Ok(if height == 1 { width } else { stride })
         }
     }
 }

@@ -17,6 +17,9 @@ impl Stream {
     }
 
     /// Sets every element to `value`.
+    ///
+    /// For pinned memory, the host waits for the stream unless `value` repeats one aligned word of 1, 2
+    /// or 4 bytes. Any other value is spread by copies, which the driver does at once on the host.
     #[doc(alias = "cuMemsetD32Async", alias = "cudaMemsetAsync", alias = "memset")]
     pub fn fill<T: Pod>(&self, destination: impl Destination<T>, value: T) -> Result<()> {
         self.work()?.fill(destination, value)

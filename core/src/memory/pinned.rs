@@ -22,7 +22,7 @@ use crate::{Buffer, Device, Error, ErrorKind, Result};
 ///
 /// The driver cannot free pinned memory while any kernel runs. So a dropped `Pinned` is kept for the
 /// next one of about its size, until [`Device::synchronize`] or [`Device::trim_pool`]. A drop waits
-/// only if the kept memory would exceed the [pool's limit](Device::set_pool_limit).
+/// only if the kept memory would exceed the [pool's limit](Device::set_pool_idle_limit).
 ///
 /// ```no_run
 /// # let gpu = ctk_core::Device::new(0)?;

@@ -1,9 +1,10 @@
 //! Allocates from a device's pool, and gives memory back to the driver.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::retired::{IfBusy, LARGE_BYTES};
-use crate::order::Queue;
+use crate::order::{Point, Queue, Spare};
 use crate::sys::driver::CUdeviceptr;
 use crate::sys::driver::checked::cuMemAlloc;
 use crate::{Device, Error, ErrorKind, Result};
@@ -17,20 +18,20 @@ impl Device {
     ///
     /// ```no_run
     /// # let gpu = ctk_core::Device::new(0)?;
-    /// gpu.set_pool_limit(usize::MAX)?; // This program has the GPU to itself.
+    /// gpu.set_pool_idle_limit(usize::MAX)?; // This program has the GPU to itself.
     /// gpu.trim_pool()?; // Another library is about to need the memory.
     /// # Ok::<(), ctk_core::Error>(())
     /// ```
     #[doc(alias = "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD")]
-    pub fn set_pool_limit(&self, bytes: usize) -> Result<()> {
+    pub fn set_pool_idle_limit(&self, bytes: usize) -> Result<()> {
         let _current = self.enter()?;
-        self.0.pool_limit.store(bytes, Relaxed);
+        self.0.pool_idle_limit.store(bytes, Relaxed);
         self.pool().map_or(Ok(()), |pool| pool.set_limit(bytes))
     }
 
     /// That limit. It starts as a sixteenth of the device's memory, and at most 2 GB.
-    pub fn pool_limit(&self) -> usize {
-        self.0.pool_limit.load(Relaxed)
+    pub fn pool_idle_limit(&self) -> usize {
+        self.0.pool_idle_limit.load(Relaxed)
     }
 
     /// The bytes of device memory that the pool holds and no buffer uses.
@@ -41,6 +42,8 @@ impl Device {
     }
 
     /// Waits for the work on all that has been dropped, and gives its memory back to the driver.
+    ///
+    /// The driver takes back only whole blocks, of 32 MB on an H200, so a live buffer keeps its block.
     #[doc(alias = "cuMemPoolTrimTo", alias = "empty_cache")]
     pub fn trim_pool(&self) -> Result<()> {
         let _current = self.enter()?;
@@ -56,7 +59,7 @@ impl Device {
             return Ok((unsafe { cuMemAlloc(bytes) }?, 0));
         };
         if bytes >= LARGE_BYTES {
-            self.retired().throttle(pool, queue, bytes, self.pool_limit());
+            self.retired().throttle(pool, queue, bytes, self.pool_idle_limit());
         }
         let could_fit = |error: &Error| {
             error.kind() == ErrorKind::OutOfMemory
@@ -72,10 +75,24 @@ impl Device {
         }
     }
 
+    /// Frees the memory that a stream has kept for its small uploads. The context must be current.
+    pub(crate) fn free_spares(&self, queue: &Arc<Queue>) {
+        let Some(pool) = self.pool() else { return };
+        for Spare { address, bytes, position } in queue.take_all_spares() {
+            // SAFETY: the queue owned the allocation, and all its uses are there, up to that position.
+            unsafe {
+                if pool.free_on(queue, address, bytes).is_err() {
+                    let last = Point { queue: queue.clone(), position };
+                    self.retired().add_buffer(address, bytes, vec![last]);
+                }
+            }
+        }
+    }
+
     /// Frees the dropped buffers whose work is done. The context must be current.
     pub(crate) fn free_retired_buffers(&self) {
         self.retired().free_buffers(self.pool(), IfBusy::Keep);
-        let _ = self.pool().map(|pool| pool.finish_idle_frees(self.pool_limit() / 8));
+        let _ = self.pool().map(|pool| pool.finish_idle_frees(self.pool_idle_limit() / 8));
     }
 
     /// Frees all that was dropped, which may wait for any running kernel. The context must be current.
@@ -91,6 +108,7 @@ impl Device {
 
     fn trim_device_memory(&self) -> Result<()> {
         let Some(pool) = self.pool() else { return Ok(()) };
+        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
         self.retired().free_buffers(Some(pool), IfBusy::Wait);
         pool.trim(self.0.queues.ends())
     }

@@ -16,11 +16,12 @@ pub(crate) struct Resource {
 
 pub(crate) enum Kind {
     /// Device memory of ours, which is null if it has no bytes. `origin` is the id of the queue that
-    /// allocated it.
+    /// allocated it, and `is_reusable` says that it may become a spare of that queue.
     Device {
         address: CUdeviceptr,
         bytes: usize,
         origin: u64,
+        is_reusable: bool,
     },
     /// Pinned host memory of ours, likewise.
     Host(HostBlock),
@@ -75,7 +76,7 @@ impl Resource {
             // the limit allows, a large buffer that changed streams is kept for `Retired::throttle`.
             let has_moved = queue.id != origin && bytes >= LARGE_BYTES;
             let is_kept =
-                has_moved && device.retired().buffer_bytes() + bytes <= device.pool_limit();
+                has_moved && device.retired().buffer_bytes() + bytes <= device.pool_idle_limit();
             if is_kept || queue.context != device.context() {
                 return false;
             }
@@ -124,12 +125,16 @@ impl Drop for Resource {
     fn drop(&mut self) {
         match &self.kind {
             Kind::Device { bytes: 0, .. } | Kind::Host(HostBlock { bytes: 0, .. }) => {}
-            &Kind::Device { address, bytes, origin } => {
-                _ = self.free_device_memory(address, bytes, origin)
+            &Kind::Device { address, bytes, origin, is_reusable } => {
+                let keep =
+                    |queue: &Arc<Queue>| queue.id == origin && queue.keep_spare(address, bytes);
+                if !(is_reusable && self.uses.only_queue().is_some_and(keep)) {
+                    let _ = self.free_device_memory(address, bytes, origin);
+                }
             }
             &Kind::Host(block) => {
                 if let Ok(_current) = self.device.enter() {
-                    let (retired, limit) = (self.device.retired(), self.device.pool_limit());
+                    let (retired, limit) = (self.device.retired(), self.device.pool_idle_limit());
                     // SAFETY: the block is ours, and these are all its uses.
                     unsafe { retired.add_pinned(block, self.last_uses(), limit) }
                 }

@@ -161,6 +161,7 @@ macro_rules! readable {
             /// Treat the pointer as a shared borrow: queue your work before the memory is next
             /// written or dropped, and ask again after that. The borrow has no other end, so that write
             /// waits for all that `stream` has been given by then. [`Stream::with_pointers`] is exact.
+            /// A [borrowed](Buffer::borrow_raw) buffer refuses any per-thread stream but its owner's.
             pub fn ptr(&self, stream: &Stream) -> Result<DevicePtr<T>> {
                 self.view().lend(stream, Access::Read)
             }

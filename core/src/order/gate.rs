@@ -5,45 +5,53 @@ use std::thread;
 use std::time::Duration;
 
 /// Calls pass an open gate, and fail at a closed one. A capture closes it, and then waits for the
-/// calls that are still inside.
+/// calls that are still inside. It cannot wait for a user's closure, which may be waiting for the
+/// capturing thread, so a gate with such a scope inside refuses to close.
 ///
-/// The low half of the word counts those calls, and the high half counts who has closed the gate.
+/// From its low bits up, the word counts the calls, the scopes, and who has closed the gate.
 #[derive(Debug, Default)]
 pub(crate) struct Gate(AtomicU64);
 
-const CLOSED: u64 = 1 << 32;
+const CALL: u64 = 1;
+const SCOPE: u64 = 1 << 22;
+const CLOSED: u64 = 1 << 44;
 
-/// One call that is inside a gate.
-pub(crate) struct Pass<'a>(&'a Gate);
+/// One call or scope that is inside a gate.
+pub(crate) struct Pass<'a>(&'a Gate, u64);
 
 impl Gate {
     #[inline]
     pub(crate) fn enter(&self) -> Option<Pass<'_>> {
-        let one_more = |word| (word < CLOSED).then_some(word + 1);
-        self.0.fetch_update(Ordering::Acquire, Ordering::Relaxed, one_more).ok()?;
-        Some(Pass(self))
+        self.add_if(CALL, |word| word < CLOSED).then(|| Pass(self, CALL))
+    }
+
+    /// Enters for the length of a user's closure.
+    pub(crate) fn enter_scope(&self) -> Option<Pass<'_>> {
+        self.add_if(SCOPE, |word| word < CLOSED).then(|| Pass(self, SCOPE))
     }
 
     /// Ends a call whose [`Pass`] was forgotten.
-    #[inline]
     pub(crate) fn leave(&self) {
-        self.0.fetch_sub(1, Ordering::Release);
+        drop(Pass(self, CALL));
     }
 
-    /// Closes the gate, and waits until no call is inside. Each close needs one [`open`](Self::open).
+    /// Closes a gate that never has scopes, and waits until no call is inside. Each close needs one
+    /// [`open`](Self::open).
     pub(crate) fn close(&self) {
         self.0.fetch_add(CLOSED, Ordering::AcqRel);
         self.drain();
     }
 
-    /// The same, unless the gate is closed already.
-    pub(crate) fn try_close(&self) -> bool {
-        let close = |word| (word < CLOSED).then_some(word + CLOSED);
-        let was_open = self.0.fetch_update(Ordering::AcqRel, Ordering::Relaxed, close).is_ok();
-        if was_open {
-            self.drain();
-        }
-        was_open
+    /// The same for any gate, unless a scope is inside. If `is_exclusive`, it must also be open.
+    pub(crate) fn try_close(&self, is_exclusive: bool) -> bool {
+        let can_close = |word| if is_exclusive { word < SCOPE } else { word % CLOSED < SCOPE };
+        self.add_if(CLOSED, can_close).then(|| self.drain()).is_some()
+    }
+
+    #[inline]
+    fn add_if(&self, amount: u64, condition: impl Fn(u64) -> bool) -> bool {
+        let add = |word| condition(word).then_some(word + amount);
+        self.0.fetch_update(Ordering::AcqRel, Ordering::Relaxed, add).is_ok()
     }
 
     pub(crate) fn open(&self) {
@@ -61,6 +69,6 @@ impl Gate {
 impl Drop for Pass<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.leave();
+        self.0.0.fetch_sub(self.1, Ordering::Release);
     }
 }

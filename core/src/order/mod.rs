@@ -11,6 +11,7 @@ mod checkpoint;
 mod gate;
 mod queue;
 mod registry;
+mod spares;
 mod staging;
 mod steps;
 mod uses;
@@ -18,8 +19,9 @@ mod waiting;
 
 pub(crate) use checkpoint::RawEvent;
 pub(crate) use gate::{Gate, Pass};
-pub(crate) use queue::{Point, Queue, StreamKind, this_thread};
+pub(crate) use queue::{Point, Queue, Spare, StreamKind, this_thread};
 pub(crate) use registry::Registry;
+pub(crate) use spares::MOST_SPARE_BYTES;
 pub(crate) use staging::{MOST_STAGED_BYTES, Staging};
 pub(crate) use steps::in_order;
 pub(crate) use uses::{Access, Uses};

@@ -8,7 +8,7 @@ use super::checkpoint::{Checkpoint, Checkpoints, RawEvent};
 use super::gate::Gate;
 use crate::context::Context;
 use crate::sys::driver::checked::*;
-use crate::sys::driver::{CUevent_flags, CUstream, CUstreamCaptureStatus};
+use crate::sys::driver::{CUdeviceptr, CUevent_flags, CUstream, CUstreamCaptureStatus};
 use crate::{Error, ErrorKind, Result, lock};
 
 /// What memory remembers of a stream. It may outlive the stream.
@@ -46,19 +46,29 @@ pub(crate) enum StreamKind {
         default: Arc<Queue>,
     },
     /// A stream while it is captured. Its events only join the graph's nodes, and never happen.
-    Recording,
+    Captured,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct State {
-    queued: u64,
+    pub(super) queued: u64,
     /// How many captures keep us from using the handle. Closing adds one for good.
-    pauses: u32,
+    pub(super) pauses: u32,
     /// Whether a pointer was lent for work that gets no position.
     has_loans: bool,
     checkpoints: Checkpoints,
     /// The ids and positions of other queues that this one has lately waited for.
     pub(super) followed: Vec<(u64, u64)>,
+    pub(super) spares: Vec<Spare>,
+}
+
+/// The memory of a small upload that was dropped, and the position after its uses, which were all on
+/// one stream. That stream's next upload of this size takes it, which saves two calls of the driver.
+#[derive(Debug)]
+pub(crate) struct Spare {
+    pub(crate) address: CUdeviceptr,
+    pub(crate) bytes: usize,
+    pub(crate) position: u64,
 }
 
 /// A position in a queue.
@@ -69,6 +79,9 @@ pub(crate) struct Point {
 }
 
 const NOT_CAPTURING: CUstreamCaptureStatus = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+const UNREACHABLE: &str = "this memory was last used on another thread's per-thread stream, which \
+    cannot be waited for while any per-thread or blocking stream is captured; try again afterwards, \
+    or let that thread synchronise its stream before it hands the memory over";
 const UNTIMED: CUevent_flags = CUevent_flags::CU_EVENT_DISABLE_TIMING;
 
 impl Queue {
@@ -192,14 +205,18 @@ impl Queue {
         let record = |raw| unsafe { RawEvent::record(self.context, raw, flags) };
         let event = match &self.kind {
             StreamKind::PerThread { thread, default } if *thread != this_thread() => {
-                default.submit(record)?.0
+                let explain = |error: Error| match error.kind() {
+                    ErrorKind::Capturing => Error::new(ErrorKind::Capturing, UNREACHABLE),
+                    _ => error,
+                };
+                default.submit(record).map_err(explain)?.0
             }
             _ => record(self.handle(state)?)?,
         };
         state.queued += 1;
         let checkpoint = Checkpoint { position: state.queued, event };
         state.checkpoints.push(checkpoint.clone());
-        if !matches!(self.kind, StreamKind::Recording) {
+        if !matches!(self.kind, StreamKind::Captured) {
             self.done.fetch_max(state.checkpoints.shorten(), Ordering::AcqRel);
         }
         Ok(checkpoint)
@@ -219,7 +236,7 @@ impl Queue {
         // SAFETY: it is called only while the queue is open and locked.
         let is_free =
             || unsafe { cuStreamIsCapturing(self.raw) }.map(|status| status == NOT_CAPTURING);
-        match state.pauses == 0 && (matches!(self.kind, StreamKind::Recording) || is_free()?) {
+        match state.pauses == 0 && (matches!(self.kind, StreamKind::Captured) || is_free()?) {
             true => Ok(self.raw),
             false => Err(self.capturing()),
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use super::recording::Recording;
+use super::capture::Capture;
 use crate::order::{Point, RawEvent, this_thread};
 use crate::sys::driver::{CUevent, CUevent_flags};
 use crate::{Error, Result, Stream};
@@ -28,7 +28,7 @@ pub struct Event {
     point: Point,
     is_timed: bool,
     /// The capture in which it was recorded. Such an event only orders the graph, and never happens.
-    recording: Option<Weak<Recording>>,
+    capture: Option<Weak<Capture>>,
 }
 
 /// How [`Stream::record_with`] makes an event. It is `Send` and `Sync`.
@@ -87,7 +87,7 @@ impl Stream {
             raw,
             point: Point { queue: work.queue().clone(), position },
             is_timed: options != options.without_timing(),
-            recording: work.recording().map(Arc::downgrade),
+            capture: work.capture().map(Arc::downgrade),
         })
     }
 
@@ -99,15 +99,15 @@ impl Stream {
     pub fn wait(&self, event: &Event) -> Result<()> {
         let Point { queue: other, position } = &event.point;
         let work = self.work_to_queue()?;
-        let Some(recording) = &event.recording else {
+        let Some(capture) = &event.capture else {
             work.refuse_in_capture("an event from outside the capture")?;
             return work.queue().wait(other, *position, &event.raw);
         };
         let ended = || Error::invalid("the event was recorded in a capture that has ended");
-        let recording = recording.upgrade().ok_or_else(ended)?;
-        let _under_way = recording.hold().ok_or_else(ended)?;
-        match work.recording() {
-            Some(own) if Arc::ptr_eq(own, &recording) => {
+        let capture = capture.upgrade().ok_or_else(ended)?;
+        let _under_way = capture.hold().ok_or_else(ended)?;
+        match work.capture() {
+            Some(own) if Arc::ptr_eq(own, &capture) => {
                 work.queue().wait(other, *position, &event.raw)
             }
             Some(_) => Err(Error::invalid("the event was recorded in another capture")),
@@ -115,10 +115,9 @@ impl Stream {
                 Err(Error::invalid("a stream of another device cannot join a capture"))
             }
             None => {
-                recording.check_thread()?;
+                capture.check_thread()?;
                 drop(work);
-                recording
-                    .add(self, Some(this_thread()), |own| own.wait(other, *position, &event.raw))
+                capture.add(self, Some(this_thread()), |own| own.wait(other, *position, &event.raw))
             }
         }
     }
@@ -167,7 +166,7 @@ impl Event {
 
     /// Asking the driver about a captured event would invalidate its capture.
     fn real(&self) -> Result<&RawEvent> {
-        match self.recording {
+        match self.capture {
             Some(_) => {
                 Err(Error::invalid("the host cannot wait for an event that is part of a graph"))
             }

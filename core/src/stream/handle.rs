@@ -118,10 +118,13 @@ impl Stream {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        if !matches!(self.queue.kind, StreamKind::Default) {
-            self.queue.close();
+        if let StreamKind::Default = self.queue.kind {
+            return;
         }
-        if let (StreamKind::Owned, Ok(_current)) = (&self.queue.kind, self.device.enter()) {
+        self.queue.close();
+        let Ok(_current) = self.device.enter() else { return };
+        self.device.free_spares(&self.queue);
+        if let StreamKind::Owned = self.queue.kind {
             // SAFETY: we own it, the closed queue no longer uses it, and the driver finishes its work.
             let _ = unsafe { cuStreamDestroy(self.raw) };
         }

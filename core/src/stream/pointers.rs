@@ -2,9 +2,8 @@
 
 use bytemuck::Pod;
 
-use super::recording::OPEN_SCOPES;
 use crate::kernel::Collector;
-use crate::{Arguments, Buffer, DevicePtr, OnDrop, Pinned, Result, Stream, View, ViewMut};
+use crate::{Arguments, Buffer, DevicePtr, Pinned, Result, Stream, View, ViewMut};
 
 /// The memory that [`Stream::with_pointers`] lends: `&buffer` or a [`View`] to read, `&mut buffer` or a
 /// [`ViewMut`] to write, the same of [`Pinned`] memory, or a tuple of those.
@@ -22,7 +21,8 @@ impl Stream {
     ///
     /// That work is ordered exactly like a launch with the same arguments, also in a capture. The
     /// borrow ends when `queue` returns, so do not keep the pointers. The device's context is current
-    /// meanwhile, and no other thread can start to capture the stream.
+    /// meanwhile, and an attempt to capture the stream fails. In a capture, only the thread that began
+    /// it may call this.
     ///
     /// ```no_run
     /// # use ctk_core::{sys::driver::checked::cuMemcpyDtoDAsync, *};
@@ -43,8 +43,7 @@ impl Stream {
         memory.collect(&mut all);
         let (_, _, uses) = all.parts()?;
         let work = self.work_to_queue()?;
-        OPEN_SCOPES.set(OPEN_SCOPES.get() + 1);
-        let _close = OnDrop(|| OPEN_SCOPES.set(OPEN_SCOPES.get() - 1));
+        let _scope = work.open_scope()?;
         work.run(uses.iter().copied(), || queue(memory.pointers()))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::recording::{RecordedCall, Recording};
+use super::capture::{Capture, CapturedCall};
 use crate::context::Current;
-use crate::memory::{Resource, Use};
-use crate::order::{Access, Pass, Point, Queue, Staging, in_order};
+use crate::memory::{Kind, Resource, Use};
+use crate::order::{Access, Pass, Point, Queue, Staging, StreamKind, in_order, this_thread};
 use crate::sys::driver::CUstream;
 use crate::sys::driver::checked::{cuStreamQuery, cuStreamSynchronize};
 use crate::{Device, Error, Result, Stream};
@@ -21,7 +21,7 @@ pub(crate) struct Work<'a> {
 
 enum Mode<'a> {
     Live { _pass: Pass<'a> },
-    Recorded(RecordedCall),
+    Captured(CapturedCall),
 }
 
 impl Stream {
@@ -66,7 +66,7 @@ impl Stream {
         queue.check_thread()?;
         let mode = match queue.gate.enter() {
             Some(pass) => Mode::Live { _pass: pass },
-            None => Mode::Recorded(Recording::enter(queue)?),
+            None => Mode::Captured(Capture::enter(queue)?),
         };
         Ok(Work { stream: self, _current: current, mode })
     }
@@ -88,7 +88,7 @@ impl Work<'_> {
     pub(crate) fn queue(&self) -> &Arc<Queue> {
         match &self.mode {
             Mode::Live { .. } => self.stream.queue(),
-            Mode::Recorded(call) => &call.stand_in,
+            Mode::Captured(call) => &call.stand_in,
         }
     }
 
@@ -97,17 +97,29 @@ impl Work<'_> {
     }
 
     #[inline]
-    pub(crate) fn recording(&self) -> Option<&Arc<Recording>> {
+    pub(crate) fn capture(&self) -> Option<&Arc<Capture>> {
         match &self.mode {
             Mode::Live { .. } => None,
-            Mode::Recorded(call) => Some(&call.recording),
+            Mode::Captured(call) => Some(&call.capture),
         }
     }
 
     pub(crate) fn refuse_in_capture(&self, what: &str) -> Result<()> {
         match self.mode {
             Mode::Live { .. } => Ok(()),
-            Mode::Recorded(_) => Err(Error::invalid(format!("{what} cannot be part of a graph"))),
+            Mode::Captured(_) => Err(Error::invalid(format!("{what} cannot be part of a graph"))),
+        }
+    }
+
+    /// Lets a user's closure run. It may wait for any thread, so no capture may wait for it.
+    pub(super) fn open_scope(&self) -> Result<Option<Pass<'_>>> {
+        let queue = self.stream.queue();
+        match self.capture() {
+            None => queue.gate.enter_scope().map(Some).ok_or_else(|| queue.capturing()),
+            Some(capture) if capture.thread == this_thread() => Ok(None),
+            Some(_) => Err(Error::invalid(
+                "in a capture, only the thread that began it can call `with_pointers`; use `ptr`",
+            )),
         }
     }
 
@@ -133,12 +145,12 @@ impl Work<'_> {
         uses: impl Iterator<Item = Use<'a>> + Clone,
         submit: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let Some(recording) = self.recording() else {
+        let Some(capture) = self.capture() else {
             let uses = uses.map(|memory| (&memory.resource.uses, memory.access, memory.is_part));
             return in_order(self.queue(), uses, submit);
         };
         // Nothing runs now. Each replay notes the real uses on its own stream.
-        let stand_ins: Vec<_> = uses.map(|memory| (recording.note(memory), memory)).collect();
+        let stand_ins: Vec<_> = uses.map(|memory| (capture.note(memory), memory)).collect();
         let uses = stand_ins.iter().map(|(uses, memory)| (&**uses, memory.access, memory.is_part));
         in_order(self.queue(), uses, submit)
     }
@@ -146,7 +158,18 @@ impl Work<'_> {
     /// Notes a use by work that the user will queue at some later time.
     pub(crate) fn lend(&self, memory: Use) -> Result<()> {
         self.check_device(memory.resource)?;
-        let stand_in = self.recording().map(|recording| recording.note(memory));
+        // The drop would have to end the loan at once, and from another thread that takes the default
+        // stream, which the dropping thread's own capture can make unusable.
+        if let (Kind::Borrowed(owner), StreamKind::PerThread { .. }) =
+            (&memory.resource.kind, &self.queue().kind)
+            && owner.id != self.queue().id
+        {
+            return Err(Error::invalid(
+                "a borrowed buffer cannot give `ptr` or `ptr_mut` to a per-thread stream that it was \
+                 not borrowed on; use `Stream::with_pointers`",
+            ));
+        }
+        let stand_in = self.capture().map(|capture| capture.note(memory));
         let uses = stand_in.as_deref().unwrap_or(&memory.resource.uses);
         uses.prepare(self.queue(), memory.access, memory.is_part)?;
         uses.lend(self.queue(), memory.access);
@@ -167,6 +190,7 @@ impl Work<'_> {
 
     /// Waits for all the stream's work. It must not be in a capture.
     fn finish(&self) -> Result<()> {
+        self.device().free_spares(self.queue());
         let last = self.queue().locked(|last| last);
         // SAFETY: `self` gives us the handle.
         unsafe { cuStreamSynchronize(self.raw()) }?;

@@ -52,7 +52,7 @@ fn the_fake_notices_each_mistake_about_captures() -> Result<()> {
 }
 
 #[test]
-fn a_capture_records_the_programs_stream_and_returns_its_output() -> Result<()> {
+fn a_capture_takes_the_programs_stream_and_returns_its_output() -> Result<()> {
     #[derive(Debug)]
     struct Own(Option<Error>);
     impl From<Error> for Own {
@@ -70,10 +70,7 @@ fn a_capture_records_the_programs_stream_and_returns_its_output() -> Result<()> 
 
     assert!(stream.capture(|| Err::<(), _>(Own(None))).unwrap_err().0.is_none());
     refused(stream.capture(|| stream.capture(|| Result::<_>::Ok(()))), "already being captured");
-    refused(
-        stream.with_pointers(&x, |_| stream.capture(|| Result::<_>::Ok(()))),
-        "inside `with_pointers`",
-    );
+    kept_out(stream.with_pointers(&x, |_| stream.capture(|| Result::<_>::Ok(()))));
     refused(fake.gpus[0].default_stream().capture(|| Result::<_>::Ok(())), "cannot be captured");
     let borrowed = unsafe { Stream::borrow_raw(&fake.gpus[0], stream.raw()) }?;
     refused(borrowed.capture(|| Result::<_>::Ok(())), "cannot be captured");
@@ -199,6 +196,7 @@ fn an_update_changes_the_work_and_the_memory_that_a_graph_keeps() -> Result<()> 
     let handle = graph.raw();
     graph.update(&stream, || stream.copy(&second, &mut out))?;
     drop((first, second));
+    stream.synchronize()?;
     assert_eq!((graph.raw(), fake.pooled_bytes()), (handle, 2));
     assert!(graph.update(&stream, || Err::<(), _>(Error::stale("half-way"))).is_err());
     unsafe { graph.launch(&stream) }?;

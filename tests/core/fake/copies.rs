@@ -40,11 +40,11 @@ fn a_fill_sets_elements_of_any_size_and_alignment() -> Result<()> {
 fn rows_are_copied_between_all_kinds_of_memory_and_stay_in_range() -> Result<()> {
     let fake = fake();
     let ([stream, other], mut pinned) = (fake.streams(), fake.gpus[0].pinned::<u16>(5)?);
-    let shape = |source_pitch, destination_pitch| Copy2d {
+    let shape = |source_stride, destination_stride| Copy2d {
         width: 2,
         height: 2,
-        source_pitch,
-        destination_pitch,
+        source_stride,
+        destination_stride,
     };
     let (mut x, mut y, mut out) = (stream.zeros::<u16>(6)?, stream.zeros::<u16>(4)?, [9; 5]);
     stream.copy_2d(&[1, 2, 3, 4], x.slice_mut(1..)?, shape(2, 3))?;

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ctk_core::{Error, Result};
+use ctk_core::{Copy2d, Error, LaunchConfig, Result};
 
 use crate::fake::{fake, launch};
 use crate::memory::refused;
@@ -81,5 +81,31 @@ fn what_a_graph_cannot_hold_is_refused_and_other_streams_go_on() -> Result<()> {
         assert_eq!(live.download(&x)?, [7]);
         Ok(())
     })?;
+    Ok(())
+}
+
+#[test]
+fn an_update_is_made_in_place_only_if_the_driver_would_apply_all_of_it() -> Result<()> {
+    let fake = fake();
+    let ([stream], kernels) = (fake.streams(), [fake.kernel("w"), fake.kernel("clustered")]);
+    let (x, mut y) = (stream.zeros::<u8>(4)?, stream.zeros::<u8>(8)?);
+    let mut step = |kernel: usize, cluster: u32, start: usize| {
+        let config = LaunchConfig::new(8, 1);
+        let config = if cluster > 1 { config.cluster(cluster) } else { config };
+        let rows = Copy2d { width: 2, height: 2, source_stride: 2, destination_stride: 2 };
+        stream.copy_2d(&x, y.slice_mut(start..)?, rows)?;
+        match kernel {
+            0 => unsafe { kernels[0].launch(&stream, config, &mut y) },
+            _ => unsafe { kernels[1].launch(&stream, config, ()) },
+        }
+    };
+    let (mut graph, ()) = stream.capture(|| step(0, 2, 0))?;
+    for (kernel, cluster, start, is_in_place) in
+        [(0, 2, 4, true), (0, 4, 0, false), (0, 1, 0, false), (1, 1, 0, false), (1, 1, 4, true)]
+    {
+        let handle = graph.raw();
+        graph.update(&stream, || step(kernel, cluster, start))?;
+        assert_eq!(graph.raw() == handle, is_in_place, "kernel {kernel} in clusters of {cluster}");
+    }
     Ok(())
 }

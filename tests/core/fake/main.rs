@@ -7,6 +7,7 @@ mod compiling;
 mod copies;
 mod fake;
 mod graphs;
+mod hangs;
 mod headers;
 mod launches;
 mod machines;

@@ -12,8 +12,8 @@ const MB: usize = 1 << 20;
 fn the_limit_is_on_idle_memory_however_much_is_in_use() -> Result<()> {
     let fake = fake();
     let (gpu, [stream]) = (&fake.gpus[0], fake.streams());
-    assert_eq!(gpu.pool_limit(), gpu.total_memory()? / 16);
-    gpu.set_pool_limit(3 * MB)?;
+    assert_eq!(gpu.pool_idle_limit(), gpu.total_memory()? / 16);
+    gpu.set_pool_idle_limit(3 * MB)?;
     // Another test may have leaked a few bytes.
     assert_eq!(fake.threshold() / MB, 3);
     let weights = unsafe { stream.uninit::<u8>(20 * MB) }?;
@@ -22,7 +22,7 @@ fn the_limit_is_on_idle_memory_however_much_is_in_use() -> Result<()> {
     assert_eq!((fake.threshold() / MB, gpu.pool_idle_bytes()?), (3, 20 * MB));
     gpu.trim_pool()?;
     assert_eq!(gpu.pool_idle_bytes()?, 0);
-    gpu.set_pool_limit(gpu.total_memory()? / 16)
+    gpu.set_pool_idle_limit(gpu.total_memory()? / 16)
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_buffer_that_a_long_kernel_uses_holds_up_no_other_free() -> Result<()> {
 fn a_host_that_runs_ahead_holds_no_more_dropped_memory_than_the_limit() -> Result<()> {
     let fake = fake();
     let (gpu, [home, first, second], read) = (&fake.gpus[0], fake.streams(), fake.kernel("r"));
-    gpu.set_pool_limit(3 * MB)?;
+    gpu.set_pool_idle_limit(3 * MB)?;
     for readers in [&[&first][..], &[&first, &second]] {
         let mut ends = Vec::new();
         for round in 0..6 {
@@ -75,7 +75,7 @@ fn a_host_that_runs_ahead_holds_no_more_dropped_memory_than_the_limit() -> Resul
         }
         gpu.synchronize()?;
     }
-    gpu.set_pool_limit(gpu.total_memory()? / 16)
+    gpu.set_pool_idle_limit(gpu.total_memory()? / 16)
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn dropped_pinned_memory_and_modules_wait_for_a_call_that_may_block() -> Result<
     gpu.synchronize()?;
     assert_eq!(frees(), ["cuCtxSynchronize", "cuMemFreeHost", "cuModuleUnload"]);
 
-    drop((fake.module(0)?, gpu.pinned::<u8>(gpu.pool_limit() + 1)?));
+    drop((fake.module(0)?, gpu.pinned::<u8>(gpu.pool_idle_limit() + 1)?));
     fake.module(0)?;
     assert_eq!(frees(), ["cuMemFreeHost", "cuModuleUnload"]);
     Ok(())
@@ -125,5 +125,26 @@ fn a_foreign_buffer_keeps_its_owner_until_its_work_and_graphs_are_gone() -> Resu
     drop(graph);
     assert!(alive.upgrade().is_none());
     assert_eq!(ours.download(&copy)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_small_upload_takes_the_memory_of_a_dropped_one_only_on_its_own_stream() -> Result<()> {
+    let fake = fake();
+    let [stream, other] = fake.streams();
+    let address = stream.upload(&[1u8; 64])?.raw();
+    assert_ne!(other.upload(&[2u8; 64])?.raw(), address);
+    let again = stream.upload(&[3u8; 64])?;
+    assert_eq!((again.raw(), other.download(&again)?), (address, vec![3; 64]));
+    // Another stream has used it now.
+    drop(again);
+    assert_ne!(stream.upload(&[4u8; 64])?.raw(), address);
+    stream.synchronize()?;
+    assert_eq!(fake.pooled_bytes(), 0);
+
+    drop((0..100).map(|_| stream.upload(&[5u8; 64])).collect::<Result<Vec<_>>>()?);
+    assert_eq!(fake.pooled_bytes(), 16 * 64);
+    fake.gpus[0].trim_pool()?;
+    assert_eq!(fake.pooled_bytes(), 0);
     Ok(())
 }

@@ -26,9 +26,33 @@ int cuGraphExecDestroy(Graph *graph) { CALL_ON(graph); return graph->live = 0, o
 int cuGraphExecUpdate_v2(Graph *instance, Graph *graph, void *result) {
     CALL_ON(instance);
     Op *old = instance->ops, *new = graph->ops;
-    while (old && new) old = old->next, new = new->next;
+    /* The driver refuses to change a copy of several rows, and silently keeps the size of a cluster. */
+    for (; old && new; old = old->next, new = new->next) {
+        if (new->rows > 1 && (old->to != new->to || old->from != new->from)) return NOT_UPDATED;
+        if (old->cluster != new->cluster) complain("an update keeps the old size of a cluster\n");
+    }
     return old || new ? NOT_UPDATED : (instance->ops = graph->ops, 0);
 }
+int cuGraphGetNodes(Graph *graph, Op **nodes, size_t *count) {
+    *count = 0;
+    for (Op *op = graph->ops; op; op = op->next, ++*count) if (nodes) nodes[*count] = op;
+    return 0;
+}
+#if VERSION >= 12090
+/* It lists only the edges between nodes that were captured one after the other. */
+int cuGraphGetEdges_v2(Graph *graph, Op **from, Op **to, void *data, size_t *count) {
+    *count = 0;
+    for (Op *op = graph->ops; op && op->next; op = op->next) {
+        if (!follows(&op->next->clock, &op->clock)) continue;
+        if (from) from[*count] = op, to[*count] = op->next;
+        ++*count;
+    }
+    return 0;
+}
+#endif
+int cuGraphNodeGetType(Op *node, int *type) { return *type = node->function ? 0 : node->from ? 1 : 2, 0; }
+int cuGraphKernelNodeGetParams_v2(Op *node, void **function) { return *function = node->function, 0; }
+int cuGraphKernelNodeGetAttribute(Op *node, int id, int *value) { return *value = id == 4 ? node->cluster : 0, 0; }
 int cuGraphLaunch(Graph *graph, Stream *stream) {
     CALL_ON_STREAM; NOT_CAPTURING; MAY_FAIL;
     if (!graph->live) complain("a destroyed graph is launched\n");

@@ -9,7 +9,7 @@ typedef struct Memory { char *base; size_t size; int device, live, pooled; Clock
 /* A copy or a fill has `rows` of `bytes`. A fill repeats the first `width` bytes of `word`. */
 typedef struct Op {
     int count; char *address[MOST_USES], writes[MOST_USES], *to, *from;
-    size_t bytes, rows, to_pitch, from_pitch, width; unsigned word; Clock clock; struct Op *next;
+    size_t bytes, rows, to_pitch, from_pitch, width; unsigned word; Clock clock; struct Op *next; void *function; int cluster;
 } Op;
 typedef struct Capture { int mode, ended, invalidated; struct Stream *origin; Op *ops; } Capture;
 /* While a stream is captured, `node` orders its work within the graph. */
@@ -93,6 +93,7 @@ static pthread_key_t own_stream_keys[3];
 static void thread_ends(void *own) {
     LOCKED;
     if (((Stream *)own)->has_allocated && !follows(&host, &((Stream *)own)->clock)) complain("the end of a thread hangs on its stream\n");
+    if (((Stream *)own)->capture) complain("a thread ends while its stream is captured\n");
 }
 __attribute__((constructor)) static void create_keys(void) {
     for (int i = 0; i < 3; i++) pthread_key_create(&own_stream_keys[i], thread_ends);

@@ -25,13 +25,14 @@ int cuFuncSetAttribute(Function *f, unsigned attribute, int value) {
     if (attribute >= INT32_MAX) complain("cuFuncSetAttribute crashes on this attribute\n");
     return attribute == 8 ? (f->shared_limit = value, 0) : INVALID;
 }
+static __thread int launch_cluster;
 int cuLaunchKernel(Function *f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                    unsigned shared, Stream *stream, char ***arguments, void **extra) {
     CALL_ON_STREAM; MAY_FAIL;
     if ((int)shared > f->shared_limit || !gx) return INVALID;
     if (gx * bx > 1) record("%u blocks of %u\n", gx, bx);
     fault = !strcmp(f->name, "fault");
-    Op op = {1, {f->module->base}};
+    Op op = {1, {f->module->base}, .function = f, .cluster = launch_cluster};
     for (const char *kind = parameters(f); *kind; kind++, arguments++)
         if (*kind != 'i' && **arguments) op.address[op.count] = **arguments, op.writes[op.count++] = *kind == 'w';
     for (int i = 0; i < op.count; i++) reachable(stream, op.address[i]);
@@ -42,7 +43,9 @@ typedef struct { int id, padding, value[16]; } Attribute;
 typedef struct { unsigned grid[3], block[3], shared; Stream *stream; Attribute *attributes; unsigned count; } Launch;
 int cuLaunchKernelEx(const Launch *it, Function *f, char ***arguments, void **extra) {
     for (unsigned i = 0; i < it->count; i++) if (it->attributes[i].id) { LOCKED; record("attribute %d is %d\n", it->attributes[i].id, it->attributes[i].value[0]); }
-    return cuLaunchKernel(f, it->grid[0], it->grid[1], it->grid[2], it->block[0], it->block[1], it->block[2], it->shared, it->stream, arguments, extra);
+    for (unsigned i = 0; i < it->count; i++) if (it->attributes[i].id == 4) launch_cluster = it->attributes[i].value[0];
+    int status = cuLaunchKernel(f, it->grid[0], it->grid[1], it->grid[2], it->block[0], it->block[1], it->block[2], it->shared, it->stream, arguments, extra);
+    return launch_cluster = 0, status;
 }
 
 /* A map starts with its address, so a kernel's r or w can take it. */

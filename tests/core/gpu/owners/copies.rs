@@ -18,11 +18,11 @@ fn fills_and_copies_of_rows_reach_exactly_their_elements() -> Result<()> {
     assert_eq!(stream.download(&wide)?, [0.1; N]);
     assert_eq!(stream.download(&odd)?, [[0; 3], [1, 2, 3], [1, 2, 3], [1, 2, 3], [0; 3]]);
 
-    let shape = |source_pitch, destination_pitch| Copy2d {
+    let shape = |source_stride, destination_stride| Copy2d {
         width: 2,
         height: 2,
-        source_pitch,
-        destination_pitch,
+        source_stride,
+        destination_stride,
     };
     let (mut x, mut y, mut out) = (stream.zeros::<u16>(6)?, stream.zeros::<u16>(4)?, [9; 5]);
     let mut pinned = gpu.device.pinned_write_combined::<u16>(5)?;

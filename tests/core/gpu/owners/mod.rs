@@ -3,6 +3,7 @@
 mod captures;
 mod copies;
 mod graphs;
+mod hangs;
 mod kernels;
 mod memory;
 mod ordering;

@@ -74,7 +74,7 @@ fn an_allocation_that_the_driver_refuses_waits_for_pending_frees() -> Result<()>
         keep_busy(&gpu, reader, &first.zeros(60 * hundredth)?)?;
         first.zeros::<i32>(75 * hundredth)?;
         first.synchronize()?;
-        assert!(gpu.device.pool_idle_bytes()? <= gpu.device.pool_limit());
+        assert!(gpu.device.pool_idle_bytes()? <= gpu.device.pool_idle_limit());
     }
     Ok(())
 }
@@ -84,7 +84,7 @@ fn an_allocation_that_the_driver_refuses_waits_for_pending_frees() -> Result<()>
 fn the_pool_keeps_idle_memory_beside_large_weights_until_it_is_trimmed() -> Result<()> {
     let gpu = Gpu::open()?;
     let stream = gpu.device.stream()?;
-    let _weights = stream.zeros::<u8>(2 * gpu.device.pool_limit())?;
+    let _weights = stream.zeros::<u8>(2 * gpu.device.pool_idle_limit())?;
     drop(stream.zeros::<u8>(128 << 20)?);
     stream.synchronize()?;
     assert!(gpu.device.pool_idle_bytes()? >= 128 << 20);
@@ -114,5 +114,19 @@ fn an_event_is_awaited() -> Result<()> {
         thread::park();
     }
     assert!(stream.is_done()? && (1..=2).contains(&sleeps), "{sleeps}");
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn small_uploads_that_share_memory_each_reach_their_own_kernel() -> Result<()> {
+    let gpu = Gpu::open()?;
+    let (stream, kernel) = (gpu.device.stream()?, gpu.module.kernel("slow_copy")?);
+    let mut out = stream.zeros::<i32>(20)?;
+    for (index, element) in out.chunks_mut(1)?.enumerate() {
+        let arguments = (1, &stream.upload(&[index as i32])?, element, 1);
+        unsafe { kernel.launch(&stream, ctk_core::LaunchConfig::new(1, 1), arguments) }?;
+    }
+    assert_eq!(stream.download(&out)?, Vec::from_iter(0..20));
     Ok(())
 }

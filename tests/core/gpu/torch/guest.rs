@@ -57,7 +57,7 @@ extern "C" fn use_and_drop(bytes: usize) -> bool {
         let stream = gpu.stream()?;
         drop(stream.zeros::<u8>(bytes)?);
         stream.synchronize()?;
-        Ok(gpu.pool_idle_bytes()? <= gpu.pool_limit())
+        Ok(gpu.pool_idle_bytes()? <= gpu.pool_idle_limit())
     })
 }
 

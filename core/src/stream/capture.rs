@@ -1,6 +1,5 @@
 //! The state of a graph capture: which streams it has taken over, and what its work uses.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::{Arc, Mutex};
@@ -10,22 +9,19 @@ use crate::order::{Access, Gate, Queue, StreamKind, Uses, this_thread};
 use crate::{Error, ErrorKind, Result, Stream, lock};
 
 /// The captures that are under way. A call looks here only after its stream's gate has refused it.
-static ACTIVE: Mutex<Vec<Arc<Recording>>> = Mutex::new(Vec::new());
-
-thread_local! {
-    /// How many closures of `with_pointers` this thread is inside.
-    pub(super) static OPEN_SCOPES: Cell<usize> = const { Cell::new(0) };
-}
+static ACTIVE: Mutex<Vec<Arc<Capture>>> = Mutex::new(Vec::new());
 
 /// One capture.
 ///
 /// Invariant: while a stream is a member, its queue is paused and its gate is closed, so nothing but
-/// the recording reaches the handle. Recorded work is ordered by stand-ins for the queues and the
+/// the capture reaches the handle. Captured work is ordered by stand-ins for the queues and the
 /// uses, so the real ones never refer to work that has not run.
 #[derive(Default)]
-pub(crate) struct Recording {
-    /// Recorded calls pass this gate, and the end of the capture closes it.
+pub(crate) struct Capture {
+    /// Captured calls pass this gate, and the end of the capture closes it.
     gate: Gate,
+    /// The thread that began the capture, and will end it.
+    pub(super) thread: u64,
     members: Mutex<Vec<Member>>,
     memory: Mutex<Memory>,
 }
@@ -33,48 +29,48 @@ pub(crate) struct Recording {
 struct Member {
     stream: Stream,
     stand_in: Arc<Queue>,
-    /// The one thread whose calls are recorded, or `None` for a stream that the capture made.
+    /// The one thread whose calls are captured, or `None` for a stream that the capture made.
     thread: Option<u64>,
 }
 
 #[derive(Default)]
 struct Memory {
     /// By the resource's address.
-    used: BTreeMap<usize, Recorded>,
+    used: BTreeMap<usize, CapturedUse>,
     /// The keys and sizes of what the capture allocated.
     allocated: Vec<(usize, usize)>,
 }
 
 /// A resource that a graph keeps, with the strongest access to it.
-pub(crate) struct Recorded {
+pub(crate) struct CapturedUse {
     resource: Arc<Resource>,
     access: Access,
     is_part: bool,
     stand_in: Arc<Uses>,
 }
 
-/// A call that is being recorded. The capture cannot end before it does.
-pub(super) struct RecordedCall {
-    pub(super) recording: Arc<Recording>,
+/// A call that is being kept. The capture cannot end before it does.
+pub(super) struct CapturedCall {
+    pub(super) capture: Arc<Capture>,
     pub(super) stand_in: Arc<Queue>,
 }
 
-impl Recording {
+impl Capture {
     pub(crate) fn start() -> Arc<Self> {
-        let recording = Arc::<Self>::default();
-        lock(&ACTIVE).push(recording.clone());
-        recording
+        let capture = Arc::new(Self { thread: this_thread(), ..Self::default() });
+        lock(&ACTIVE).push(capture.clone());
+        capture
     }
 
     /// Lets a call in if this thread is capturing the stream.
     #[cold]
-    pub(super) fn enter(queue: &Queue) -> Result<RecordedCall> {
-        let call = lock(&ACTIVE).iter().find_map(|recording| {
-            let members = lock(&recording.members);
+    pub(super) fn enter(queue: &Queue) -> Result<CapturedCall> {
+        let call = lock(&ACTIVE).iter().find_map(|capture| {
+            let members = lock(&capture.members);
             let member = members.iter().find(|member| member.stream.queue().id == queue.id)?;
             member.thread.is_none_or(|thread| thread == this_thread()).then_some(())?;
-            mem::forget(recording.gate.enter()?);
-            Some(RecordedCall { recording: recording.clone(), stand_in: member.stand_in.clone() })
+            mem::forget(capture.gate.enter()?);
+            Some(CapturedCall { capture: capture.clone(), stand_in: member.stand_in.clone() })
         });
         call.ok_or_else(|| queue.capturing())
     }
@@ -84,7 +80,7 @@ impl Recording {
         self.gate.enter()
     }
 
-    /// Fails on a thread that may not record on the capture's first stream.
+    /// Fails on a thread that may not work on the capture's first stream.
     pub(super) fn check_thread(&self) -> Result<()> {
         match lock(&self.members).first().and_then(|first| first.thread) {
             Some(thread) if thread != this_thread() => Err(Error::new(
@@ -109,14 +105,18 @@ impl Recording {
                  on them; use `Device::stream`",
             ));
         }
-        // Taking a stream over waits for the calls on it, and such a closure is one.
-        if OPEN_SCOPES.get() > 0 {
-            return Err(Error::invalid("a stream cannot start to capture inside `with_pointers`"));
+        // Its handle means another stream on each thread that would record the capture's events.
+        let is_shared = lock(&self.members).first().is_some_and(|first| first.thread.is_none());
+        if is_shared && matches!(queue.kind, StreamKind::PerThread { .. }) {
+            return Err(Error::invalid(
+                "a per-thread stream cannot join a `Device::capture`, which any thread may use; \
+                 use `Stream::capture`, or a stream from `Device::stream`",
+            ));
         }
         queue.check_thread()?;
         take_over(queue)?;
-        // SAFETY: the member keeps the stream alive, and only a recorded call uses the stand-in.
-        let stand_in = unsafe { Queue::new(queue.context, queue.raw, StreamKind::Recording) };
+        // SAFETY: the member keeps the stream alive, and only a captured call uses the stand-in.
+        let stand_in = unsafe { Queue::new(queue.context, queue.raw, StreamKind::Captured) };
         begin(&stand_in).inspect_err(|_| release(queue))?;
         lock(&self.members).push(Member { stream: stream.clone(), stand_in, thread });
         Ok(())
@@ -132,7 +132,7 @@ impl Recording {
     }
 
     /// Gives the streams back once the driver has stopped capturing them, and returns what was used.
-    pub(crate) fn finish(self: &Arc<Self>) -> Vec<Recorded> {
+    pub(crate) fn finish(self: &Arc<Self>) -> Vec<CapturedUse> {
         lock(&ACTIVE).retain(|other| !Arc::ptr_eq(other, self));
         let members = mem::take(&mut *lock(&self.members));
         members.iter().for_each(|member| release(member.stream.queue()));
@@ -143,12 +143,14 @@ impl Recording {
     /// Keeps the resource for the graph, and gives the stand-in for its uses.
     pub(super) fn note(&self, Use { resource, access, is_part }: Use) -> Arc<Uses> {
         let mut memory = lock(&self.memory);
-        let recorded = memory.used.entry(Arc::as_ptr(resource).addr()).or_insert_with(|| {
-            Recorded { resource: resource.clone(), access, is_part, stand_in: Arc::default() }
+        let kept = memory.used.entry(Arc::as_ptr(resource).addr()).or_insert_with(|| CapturedUse {
+            resource: resource.clone(),
+            access,
+            is_part,
+            stand_in: Arc::default(),
         });
-        (recorded.access, recorded.is_part) =
-            (access.max(recorded.access), is_part | recorded.is_part);
-        recorded.stand_in.clone()
+        (kept.access, kept.is_part) = (access.max(kept.access), is_part | kept.is_part);
+        kept.stand_in.clone()
     }
 
     pub(crate) fn keep_for_reuse(&self, resource: &Arc<Resource>, bytes: usize) {
@@ -170,19 +172,23 @@ impl Recording {
     }
 }
 
+/// Closes the stream's gate, and pauses its queue.
 fn take_over(queue: &Queue) -> Result<()> {
-    if !queue.gate.try_close() {
-        return Err(match Recording::enter(queue) {
+    // Several threads may capture their own streams, and each then takes the default stream over.
+    if !queue.gate.try_close(!matches!(queue.kind, StreamKind::Default)) {
+        return Err(match Capture::enter(queue) {
             Ok(_) => Error::invalid("the stream is already being captured"),
-            Err(error) => error,
+            Err(_) => Error::new(
+                ErrorKind::Capturing,
+                "another thread is capturing the stream, or a `with_pointers` closure is running on it \
+                 (or, for a per-thread stream, on the default stream); try again afterwards",
+            ),
         });
     }
     queue.pause().inspect_err(|_| queue.gate.open())?;
     // The driver crashes if the default stream is used while a blocking stream's capture begins or ends.
     if let StreamKind::PerThread { default, .. } = &queue.kind {
-        default.gate.close();
-        default.pause().inspect_err(|_| {
-            default.gate.open();
+        take_over(default).inspect_err(|_| {
             queue.resume();
             queue.gate.open();
         })?;
@@ -198,14 +204,14 @@ fn release(queue: &Queue) {
     queue.gate.open();
 }
 
-impl Recorded {
+impl CapturedUse {
     pub(crate) fn as_use(&self) -> Use<'_> {
         Use { resource: &self.resource, access: self.access, is_part: self.is_part }
     }
 }
 
-impl Drop for RecordedCall {
+impl Drop for CapturedCall {
     fn drop(&mut self) {
-        self.recording.gate.leave();
+        self.capture.gate.leave();
     }
 }

@@ -1,0 +1,122 @@
+//! Begins and ends the driver's capture of a stream, which gives a graph to instantiate.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::stream::{Capture, CapturedUse};
+use crate::sys::driver::checked::*;
+use crate::sys::driver::{
+    CUfunction, CUgraph, CUgraphNodeType, CUkernel, CUlaunchAttributeID, CUstreamCaptureMode,
+};
+use crate::{Device, Error, Result, Stream};
+
+/// The work of a capture, before it is instantiated.
+pub(super) struct Template {
+    pub(super) device: Device,
+    pub(super) raw: CUgraph,
+    pub(super) memory: Vec<CapturedUse>,
+}
+
+/// What must stay the same for an update in place to be right.
+///
+/// The driver reports success for an update that changes a cluster's size, and keeps the old size. A
+/// kernel may have a size of its own, and the edges decide which nodes the driver pairs. This is read
+/// from the graph, so it covers the launches of other libraries too.
+#[derive(PartialEq)]
+pub(super) struct Structure {
+    /// Each launch's node, its kernel as either kind of handle, and its cluster.
+    launches: Vec<(usize, CUfunction, CUkernel, [u32; 3])>,
+    edges: Vec<Option<usize>>,
+}
+
+/// A capture that is under way. Dropping it ends the capture and discards the work.
+struct Guard<'a> {
+    stream: &'a Stream,
+    /// `None` once the capture has ended.
+    capture: Option<Arc<Capture>>,
+}
+
+/// Captures what `work` queues on the stream from `thread`, or with `None` from any thread.
+pub(super) fn capture<T, E: From<Error>>(
+    stream: &Stream,
+    thread: Option<u64>,
+    work: impl FnOnce() -> Result<T, E>,
+) -> Result<(Template, T), E> {
+    let mut guard = Guard::begin(stream, thread)?;
+    let output = work()?;
+    Ok((guard.end()?, output))
+}
+
+impl Template {
+    /// It fails on a driver before 12.3, which cannot list all edges. The context must be current.
+    pub(super) fn structure(&self) -> Result<Structure> {
+        let cluster_id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+        let (mut launches, mut indices) = (Vec::new(), HashMap::new());
+        // SAFETY: the graph and its nodes are ours, and the attribute's id selects that field.
+        unsafe {
+            let (from, to, _) = cuGraphGetEdges(self.raw)?;
+            for (index, node) in cuGraphGetNodes(self.raw)?.into_iter().enumerate() {
+                indices.insert(node, index);
+                if cuGraphNodeGetType(node)? == CUgraphNodeType::CU_GRAPH_NODE_TYPE_KERNEL {
+                    let launch = cuGraphKernelNodeGetParams(node)?;
+                    let size = cuGraphKernelNodeGetAttribute(node, cluster_id)?.clusterDim;
+                    launches.push((index, launch.func, launch.kern, [size.x, size.y, size.z]));
+                }
+            }
+            let edges = from.iter().chain(&to).map(|node| indices.get(node).copied()).collect();
+            Ok(Structure { launches, edges })
+        }
+    }
+}
+
+impl<'a> Guard<'a> {
+    fn begin(stream: &'a Stream, thread: Option<u64>) -> Result<Self> {
+        let device = stream.device();
+        let _current = device.enter()?;
+        device.0.synchronizing.close();
+        let capture = Capture::start();
+        // The stricter modes forbid allocating and freeing meanwhile, which a drop cannot avoid.
+        let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the capture has taken the stream over, so no other call uses its handle.
+        let begin = |_: &_| Ok(unsafe { cuStreamBeginCapture(stream.raw(), mode) }?);
+        if let Err(error) = capture.add(stream, thread, begin) {
+            capture.finish();
+            device.0.synchronizing.open();
+            return Err(error);
+        }
+        Ok(Self { stream, capture: Some(capture) })
+    }
+
+    fn end(&mut self) -> Result<Template> {
+        let device = self.stream.device().clone();
+        let current = device.enter()?;
+        let capture =
+            self.capture.take().ok_or_else(|| Error::invalid("no capture is under way"))?;
+        let joined = capture.close();
+        // SAFETY: no captured call is left, and the stream is still ours. Even if this fails, the driver
+        // stops capturing every stream that took part.
+        let ended = unsafe { cuStreamEndCapture(self.stream.raw()) }.map_err(Error::from);
+        device.0.synchronizing.open();
+        drop(current);
+        let memory = capture.finish();
+        let template = Template { device, raw: ended?, memory };
+        joined.and(Ok(template))
+    }
+}
+
+impl Drop for Guard<'_> {
+    fn drop(&mut self) {
+        if self.capture.is_some() {
+            let _ = self.end();
+        }
+    }
+}
+
+impl Drop for Template {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.device.enter() {
+            // SAFETY: the graph is ours, and its instances do not need it.
+            let _ = unsafe { cuGraphDestroy(self.raw) };
+        }
+    }
+}
