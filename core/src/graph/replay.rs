@@ -90,8 +90,9 @@ impl Graph {
     /// Captures `stream` as [`Stream::capture`] does, and makes that the graph's work.
     ///
     /// From driver 12.3, the graph is updated in place if only arguments, addresses, grids or blocks
-    /// differ, which is quicker than making one. It is instantiated again for any other change, such as
-    /// another kernel or cluster size, or a changed [`copy_2d`](Stream::copy_2d) whose rows have gaps.
+    /// differ, which is quicker than making one. It is instantiated again if the kernels, their order or
+    /// their cluster sizes differ, and if the driver refuses the change, as it does for a moved
+    /// [`copy_2d`](Stream::copy_2d) whose rows have gaps.
     /// Replays that are already queued are not affected, and if `work` fails, the graph stays as it was.
     #[doc(alias = "cuGraphExecUpdate", alias = "cudaGraphExecUpdate")]
     pub fn update<T, E: From<Error>>(

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::stream::{Capture, CapturedUse};
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{
-    CUfunction, CUgraph, CUgraphNodeType, CUkernel, CUlaunchAttributeID, CUstreamCaptureMode,
+    CUfunction, CUfunction_attribute, CUgraph, CUgraphNode, CUgraphNodeType, CUkernel,
+    CUlaunchAttributeID, CUstreamCaptureMode,
 };
 use crate::{Device, Error, Result, Stream};
 
@@ -24,9 +25,21 @@ pub(super) struct Template {
 /// from the graph, so it covers the launches of other libraries too.
 #[derive(PartialEq)]
 pub(super) struct Structure {
-    /// Each launch's node, its kernel as either kind of handle, and its cluster.
-    launches: Vec<(usize, CUfunction, CUkernel, [u32; 3])>,
-    edges: Vec<Option<usize>>,
+    /// For each node, its launch if it is one.
+    nodes: Vec<Option<Launch>>,
+    /// The index of the node at each end of each edge.
+    ends: Vec<Option<usize>>,
+    /// Each edge's type and ports, which say whether a launch may start early.
+    edge_kinds: Vec<[u8; 3]>,
+}
+
+#[derive(PartialEq)]
+struct Launch {
+    /// The driver fills in either kind of handle.
+    kernel: (CUfunction, CUkernel),
+    cluster: [u32; 3],
+    /// The kernel's own cluster size, which `Kernel::set_attribute` can change between two captures.
+    required_cluster: [Option<i32>; 3],
 }
 
 /// A capture that is under way. Dropping it ends the capture and discards the work.
@@ -50,21 +63,44 @@ pub(super) fn capture<T, E: From<Error>>(
 impl Template {
     /// It fails on a driver before 12.3, which cannot list all edges. The context must be current.
     pub(super) fn structure(&self) -> Result<Structure> {
+        // SAFETY: the graph is ours.
+        let ((from, to, kinds), nodes) =
+            unsafe { (cuGraphGetEdges(self.raw)?, cuGraphGetNodes(self.raw)?) };
+        let indices: HashMap<_, _> = nodes.iter().zip(0..).collect();
+        Ok(Structure {
+            // SAFETY: the nodes are the graph's, and `memory` keeps its kernels loaded.
+            nodes: nodes.iter().map(|&node| unsafe { Launch::of(node) }).collect::<Result<_>>()?,
+            ends: from.iter().chain(&to).map(|node| indices.get(node).copied()).collect(),
+            edge_kinds: kinds
+                .iter()
+                .map(|edge| [edge.type_, edge.from_port, edge.to_port])
+                .collect(),
+        })
+    }
+}
+
+impl Launch {
+    /// `node` and its kernel must be alive, in the current context.
+    unsafe fn of(node: CUgraphNode) -> Result<Option<Self>> {
         let cluster_id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-        let (mut launches, mut indices) = (Vec::new(), HashMap::new());
-        // SAFETY: the graph and its nodes are ours, and the attribute's id selects that field.
+        let required = [
+            CUfunction_attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+            CUfunction_attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+            CUfunction_attribute::CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+        ];
+        // SAFETY: the caller vouches for the handles, and the attribute's id selects that field.
         unsafe {
-            let (from, to, _) = cuGraphGetEdges(self.raw)?;
-            for (index, node) in cuGraphGetNodes(self.raw)?.into_iter().enumerate() {
-                indices.insert(node, index);
-                if cuGraphNodeGetType(node)? == CUgraphNodeType::CU_GRAPH_NODE_TYPE_KERNEL {
-                    let launch = cuGraphKernelNodeGetParams(node)?;
-                    let size = cuGraphKernelNodeGetAttribute(node, cluster_id)?.clusterDim;
-                    launches.push((index, launch.func, launch.kern, [size.x, size.y, size.z]));
-                }
+            if cuGraphNodeGetType(node)? != CUgraphNodeType::CU_GRAPH_NODE_TYPE_KERNEL {
+                return Ok(None);
             }
-            let edges = from.iter().chain(&to).map(|node| indices.get(node).copied()).collect();
-            Ok(Structure { launches, edges })
+            let launch = cuGraphKernelNodeGetParams(node)?;
+            let size = cuGraphKernelNodeGetAttribute(node, cluster_id)?.clusterDim;
+            let function = Some(launch.func).filter(|function| !function.is_null());
+            Ok(Some(Self {
+                kernel: (launch.func, launch.kern),
+                cluster: [size.x, size.y, size.z],
+                required_cluster: required.map(|side| cuFuncGetAttribute(side, function?).ok()),
+            }))
         }
     }
 }

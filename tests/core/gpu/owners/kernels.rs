@@ -105,6 +105,18 @@ fn a_dependent_kernel_starts_early_only_on_request() -> Result<()> {
         unsafe { second.launch(&stream, config, arguments.push(&mut x).push(&mut has_started)) }?;
         assert_eq!(stream.download(&x)?, [expected]);
     }
+
+    // An update of a graph changes that too.
+    let (mut graph, ()) = stream.capture(|| Result::<_>::Ok(()))?;
+    for (config, expected) in [(plain, 10), (plain.programmatic_dependent(), 20), (plain, 10)] {
+        let (mut x, mut has_started) = (stream.zeros::<i32>(1)?, stream.zeros::<i32>(1)?);
+        graph.update(&stream, || unsafe {
+            first.launch(&stream, plain, (100, &mut x, &mut has_started))?;
+            second.launch(&stream, config, (&mut x, &mut has_started))
+        })?;
+        unsafe { graph.launch(&stream) }?;
+        assert_eq!(stream.download(&x)?, [expected], "{config:?}");
+    }
     Ok(())
 }
 
