@@ -133,7 +133,7 @@ impl Device {
                            synchronise a stream or an event instead";
             Error::new(ErrorKind::Capturing, message)
         })?;
-        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
+        self.free_all_spares();
         let ends = self.0.queues.ends();
         // SAFETY: no capture of ours is under way, and the crate's assumptions rule out those of others.
         unsafe { cuCtxSynchronize() }?;
@@ -152,6 +152,7 @@ impl Device {
         // SAFETY: the context is never released.
         match unsafe { cuCtxEnablePeerAccess(peer.raw_context(), 0) } {
             Err(error) if error == CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED => {}
+            Err(error) if error == CUresult::CUDA_ERROR_TOO_MANY_PEERS => return Ok(false),
             enabled => enabled?,
         }
         if let Some(pool) = peer.pool() {
@@ -203,6 +204,13 @@ impl Device {
 impl Opened {
     fn new(ordinal: usize) -> Result<Self> {
         let raw = cuDeviceGet(ordinal as i32)?;
+        // Every copy leaves it to the driver to tell from an address whose memory it is.
+        if cuDeviceGetAttribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, raw)?
+            == 0
+        {
+            let message = format!("GPU {ordinal} lacks unified addressing, which ctk-core needs");
+            return Err(Error::new(ErrorKind::Unavailable, message));
+        }
         let pools = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
         let has_pools = cuDeviceGetAttribute(pools, raw)? != 0;
         let limit = (cuDeviceTotalMem(raw)? / 16).min(2 << 30);

@@ -137,7 +137,7 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
         Self { strides: Some(strides), ..self }
     }
 
-    /// Makes a tile take only every nth element along each dimension.
+    /// Makes a tile take only every nth element along each dimension. The first step must be 1.
     pub const fn steps(self, steps: [u32; RANK]) -> Self {
         Self { steps, ..self }
     }
@@ -184,6 +184,10 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
                  first stride of 1, and must fit in the view's {} elements",
                 view.len()
             )));
+        }
+        if steps[0] != 1 {
+            // The driver would accept it, but does not promise to apply it.
+            return Err(Error::invalid(format!("the first of the steps {steps:?} must be 1")));
         }
         let byte_strides = strides.map(|stride| stride.saturating_mul(size_of::<T>()) as u64);
         let _current = view.resource.device.enter()?;

@@ -3,8 +3,9 @@
 use bytemuck::Pod;
 
 use super::place::{Place, SLICE};
-use crate::sys::driver::checked::cuMemcpy2DAsync;
-use crate::sys::driver::{CUDA_MEMCPY2D, CUmemorytype};
+use crate::stream::Work;
+use crate::sys::driver::checked::{cuMemcpy2DAsync, cuMemcpyAsync};
+use crate::sys::driver::{CUDA_MEMCPY2D, CUdevice_attribute, CUdeviceptr, CUmemorytype, CUresult};
 use crate::{Destination, Error, Result, Source, Stream};
 
 /// The shape of a [`Stream::copy_2d`], in elements. It is `Send` and `Sync`.
@@ -36,7 +37,7 @@ impl Stream {
     /// between the rows as they are. Slice either one to start elsewhere.
     ///
     /// If either is a slice, array or `Vec`, this may wait until the copy is done. Buffers must be of the
-    /// stream's device.
+    /// stream's device. If the driver refuses a stride, as it does from 2 GB, each row is a copy of its own.
     #[doc(alias = "cuMemcpy2DAsync", alias = "cudaMemcpy2DAsync")]
     pub fn copy_2d<T: Pod>(
         &self,
@@ -71,10 +72,30 @@ impl Stream {
 
         let uses = from.memory.into_iter().chain(to.memory);
         // SAFETY: every row is within its borrow. `run` orders the tracked ends, and a slice is waited
-        // for below.
-        work.run(uses, || Ok(unsafe { cuMemcpy2DAsync(&copy, work.raw()) }?))?;
-        if has_slice { work.finish_surely() } else { Ok(()) }
+        // for below, even if only some rows were queued.
+        let queued = work.run(uses, || unsafe { copy_rows(&work, &copy) });
+        if has_slice { queued.and(work.finish_surely()) } else { queued }
     }
+}
+
+/// Every row must be memory that the stream may read or write, at `srcDevice` and `dstDevice`.
+unsafe fn copy_rows(work: &Work, copy: &CUDA_MEMCPY2D) -> Result<()> {
+    let most = work.device().attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_PITCH)?;
+    if copy.srcPitch.max(copy.dstPitch) <= most as usize {
+        // SAFETY: the caller vouches for the rows.
+        match unsafe { cuMemcpy2DAsync(copy, work.raw()) } {
+            // Within a device, the driver is free to refuse any pitch that it did not choose itself.
+            Err(error) if error == CUresult::CUDA_ERROR_INVALID_VALUE => {}
+            queued => return Ok(queued?),
+        }
+    }
+    for row in 0..copy.Height {
+        let from = CUdeviceptr(copy.srcDevice.0 + (row * copy.srcPitch) as u64);
+        let to = CUdeviceptr(copy.dstDevice.0 + (row * copy.dstPitch) as u64);
+        // SAFETY: as above.
+        unsafe { cuMemcpyAsync(to, from, copy.WidthInBytes, work.raw()) }?;
+    }
+    Ok(())
 }
 
 impl Copy2d {

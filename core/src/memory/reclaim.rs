@@ -89,6 +89,11 @@ impl Device {
         }
     }
 
+    /// The same for every stream.
+    pub(crate) fn free_all_spares(&self) {
+        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
+    }
+
     /// Frees the dropped buffers whose work is done. The context must be current.
     pub(crate) fn free_retired_buffers(&self) {
         self.retired().free_buffers(self.pool(), IfBusy::Keep);
@@ -108,7 +113,7 @@ impl Device {
 
     fn trim_device_memory(&self) -> Result<()> {
         let Some(pool) = self.pool() else { return Ok(()) };
-        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
+        self.free_all_spares();
         self.retired().free_buffers(Some(pool), IfBusy::Wait);
         pool.trim(self.0.queues.ends())
     }

@@ -65,6 +65,31 @@ fn rows_are_copied_between_all_kinds_of_memory_and_stay_in_range() -> Result<()>
 }
 
 #[test]
+fn rows_are_copied_one_by_one_if_the_driver_refuses_their_stride() -> Result<()> {
+    let fake = fake();
+    let [stream] = fake.streams();
+    for stride in [3, 2000] {
+        let gather = Copy2d { width: 2, height: 2, source_stride: stride, destination_stride: 2 };
+        let scatter = Copy2d { source_stride: 2, destination_stride: stride, ..gather };
+        let (mut x, mut y) = (stream.zeros::<u8>(stride + 2)?, stream.zeros::<u8>(4)?);
+        stream.copy_2d(&[1, 2, 3, 4], &mut x, scatter)?;
+        assert!(fake.slices_are_free());
+        stream.copy_2d(&x, &mut y, gather)?;
+        assert_eq!(stream.download(x.slice(stride - 1..)?)?, [0, 3, 4]);
+        assert_eq!(stream.download(&y)?, [1, 2, 3, 4]);
+    }
+
+    // The first row is queued, and the second fails.
+    let (x, mut out) = (stream.upload(&[7u8; 2002])?, [0; 4]);
+    let gather = Copy2d { width: 2, height: 2, source_stride: 2000, destination_stride: 2 };
+    fake.fail_in(1);
+    assert!(stream.copy_2d(&x, &mut out, gather).is_err());
+    assert!(fake.slices_are_free());
+    assert_eq!(out, [7, 7, 0, 0]);
+    Ok(())
+}
+
+#[test]
 fn a_copy_within_a_buffer_may_not_overlap() -> Result<()> {
     let fake = fake();
     let [stream] = fake.streams();

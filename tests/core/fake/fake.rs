@@ -19,7 +19,9 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
     let folder = tempfile::tempdir_in(scratch("core")).unwrap();
     let file: PathBuf = folder.path().join("libcuda.so.1");
     let mut gcc = c::shared_library("gcc", &root().join("tests/core/fake/driver/driver.c"), &file);
-    for (name, usual) in [("VERSION", "13000"), ("DEVICES", "3"), ("MAJORS", "{9,9,9}")] {
+    for (name, usual) in
+        [("VERSION", "13000"), ("DEVICES", "3"), ("MAJORS", "{9,9,9}"), ("UNIFIED", "1")]
+    {
         let own = machine.split(' ').find(|it| it.starts_with(name));
         gcc.arg(own.map_or(format!("-D{name}={usual}"), |own| format!("-D{own}")));
     }
@@ -45,6 +47,11 @@ pub struct Fake {
     pub gpus: Vec<Device>,
     pub leaks: c_int,
     _turn: MutexGuard<'static, ()>,
+}
+
+/// Makes the fake this process's driver, and opens no device.
+pub fn load_fake() {
+    LazyLock::force(&LIBRARY);
 }
 
 pub fn fake() -> Fake {

@@ -203,6 +203,7 @@ fn a_tensor_map_stays_within_its_view_and_orders_it() -> Result<()> {
         refused(tiles.strides(strides).build(x.view()), "must fit");
     }
     refused(TensorMapBuilder::tiled([0], [8]).build(x.view()), "must not be empty");
+    refused(tiles.steps([2, 1, 1]).build(x.view()), "the first of the steps");
     let input = tiles.swizzle(Swizzle::Bytes64).build(x.view())?;
     assert_eq!(
         fake.calls().pop().unwrap(),

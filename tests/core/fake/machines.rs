@@ -6,7 +6,7 @@ use ctk_core::{Compiler, Device, ErrorKind, Result};
 use ctk_testkit::package::Package;
 use ctk_testkit::{assert_has, root};
 
-use crate::fake::{fake, in_process, launch};
+use crate::fake::{fake, in_process, launch, load_fake};
 
 #[test]
 fn no_driver_is_an_error() {
@@ -25,6 +25,16 @@ fn no_gpu_is_an_error() {
         let error = Device::new(0).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unavailable);
         assert_has(&error.to_string(), &["no GPU 0: the driver offers 0"]);
+    }
+}
+
+#[test]
+fn a_gpu_without_unified_addressing_is_an_error() {
+    if in_process("UNIFIED=0", |_| ()) {
+        load_fake();
+        let error = Device::new(0).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        assert_has(&error.to_string(), &["GPU 0 lacks unified addressing"]);
     }
 }
 

@@ -156,6 +156,7 @@ fn peer_access_covers_the_pool_too() -> Result<()> {
     let fake = fake();
     assert!(fake.gpus[0].enable_peer_access(&fake.gpus[1])?);
     assert!(!fake.gpus[0].enable_peer_access(&fake.gpus[2])?);
+    assert!(!fake.gpus[1].enable_peer_access(&fake.gpus[0])?);
     assert_eq!(fake.calls(), ["context of 1 for 0", "pool of 1 for 0"]);
     Ok(())
 }

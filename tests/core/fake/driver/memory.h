@@ -77,5 +77,8 @@ static char *start_of(Stream *stream, const End2d *end) {
 int cuMemcpy2DAsync_v2(const Copy2d *copy, Stream *stream) {
     CALL_ON_STREAM; MAY_FAIL;
     char *from = start_of(stream, &copy->from), *to = start_of(stream, &copy->to);
+    if (copy->from.pitch > MOST_PITCH || copy->to.pitch > MOST_PITCH) return complain("the pitch is too large\n"), INVALID;
+    /* Within a device, a driver may refuse any pitch. This one refuses the odd ones. */
+    if (copy->from.type == copy->to.type && copy->from.type != 1 && (copy->from.pitch | copy->to.pitch) % 2) return INVALID;
     return submit(stream, &(Op){2, {from, to}, {0, 1}, to, from, copy->width, copy->height, copy->to.pitch, copy->from.pitch});
 }

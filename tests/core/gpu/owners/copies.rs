@@ -95,3 +95,20 @@ fn a_large_upload_leaves_a_lent_buffer_alone_until_its_stream_is_done() -> Resul
     assert!(copies.download(&x)? == host.as_slice()?);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn rows_are_copied_at_an_odd_stride_and_at_one_beyond_the_largest_pitch() -> Result<()> {
+    let gpu = Gpu::open()?;
+    let stream = gpu.device.stream()?;
+    for stride in [3, (1 << 31) + 1] {
+        let gather = Copy2d { width: 2, height: 2, source_stride: stride, destination_stride: 2 };
+        let scatter = Copy2d { source_stride: 2, destination_stride: stride, ..gather };
+        let (mut x, mut y) = (stream.zeros::<u8>(stride + 2)?, stream.zeros::<u8>(4)?);
+        stream.copy_2d(&[1, 2, 3, 4], &mut x, scatter)?;
+        stream.copy_2d(&x, &mut y, gather)?;
+        assert_eq!(stream.download(x.slice(stride - 1..)?)?, [0, 3, 4]);
+        assert_eq!(stream.download(&y)?, [1, 2, 3, 4]);
+    }
+    Ok(())
+}
