@@ -12,8 +12,9 @@ use super::{Code, LAYOUT_MISMATCH, LIBRARY_NOT_LOADED, Library, StatusTable, Sym
 /// `Display` names the function, the status and its explanation. `Debug`, which `unwrap` and a
 /// failing `main` print, adds the [hint](Self::hint).
 ///
-/// An error can be compared with its library's status type from any module, with the error on the
-/// left: `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. For `match`, use [`status`](Self::status).
+/// An error can be compared with its library's status type from any release module, with the error
+/// on the left: `error == CUresult::CUDA_ERROR_OUT_OF_MEMORY`. For `match`, use
+/// [`status`](Self::status).
 #[derive(Clone)]
 pub struct Error {
     function: Option<&'static Symbol>,
@@ -28,8 +29,8 @@ pub enum ErrorKind {
     LibraryNotLoaded,
     /// The library lacks the function.
     SymbolNotFound,
-    /// The library expects other arguments or struct sizes than the module, or does not know an
-    /// id that was passed.
+    /// The library expects other arguments or struct sizes than the bindings have, or lacks a
+    /// constant that was passed as an id.
     LayoutMismatch,
     /// The library returned a status other than success.
     Status,
@@ -37,7 +38,7 @@ pub enum ErrorKind {
     InvalidArgument,
     /// The library reported an error of the operating system.
     Os,
-    /// The headers that belong to a loaded compiler were not found.
+    /// The headers that belong to a loaded compiler library, such as NVRTC, were not found.
     HeadersNotFound,
 }
 
@@ -89,7 +90,7 @@ impl Error {
         }
     }
 
-    /// The status as its library's type, such as `CUresult`, from any module.
+    /// The status as its library's type, such as `CUresult`, from any release module.
     ///
     /// `None` if the error is another library's, or is not a status.
     #[allow(private_bounds)]
@@ -105,7 +106,8 @@ impl Error {
         if is_match { Some(S::from_code(self.code()?)) } else { None }
     }
 
-    /// The library that failed, or could not be reached. `None` only if `set_path` came too late.
+    /// The library that failed, or could not be reached. `None` only for the error from calling
+    /// `set_path` after another file was loaded.
     pub fn library(&self) -> Option<&'static Library> {
         match (self.function, self.cause) {
             (Some(function), _) => Some(function.library),
@@ -137,7 +139,7 @@ impl Error {
         self.detail().and_then(|detail| detail.hint()).or(self.entry().and_then(Code::hint))
     }
 
-    /// The function that failed. Only errors from `checked` and `symbols` record it.
+    /// The name of the function that failed. Only errors from `checked` and `symbols` record it.
     pub fn function(&self) -> Option<&'static str> {
         Some(self.function?.name())
     }
@@ -174,7 +176,7 @@ impl Error {
         }
     }
 
-    /// The error for one of the loader's codes.
+    /// The error for a status code that the loader adds, such as `SYMBOL_NOT_FOUND`.
     pub(super) fn loader(library: &'static Library, code: u32) -> Self {
         let reason = failure_reason(library, code);
         Self { function: None, cause: Cause::Loader { library, code, reason } }
@@ -277,7 +279,8 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-// With the reverse comparison too, the type in `status == Default::default()` would be ambiguous.
+// There is no `status == error`, because with it the type in `status == Default::default()` would
+// be ambiguous.
 impl<S: StatusCode> PartialEq<S> for Error {
     fn eq(&self, status: &S) -> bool {
         self.status::<S>().as_ref() == Some(status)

@@ -2,7 +2,8 @@
 
 //! The methods of `Library`, `Symbol` and `StatusTable` that produce an `Error`.
 //!
-//! They are here because an `Error` refers to those three types.
+//! They are in a file of their own because `Error` refers to those three types, and the files would
+//! otherwise import each other.
 
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,8 @@ impl Library {
     ///
     /// # Errors
     ///
-    /// Fails if no place has a file that loads. The error lists each place, with the reason.
+    /// Fails if no searched location has a file that loads. The error lists each location, with the
+    /// reason.
     pub fn load(&'static self) -> Result<&'static Path, Error> {
         match self.get_or_retry() {
             Ok(loaded) => Ok(&loaded.path),
@@ -29,9 +31,9 @@ impl Library {
 
     /// Loads the library from a file, or from a folder that contains it. The path must be absolute.
     ///
-    /// The path overrides the environment variables, and no other place is tried if it fails. Call
-    /// this before any function of this library, or of a library that uses it, as the runtime uses
-    /// the driver.
+    /// The path overrides the environment variables, and no other location is tried if it fails.
+    /// Call this before any function of this library, or of a library that uses it, as the runtime
+    /// uses the driver.
     ///
     /// # Errors
     ///
@@ -54,8 +56,8 @@ impl Library {
     }
 
     /// The address of a variable that the library exports, such as one of cuTENSOR's compute
-    /// descriptors. Loads the library if it is not loaded yet. To read the variable, cast the address
-    /// to a pointer to the variable's type.
+    /// descriptors. Loads the library if it is not loaded yet. To read the variable, cast the
+    /// address to a pointer to the variable's type.
     ///
     /// # Errors
     ///
@@ -67,7 +69,8 @@ impl Library {
 
     pub(crate) fn include_dirs(&'static self) -> Result<Vec<PathBuf>, Error> {
         let Some(loaded) = self.get() else { return Err(Error::loader(self, LIBRARY_NOT_LOADED)) };
-        // `release` takes the lock too, so it must be called first.
+        // `release` takes the loader's lock too, so it must be called before the lock is taken
+        // here.
         let release = self.release();
         let mut lock =
             LoaderLock::acquire().map_err(|error| Error::not_loaded(self, error.reason()))?;
@@ -89,7 +92,7 @@ impl Symbol {
         }
     }
 
-    /// The error for one of the loader's codes.
+    /// The error for a status code that the loader adds, such as `SYMBOL_NOT_FOUND`.
     #[cold]
     pub(crate) fn failure(&'static self, code: u32) -> Error {
         Error::loader(self.library, code).in_function(self)

@@ -4,7 +4,8 @@
 
 use crate::{Error, Symbol};
 
-/// A return type that can represent the loader's codes.
+/// A return type that can represent the status codes that the loader adds, such as
+/// `SYMBOL_NOT_FOUND`.
 pub(crate) trait Status: Copy {
     fn from_loader_code(code: u32) -> Self;
     fn succeeded(self) -> bool;
@@ -12,7 +13,8 @@ pub(crate) trait Status: Copy {
 }
 
 /// Declares the static that caches a function's address. The arguments are the function's name, its
-/// exported name if that differs, the first release known to export it, and any rules.
+/// exported name if that differs, the first release known to export it, and any `Rule`s for other
+/// library versions.
 macro_rules! symbol {
     ($name:ident, $since:literal) => {
         pub static $name: Symbol = new_symbol(stringify!($name), "", $since);
@@ -26,7 +28,7 @@ macro_rules! symbol {
     };
 }
 
-/// Hides the symbols from rustdoc, which would give each an empty page and a search result.
+/// Hides the symbols from rustdoc, which would give each an empty HTML page and a search result.
 #[cfg(doc)]
 macro_rules! symbol {
     ($name:ident $($rest:tt)*) => {
@@ -89,11 +91,11 @@ macro_rules! address {
 }
 
 /// Defines one shared body for each small number of parameters. Type-checking a separate body for
-/// each of a thousand functions would be a large part of this crate's build time.
+/// each of a thousand functions would be a large part of this crate's compile time.
 macro_rules! forwarders {
     ($($name:ident($($argument:ident: $ty:ident),*))*) => {$(
         /// `symbol` must point to a static, and the types must be those of its C function. It is a
-        /// pointer because borrow-checking a reference in every caller slows the build.
+        /// pointer because borrow-checking a reference in every caller slows compilation.
         #[inline]
         pub(crate) unsafe fn $name<R: Status, $($ty),*>(symbol: *const Symbol, $($argument: $ty),*) -> R {
             match unsafe { &*symbol }.get::<unsafe extern "C" fn($($ty),*) -> R>() {

@@ -12,11 +12,12 @@ use super::os::Handle;
 use super::probe::VersionProbe;
 use super::version::Version;
 
-/// One of NVIDIA's shared libraries. Each module exposes its library as `LIBRARY`.
+/// One of NVIDIA's shared libraries. The Rust module of each library, such as `v13_3::driver`,
+/// exposes it as `LIBRARY`.
 ///
-/// The first call of a function loads the library, so most programs never use this type. The modules
-/// of one major release share a library, and all modules share the driver and NVML. A library is
-/// never unloaded. These places are searched, in order:
+/// The first call of a function loads the library, so most programs never use this type. The
+/// release modules of one major release share a library, and all release modules share the driver
+/// and NVML. A library is never unloaded. These places are searched, in order:
 ///
 /// 1. the path given to [`set_path`](Self::set_path), or in `CTK_<LIBRARY>_<MAJOR>_PATH` or
 ///    `CTK_<LIBRARY>_PATH`, after which nothing else is tried;
@@ -37,18 +38,19 @@ use super::version::Version;
 /// [`allow_any_major`](crate::allow_any_major).
 pub struct Library {
     pub(super) spec: Spec,
-    /// Every `OnceLock` in this crate is set only while the loader's lock is held, so a forked child
-    /// never waits for an initialisation that cannot finish.
+    /// Every `OnceLock` in this crate is set only while the loader's lock is held, so a forked
+    /// child never waits for an initialisation that cannot finish.
     pub(super) loaded: OnceLock<Loaded>,
     /// Null, or a leaked description of the last failed search.
     pub(super) failure: AtomicPtr<Failure>,
 }
 
-/// What the manifest says about a library in one major release. The generator writes these into
-/// `libraries.rs`.
+/// What the generator's manifest says about a library in one major release. The generator writes
+/// these into `libraries.rs`.
 pub(crate) struct Spec {
     pub title: &'static str,
-    /// The CUDA major release. `None` for a part of the display driver, which works with all.
+    /// The CUDA major release. `None` for a part of the display driver, which works with every
+    /// release.
     pub major: Option<u16>,
     /// The environment variables that may give the library's path, the most specific first.
     pub variables: &'static [&'static str],
@@ -58,15 +60,19 @@ pub(crate) struct Spec {
     pub other_files: &'static [&'static str],
     pub wheel_folder: Option<&'static str>,
     pub toolkit_folder: Option<&'static str>,
-    /// Files in the library's folder that it opens by file name alone. A name may contain one `*`.
+    /// Files in the library's folder that the library opens by file name alone. A name may contain
+    /// one `*`.
     pub companions: &'static [&'static str],
     /// Like `companions`, for files that the library looks for next to the path it was opened by.
     pub parts: &'static [&'static str],
-    /// Files in the library's folder that export the rest of its functions.
+    /// For a library that is split into several files, as NPP is: the other files in its folder
+    /// that export its functions.
     pub pieces: &'static [&'static str],
-    /// Environment variables that may name an installation of this library alone.
+    /// Environment variables that may name a separate installation of this library, such as
+    /// `CUDNN_PATH`.
     pub homes: &'static [&'static str],
-    /// More folders to search under a toolkit or such an installation. A name may contain one `*`.
+    /// More folders to search under a toolkit or an installation from `homes`. A name may contain
+    /// one `*`.
     pub folders: &'static [&'static str],
     /// The libraries that this library imports, or opens by file name alone.
     pub needs: &'static [&'static Library],
@@ -89,8 +95,8 @@ pub(crate) struct Spec {
 pub(crate) struct CrossMajor {
     /// The same library in the other major releases, newest first.
     pub others: &'static [&'static Library],
-    /// The releases of this major whose headers the generator has compared. For a library that
-    /// reports no release, these are its own versions.
+    /// The releases within this CUDA major release whose headers the generator has compared. For a
+    /// library that reports no release, these are its own versions.
     pub known: &'static [[u16; 3]],
     /// The driver, whose release decides which major releases can run.
     pub driver: &'static Library,
@@ -104,7 +110,8 @@ pub(crate) struct Includes {
     pub folders: &'static [&'static str],
     /// The folders under `nvidia/` of the wheels that contain the headers.
     pub wheel_folders: &'static [&'static str],
-    /// A header, and the text in it that comes before `1000 * major + 10 * minor`.
+    /// A header, and the text in it that precedes the CUDA release, which is written as
+    /// `1000 * major + 10 * minor`.
     pub release: (&'static str, &'static str),
     pub bundled: Option<BundledHeaders>,
     pub hint: &'static str,
@@ -112,24 +119,26 @@ pub(crate) struct Includes {
 
 /// Headers that are embedded in the library's file.
 pub(crate) struct BundledHeaders {
-    /// The function that unpacks the headers into a given folder.
+    /// The name of the C function that unpacks the headers into a given folder.
     pub function: &'static str,
-    /// The entries of [`Includes::files`] that are among the embedded headers.
+    /// The files in [`Includes::files`] that are among the embedded headers.
     pub files: &'static [&'static str],
-    /// The subfolders that the function unpacks headers into.
+    /// The subfolders that `function` unpacks headers into.
     pub folders: &'static [&'static str],
 }
 
 pub(super) struct Loaded {
-    /// The spec of the major release that the file belongs to, which may not be the module's.
+    /// The spec of the major release that the file belongs to, which may differ from the release
+    /// module's.
     pub spec: &'static Spec,
     pub handle: Handle,
     pub path: PathBuf,
     pub release: OnceLock<Version>,
     pub version: OnceLock<Version>,
-    /// The name of a function that reports the file's build number, and the number.
+    /// The name of a function that reports the library's build number, such as 535.54.03, and the
+    /// number.
     pub build: OnceLock<(&'static str, Version)>,
-    /// For each of [`Spec::pieces`], its handle or the reason that it did not load.
+    /// For each file in [`Spec::pieces`], its handle or the reason that it did not load.
     pub pieces: Vec<Result<Handle, String>>,
 }
 
@@ -142,7 +151,7 @@ pub(super) struct Failure {
 }
 
 impl Loaded {
-    /// Returns null if neither the main file nor a piece exports the symbol.
+    /// Returns null if neither the main file nor a file in [`Spec::pieces`] exports the symbol.
     pub(super) fn symbol(&self, name: &str) -> *mut c_void {
         let mut address = self.handle.symbol(name);
         for piece in &self.pieces {
@@ -164,13 +173,15 @@ impl Library {
         Some(&self.loaded.get()?.path)
     }
 
-    /// The spec of the loaded file's major release or, before loading, that of the module's.
+    /// The spec of the loaded file's major release or, before loading, of the release module's
+    /// major release.
     pub(super) fn spec_in_use(&self) -> &Spec {
         self.loaded.get().map_or(&self.spec, |loaded| loaded.spec)
     }
 }
 
-/// Writes the title, and then the loaded file or the name to search for: `NVRTC 13 (libnvrtc.so.13)`.
+/// Writes the title, and then the loaded file or the name to search for:
+/// `NVRTC 13 (libnvrtc.so.13)`.
 impl fmt::Display for Library {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.spec.title)?;

@@ -11,8 +11,9 @@ use std::path::Path;
 use super::os::Handle;
 use super::version::{Version, split_number};
 
-/// A way to read a library's own version, or its CUDA release. The first field of each tuple names
-/// a function, which works before the library is initialised. A status of 0 means success.
+/// A way to read a library's own version, or its CUDA release. The first field of each tuple is the
+/// name of a C function that can be called before the library is initialised. A status of 0 means
+/// success.
 pub(crate) enum VersionProbe {
     /// `status f(int *major, int *minor)`
     Pair(&'static str),
@@ -22,7 +23,7 @@ pub(crate) enum VersionProbe {
     Property(&'static str),
     /// `status f(int *number)`, where the number combines all three parts.
     Number(&'static str, Weights),
-    /// `size_t f(void)`, which returns such a combined number.
+    /// `size_t f(void)`, which returns one number that combines all three parts.
     Returned(&'static str, Weights),
     /// `const int *f(void)`, which returns a pointer to the three parts.
     Pointed(&'static str),
@@ -31,13 +32,13 @@ pub(crate) enum VersionProbe {
     Filled { function: &'static str, weights: Weights, offset: u8, preset: &'static [(u8, u32)] },
     /// `major.minor` follows `text` in one of `files`, which are in the library's folder, or in the
     /// library itself if the list is empty. A library stores its strings after its CPU code and
-    /// before its GPU code, so `from_end` is faster for one that is mostly CPU code.
+    /// before its GPU code, so `from_end` is faster for a library that is mostly CPU code.
     Banner { text: &'static str, files: &'static [&'static str], from_end: bool },
-    /// Derives the CUDA release from a `Number` that grows by ten with each minor release. The table
-    /// gives the first number of each CUDA major release, in ascending order.
+    /// Derives the CUDA release from a `Number` that grows by ten with each minor release. The
+    /// table gives the first number of each CUDA major release, in ascending order.
     ReleaseByNumber(&'static str, &'static [(u16, c_int)]),
-    /// Derives the CUDA major release from the major and minor version of a `Property`. The table
-    /// gives the first version of each CUDA major release, in ascending order.
+    /// Derives the CUDA major release from the major and minor version that a `Property` function
+    /// reports. The table gives the first version of each CUDA major release, in ascending order.
     MajorByProperty(&'static str, &'static [(u16, (c_int, c_int))]),
 }
 
@@ -51,7 +52,7 @@ struct StructBuffer([u8; 4096]);
 impl VersionProbe {
     /// Returns `None` if the library lacks the function, the call fails, or the version is 0.0.0.
     pub(super) fn read(&self, handle: &Handle, path: &Path) -> Option<Version> {
-        // SAFETY: the manifest promises that the function has the signature of its variant.
+        // SAFETY: the manifest must name a function with the signature that the variant documents.
         let [major, minor, patch] = unsafe { self.read_parts(handle, path) }?;
         let part = |number| u16::try_from(number).ok();
         let version = Version::new(part(major)?, part(minor)?, part(patch)?);
@@ -139,7 +140,8 @@ fn split(number: c_int, [major, minor]: Weights) -> [c_int; 3] {
     [number / major, number % major / minor, number % minor]
 }
 
-/// A number too small to have a major part comes from an older library that used other weights.
+/// Returns `None` for a number too small to have a major version. It comes from an older library
+/// that used other [`Weights`].
 fn split_lone_number(number: c_int, weights: Weights) -> Option<[c_int; 3]> {
     (number >= weights[0]).then_some(split(number, weights))
 }

@@ -10,20 +10,23 @@ use super::library::Library;
 pub(crate) struct StatusTable {
     pub library: &'static Library,
     pub type_name: &'static str,
-    /// Sorted by value, with one entry for each value. The loader's codes are not included.
+    /// Sorted by value, with one entry for each value. The codes that the loader adds are not
+    /// included.
     pub codes: &'static [Code],
 }
 
-/// A library's status enum. The trait is private, because a public name could clash with a glob import.
+/// A library's status enum. The trait is private, because a public name could clash with a glob
+/// import.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a library's status enum")]
 pub(crate) trait StatusCode: PartialEq {
     fn codes() -> &'static StatusTable;
-    /// The status that has this value in the tables.
+    /// The status that has the value `code` in a [`StatusTable`].
     fn from_code(code: i64) -> Self;
 }
 
-/// Converts one of the loader's codes to its value in the status type `S`. A type of one or two bytes
-/// has the codes just below its largest signed value, which headers use to force the enum's size.
+/// Converts a code that the loader adds, such as `SYMBOL_NOT_FOUND`, to its value in the status
+/// type `S`. A type of one or two bytes has the codes just below its largest signed value, which
+/// headers use to force the enum's size.
 #[inline]
 pub(crate) const fn narrowed<S>(code: u32) -> u32 {
     match size_of::<S>() {
@@ -33,7 +36,7 @@ pub(crate) const fn narrowed<S>(code: u32) -> u32 {
     }
 }
 
-/// Converts a value in the tables to its value in the status type `S`.
+/// Converts a value in a [`StatusTable`] to its value in the status type `S`.
 #[inline]
 pub(crate) fn from_table_value<S>(value: i64) -> i64 {
     match loader_code(value) {
@@ -42,7 +45,7 @@ pub(crate) fn from_table_value<S>(value: i64) -> i64 {
     }
 }
 
-/// Converts a status to its value in the tables. This undoes [`narrowed`].
+/// Converts a status to its value in a [`StatusTable`]. This undoes [`narrowed`].
 #[inline]
 pub(crate) fn widened<I: Into<i128>>(number: I) -> i64 {
     let (number, first) = (number.into() as i64, narrowed::<I>(LIBRARY_NOT_LOADED) as i64);
@@ -62,7 +65,8 @@ fn find_in(codes: &'static [Code], value: i64) -> Option<&'static Code> {
 }
 
 impl StatusTable {
-    /// Compares titles, because each major release has its own `Library`.
+    /// Whether the table is that of `library`. Titles are compared, because each major release has
+    /// its own `Library`.
     pub(super) fn belongs_to(&self, library: &Library) -> bool {
         self.library.spec.title == library.spec.title
     }

@@ -22,7 +22,7 @@ pub struct Symbol {
     symbol: &'static str,
     /// The first release that is known to export the symbol.
     since: &'static str,
-    /// The rules for older libraries come first.
+    /// The rules for older library versions come first.
     pub(super) rules: &'static [Rule],
 }
 
@@ -42,7 +42,7 @@ impl Symbol {
         self
     }
 
-    /// The function's name, as a C programmer writes it.
+    /// The function's name in C source code, such as `cuCtxCreate`.
     pub const fn name(&self) -> &'static str {
         self.name
     }
@@ -59,8 +59,8 @@ impl Symbol {
         self.resolve().is_ok()
     }
 
-    /// Returns the function as `F`, which must be its `unsafe extern "C" fn` type. The error is one
-    /// of the loader's codes.
+    /// Returns the function as `F`, which must be its `unsafe extern "C" fn` type. The error is a
+    /// status code that the loader adds, such as `SYMBOL_NOT_FOUND`.
     #[inline]
     pub(crate) fn get<F: Copy>(&'static self) -> Result<F, u32> {
         union Cast<F: Copy> {
@@ -82,7 +82,8 @@ impl Symbol {
         let Some(loaded) = self.library.get() else { return Err(LIBRARY_NOT_LOADED) };
         let address = match builds::detect(self.rules, loaded) {
             None => self.look_up(loaded)?,
-            // The replacement is safe in every build, but is not cached while the build is unknown.
+            // The library cannot report its build number yet. The replacement symbol is safe in
+            // every build, but no address is cached until the number is known.
             Some(KnownBadBuild { build: None, replacement }) => {
                 return if replacement.is_null() { self.look_up(loaded) } else { Ok(replacement) };
             }
@@ -111,7 +112,8 @@ impl Symbol {
         })
     }
 
-    /// Tries the newest symbol first, because a library of unknown release exports older ones too.
+    /// Tries the newest symbol first, because a library of unknown release exports the older
+    /// symbols too.
     fn fallback(&self, loaded: &Loaded) -> Option<*mut c_void> {
         for rule in self.rules.iter().rev() {
             if let Effect::Instead { symbol, .. } = rule.effect

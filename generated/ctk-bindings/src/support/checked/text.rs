@@ -10,7 +10,7 @@ use std::ptr;
 use super::lists::too_large;
 use crate::{Error, Symbol};
 
-/// Lists longer than this are built on the heap.
+/// Arrays of more strings than this are built on the heap.
 const ON_STACK: usize = 256;
 
 #[inline]
@@ -19,7 +19,8 @@ pub(crate) fn optional_str(text: Option<&CStr>) -> *mut c_char {
 }
 
 /// Appends a NUL to a copy of the bytes if they contain none, so that a library that reads up to a
-/// NUL stays in bounds. A binary image has a NUL in its header, and so is not copied.
+/// NUL stays in bounds. A binary kernel image, such as a cubin, has a NUL in its header, and so is
+/// not copied.
 pub(crate) fn terminated(bytes: &[u8]) -> Cow<'_, [u8]> {
     if bytes.is_empty() || bytes.contains(&0) {
         return Cow::Borrowed(bytes);
@@ -61,8 +62,8 @@ pub(crate) fn buffer(size: usize) -> Vec<u8> {
     vec![0; size.saturating_add(1)]
 }
 
-/// A [`buffer`] of a size that a library reported. Unlike a list, it needs no size limit, because
-/// zeroed pages take no memory until the library writes to them.
+/// A [`buffer`] of a size that a library reported. Unlike the arrays in `lists.rs`, it needs no
+/// size limit, because zeroed memory pages take no memory until the library writes to them.
 pub(crate) fn sized_buffer(size: usize, function: &'static Symbol) -> Result<Vec<u8>, Error> {
     let size = size.saturating_add(1);
     let Ok(layout) = Layout::from_size_align(size, 1) else { return Err(too_large(function)) };
@@ -103,6 +104,6 @@ pub(crate) unsafe fn copy_text(text: *const c_char) -> String {
     if text.is_null() {
         return String::new();
     }
-    // SAFETY: the caller got it from a function that is documented to give a C string.
+    // SAFETY: the caller got `text` from a function that is documented to return a C string.
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }

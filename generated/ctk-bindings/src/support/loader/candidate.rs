@@ -24,7 +24,8 @@ impl Search<'_> {
         Continue(found_file)
     }
 
-    /// Continues with `true` if the file exists but cannot be used. The report then says why.
+    /// Continues with `true` if the file exists but cannot be used. The error message then says
+    /// why.
     pub(super) fn try_file(&mut self, path: &Path, origin: &str) -> Step<bool> {
         let reason = match path.metadata() {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
@@ -63,14 +64,14 @@ impl Search<'_> {
                 return Continue(());
             }
         };
-        // This is still needed if the system's loader found the file, and for dependencies that the
-        // library opens only later.
+        // `try_file` has already loaded the dependencies, but not for a file that the system's
+        // loader found. Some dependencies are also opened by the library only later.
         self.load_dependencies(Some(&path));
         load_companions(spec, &path);
         let pieces = load_pieces(spec, &path);
         lock::register_hooks();
         cross_major::record_major(self.library, spec);
-        // This comes last, because other threads may call the library as soon as it is set.
+        // `loaded` is set last, because other threads may call the library as soon as it is set.
         let release = release.map_or(OnceLock::new(), OnceLock::from);
         let (version, build) = (OnceLock::new(), OnceLock::new());
         let _ =
@@ -109,7 +110,8 @@ impl Search<'_> {
     }
 }
 
-/// Companions next to `file` are preferred. If `file` is a link, the rest come from its target's folder.
+/// Preloads the files that the library opens by name, such as `nvrtc-builtins`. Those next to
+/// `file` are preferred. If `file` is a symbolic link, the rest come from its target's folder.
 fn load_companions(spec: &Spec, file: &Path) {
     let (true, Some(folder)) = (file.is_absolute(), file.parent()) else { return };
     load_matching(folder, spec.companions, None);
@@ -129,13 +131,15 @@ fn load_matching(folder: &Path, patterns: &[&str], unless_in: Option<&Path>) {
             {
                 continue;
             }
-            // An error is ignored, because the library reports a missing companion when it needs it.
+            // An error is ignored, because the library reports a missing file when it needs that
+            // file.
             std::mem::forget(Handle::open(file));
         }
     }
 }
 
-/// Opens each piece next to the main file or, if that is a link, next to its target.
+/// Opens the other files of a library that is split into several, as NPP is. Each is next to
+/// `main_file` or, if that is a symbolic link, next to its target.
 fn load_pieces(spec: &Spec, main_file: &Path) -> Vec<Result<Handle, String>> {
     let mut pieces = Vec::new();
     for name in spec.pieces {

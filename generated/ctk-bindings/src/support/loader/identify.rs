@@ -47,12 +47,13 @@ pub(super) fn check_cuda_major(
     }
 }
 
-/// Fails if there is evidence that the library's own major version differs from that of its headers.
+/// Fails if there is evidence that the library's own major version differs from that of its
+/// headers.
 pub(super) fn check_own_major(spec: &Spec, handle: &Handle, path: &Path) -> Result<(), String> {
     let Some((wanted, prefixes)) = spec.own_major else { return Ok(()) };
     let from_name = || Some(split_number(after_prefix(&path.canonicalize().ok()?, prefixes)?)?.0);
     let from_library = || Some(spec.version_probe.as_ref()?.read(handle, path)?.major);
-    // The name is tried first, because cuDNN aborts if it is called without its sub-libraries.
+    // The file name is tried first, because cuDNN aborts if it is called without its sub-libraries.
     match from_name().or_else(from_library) {
         Some(found) if found != wanted => {
             let title = spec.title;

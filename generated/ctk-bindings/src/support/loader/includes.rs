@@ -63,7 +63,8 @@ pub(in crate::support) fn find_headers(
         let _ = write!(message, ", which belongs to CUDA {major}.{minor}");
     }
     let _ = write!(message, ". Tried:{}", headers.report);
-    // Errors borrow the message for the rest of the process. One that repeats is leaked only once.
+    // Errors borrow the message for the rest of the process. A message that repeats is leaked only
+    // once.
     let last = &mut lock.record(library).headers_error;
     if *last != message {
         *last = message.leak();
@@ -102,7 +103,7 @@ impl HeaderSearch<'_> {
         type Unpack = unsafe extern "C" fn(*const c_char, c_uint, *mut *const c_char) -> c_int;
         let Some(bundled) = &self.includes.bundled else { return };
         let address = self.loaded.handle.symbol(bundled.function);
-        // SAFETY: the manifest promises that the function has this signature.
+        // SAFETY: the manifest must name a function with this signature.
         let unpack = unsafe { transmute::<*mut c_void, Option<Unpack>>(address) };
         let (Some(unpack), true) = (unpack, self.lacks_any(bundled.files)) else { return };
         let variable = os::CACHE_VARIABLE;
@@ -152,7 +153,7 @@ impl HeaderSearch<'_> {
                 self.found.push(folder.clone());
             }
         }
-        // The report is only shown if no place had the required header.
+        // This note is shown only if no location had the required header.
         self.note(place, "not found");
     }
 

@@ -24,7 +24,7 @@ pub(super) fn site_of<'a>(spec: &Spec, root: &'a Path) -> Option<&'a Path> {
     strip_suffix(root, &relative_to_site(spec.wheel_folder?))
 }
 
-/// A wheel folder is relative to `nvidia/`. A leading `../` is resolved here, because `nvidia/` may
+/// `wheel_folder` is relative to `nvidia/`. A leading `../` is resolved here, because `nvidia/` may
 /// not exist.
 fn relative_to_site(wheel_folder: &str) -> String {
     match wheel_folder.strip_prefix("../") {

@@ -67,7 +67,7 @@ impl Library {
     pub(in crate::support) fn load_from(&'static self, path: &Path) -> Outcome<bool> {
         if self.loaded.get().is_none() {
             let mut lock = self.lock()?;
-            // Another thread may have loaded it while this thread waited for the lock.
+            // Another thread may have loaded the library while this thread waited for the lock.
             if self.loaded.get().is_none() {
                 lock.record(self).explicit_path = Some(path.to_path_buf());
                 return self.search(&mut lock).and(Ok(true));
@@ -116,7 +116,8 @@ impl Library {
     }
 }
 
-/// The first answer is cached, because a library may crash once `exit` has run its destructors.
+/// Reads a version with `probe`. The first result is cached, because a library may crash once
+/// `exit` has run its destructors.
 fn read_once(
     cache: &OnceLock<Version>,
     probe: &Option<VersionProbe>,

@@ -24,7 +24,8 @@ impl Search<'_> {
                 return self.explicit_path(&path, "set_path");
             }
         }
-        // The variable for the wanted major release comes first, and then the module's variables.
+        // The environment variable for the major release being searched comes first, and then the
+        // variables for the release module's major release.
         for &names in &[self.spec.variables.get(..1).unwrap_or(&[]), self.library.spec.variables] {
             for name in names {
                 if let Some(path) = self.variable(name) {
@@ -65,8 +66,8 @@ impl Search<'_> {
     /// dependency is not an error here: if the library imports it, loading the library will fail.
     ///
     /// `file` is the candidate that is about to be opened. Without a candidate, only dependencies
-    /// whose path is in a variable are loaded. The driver is not loaded if the system would pick the
-    /// same file, so that the program can still call `set_path` for it.
+    /// whose path is in an environment variable are loaded. The driver is not loaded if the system
+    /// would pick the same file, so that the program can still call `set_path` for it.
     pub(super) fn load_dependencies(&mut self, file: Option<&Path>) {
         for &dependency in self.spec.needs {
             let spec = &dependency.spec;
@@ -78,7 +79,8 @@ impl Search<'_> {
         }
     }
 
-    /// Searches only the dependency's own major release, and does not remember a failure.
+    /// Loads a library that the current library needs. Unlike a normal load, this never falls back
+    /// to another CUDA major release, and does not cache a failure.
     pub(super) fn load_dependency(
         &mut self,
         dependency: &'static Library,

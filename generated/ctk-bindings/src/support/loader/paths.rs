@@ -16,7 +16,7 @@ pub(super) fn variable(name: &str) -> Option<PathBuf> {
     }
 }
 
-/// The entries of a variable such as `PATH`, including the relative and empty ones.
+/// The folders in an environment variable such as `PATH`, including the relative and empty ones.
 pub(super) fn path_list(name: &str) -> Vec<PathBuf> {
     let mut entries = Vec::new();
     if let Some(value) = variable(name) {
@@ -47,7 +47,8 @@ pub(super) fn strip_suffix<'a>(mut path: &'a Path, suffix: &str) -> Option<&'a P
     Some(path)
 }
 
-/// The entries of `folder` whose names match a pattern with at most one `*`, highest version first.
+/// The files and folders in `folder` whose names match a pattern with at most one `*`, highest
+/// version first.
 pub(super) fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let Ok(mut entries) = folder.read_dir() else { return found };

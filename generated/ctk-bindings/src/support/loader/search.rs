@@ -10,7 +10,7 @@ use crate::support::library::{Library, Loaded, Spec};
 use crate::support::lock::LoaderLock;
 use crate::support::os;
 
-/// A step breaks with the library once it is loaded, so `?` ends the search there.
+/// A search step returns `Break` once the library is loaded, so `?` ends the search there.
 pub(super) type Step<T = ()> = ControlFlow<&'static Loaded, T>;
 
 pub(super) struct Search<'a> {
@@ -33,7 +33,7 @@ pub(super) struct Search<'a> {
     pub missing_dependency: Option<&'static Library>,
     /// The text that follows "cannot load NAME" in the error.
     pub report: String,
-    /// The offset in the report at which the current major release's section starts.
+    /// The offset in `report` at which the current major release's section starts.
     section_start: usize,
 }
 
@@ -54,14 +54,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Makes the next run look for `wanted`, which is the library of the given major release.
+    /// Makes the next call of `run` look for `wanted`, which is the library of the given major
+    /// release.
     pub(super) fn switch_to(&mut self, wanted: &'static Library, major: u16) {
         (self.wanted, self.spec, self.files) = (wanted, &wanted.spec, wanted.spec.files);
         self.report.push_str(&format!("\n for CUDA {major}:"));
         self.section_start = self.report.len();
     }
 
-    /// Reads an environment variable, and notes in the report if it has no usable value.
+    /// Reads an environment variable, and notes in the error message if it has no usable value.
     pub(super) fn variable(&mut self, name: &str) -> Option<PathBuf> {
         let value = super::paths::variable(name);
         if value.is_none() {
@@ -72,12 +73,12 @@ impl<'a> Search<'a> {
         value
     }
 
-    /// Notes in the report why a file or folder was not used.
+    /// Notes in the error message why a file or folder was not used.
     pub(super) fn note_path(&mut self, path: &Path, origin: &str, reason: &str) {
         self.note(format_args!("{} ({origin}): {reason}", path.display()));
     }
 
-    /// Adds a line to the report, unless the current section already has it.
+    /// Adds a line to the error message, unless the current major release's section already has it.
     pub(super) fn note(&mut self, text: fmt::Arguments<'_>) {
         let line = format!("\n  {text}");
         if !self.report[self.section_start..].contains(&line) {

@@ -2,7 +2,7 @@
 
 //! The steps of a search, each of which looks in one kind of place.
 //!
-//! An `origin` says where a path came from, such as `CUDA_HOME`, and appears in the report.
+//! An `origin` says where a path came from, such as `CUDA_HOME`, and appears in the error message.
 
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ impl Search<'_> {
         if let Some((other, file)) = self.needed_by {
             self.toolkit_of(other, file, follow_links)?;
         }
-        // The list can grow during the loop, when a candidate's dependencies are loaded.
+        // The list of records can grow during the loop, when a candidate's dependencies are loaded.
         let mut index = 0;
         while let Some(record) = self.lock.records().get(index) {
             if let Some(other) = record.library.loaded.get()
@@ -94,7 +94,8 @@ impl Search<'_> {
         }
     }
 
-    /// Searches the installations of this library alone, such as `CUDNN_PATH`.
+    /// Searches the separate installations of this library, named by variables such as
+    /// `CUDNN_PATH`.
     pub(super) fn homes(&mut self) -> Step {
         for name in self.spec.homes {
             if let Some(home) = self.variable(name) {
@@ -105,7 +106,8 @@ impl Search<'_> {
         Continue(())
     }
 
-    /// nvcc is not run. Its toolkit is the parent of the `bin` folder that contains it.
+    /// Searches the toolkit of each `nvcc` on `PATH`, which is the parent of its `bin` folder. nvcc
+    /// is not run.
     pub(super) fn toolkits_of_nvcc(&mut self) -> Step {
         let name = if cfg!(windows) { "nvcc.exe" } else { "nvcc" };
         let mut found_nvcc = false;
@@ -147,7 +149,7 @@ impl Search<'_> {
         self.folders_under(folder, &[folder.to_path_buf()], origin)
     }
 
-    /// If none of the folders has the library, the report gets a single line, for `root`.
+    /// If none of the folders has the library, the error message gets a single line, for `root`.
     fn folders_under(&mut self, root: &Path, folders: &[PathBuf], origin: &str) -> Step {
         if !root.is_absolute() {
             let reason = "not an absolute path; nothing loads from the current folder";

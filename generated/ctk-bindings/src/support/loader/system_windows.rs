@@ -14,7 +14,7 @@ pub(super) fn usual_toolkits(major: u16) -> Vec<PathBuf> {
     let programs = paths::variable("ProgramFiles").unwrap_or(PathBuf::from(r"C:\Program Files"));
     let folder = join(&programs, "NVIDIA GPU Computing Toolkit/CUDA");
     let roots = paths::matching(&folder, &format!("v{major}.*"));
-    // Without any toolkit, the report names the folder that should contain one.
+    // Without any toolkit, the error message names the folder that should contain one.
     if roots.is_empty() { vec![folder] } else { roots }
 }
 
@@ -26,7 +26,8 @@ pub(super) fn search(search: &mut Search<'_>) -> Step {
             Ok(handle) => search.accept(handle, origin)?,
             Err(reason) => {
                 search.note(format_args!("{origin}: {name}: {reason}"));
-                // Windows gives the same error for a missing DLL and for a missing import of it.
+                // Windows gives the same error for a missing DLL and for a DLL whose import is
+                // missing.
                 let Some(windows) = paths::variable("SystemRoot") else { continue };
                 let file = join(&join(&windows, "System32"), name);
                 if file.is_file() {

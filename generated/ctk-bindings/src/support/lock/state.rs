@@ -9,11 +9,12 @@ use std::time::Duration;
 
 /// The id of the process that took the lock, or 0 while the lock is free.
 static OWNER: AtomicU32 = AtomicU32::new(0);
-/// The id of the process in which a hook is waiting for the lock, or 0. Searches let it go first.
+/// The id of the process in which a `fork` or `exit` hook is waiting for the lock, or 0. Library
+/// searches let the hook go first.
 pub(super) static WAITING_HOOK: AtomicU32 = AtomicU32::new(0);
 pub(super) static HAS_HOOKS: AtomicBool = AtomicBool::new(false);
 pub(super) static IS_EXITING: AtomicBool = AtomicBool::new(false);
-/// The number of calls of safe functions that are in progress, which `exit` waits for.
+/// The number of calls of safe `checked` wrappers that are in progress, which `exit` waits for.
 pub(crate) static SAFE_CALLS: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
@@ -71,7 +72,8 @@ pub(crate) fn is_exiting() -> bool {
     IS_EXITING.load(SeqCst)
 }
 
-/// The exiting thread cannot race with the destructors, and its exit handlers may need a library.
+/// Whether another thread has begun `exit`. The exiting thread itself is not refused: it cannot
+/// race with the destructors, and its exit handlers may need a library.
 pub(crate) fn another_thread_exits() -> bool {
     is_exiting() && !THIS_THREAD_EXITS.get()
 }

@@ -7,7 +7,8 @@ macro_rules! impl_handle {
     ($name:ident) => {
         impl_newtype!($name);
 
-        // SAFETY: a handle only identifies an object in the library, and this crate never dereferences it.
+        // SAFETY: a handle only identifies an object in the library, and this crate never
+        // dereferences it.
         unsafe impl Send for $name {}
         unsafe impl Sync for $name {}
 

@@ -25,8 +25,8 @@ macro_rules! impl_copy {
     };
 }
 
-/// The usual traits of enums and handles. `PartialEq` is derived instead, because that is what allows
-/// a constant to be used as a pattern.
+/// The usual traits of enums and handles. `PartialEq` is derived instead, because only a derived
+/// `PartialEq` allows a constant to be used as a pattern.
 macro_rules! impl_newtype {
     ($name:ident) => {
         impl_newtype!($name = Default::default());
@@ -51,7 +51,7 @@ macro_rules! impl_newtype {
     };
 }
 
-/// Lists on a module's rustdoc page the items that it inherits unchanged from these releases.
+/// Adds to a release module's rustdoc the items that it inherits unchanged from the given releases.
 #[cfg(doc)]
 macro_rules! inherited {
     ($file:literal $($release:ident)+) => {

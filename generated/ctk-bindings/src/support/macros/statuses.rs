@@ -2,7 +2,7 @@
 
 //! The constants, methods and traits that a status type has in addition to those of an enum.
 
-/// `CODES` is the table in the module's `status.rs`.
+/// `CODES` is the table of status codes in the generated `status.rs`.
 macro_rules! impl_status {
     ($name:ident $values:tt) => {
         impl_status!($name $values "`Ok` for success, and `Err` for any other value." 1);
@@ -16,10 +16,12 @@ macro_rules! impl_status {
             pub const LIBRARY_NOT_LOADED: Self = Self(support::narrowed::<Self>(support::LIBRARY_NOT_LOADED) as _);
             /// Added by this crate: the installed library lacks the function.
             pub const SYMBOL_NOT_FOUND: Self = Self(support::narrowed::<Self>(support::SYMBOL_NOT_FOUND) as _);
-            /// Added by this crate: the installed library expects another struct or id in this call.
+            /// Added by this crate: the installed library expects other arguments, struct sizes or
+            /// id numbers in this call.
             pub const LAYOUT_MISMATCH: Self = Self(support::narrowed::<Self>(support::LAYOUT_MISMATCH) as _);
 
-            // This cannot be a constant, because in Rust 1.88 a constant must not refer to `LIBRARY`.
+            // This cannot be a constant, because in Rust 1.88 a constant must not refer to
+            // `LIBRARY`.
             #[inline]
             pub(crate) fn table() -> &'static support::StatusTable {
                 &CODES
@@ -102,8 +104,8 @@ macro_rules! impl_status {
     };
 }
 
-/// For a status type whose errors are negative and whose warnings are positive. The loader's codes
-/// are positive too, but count as errors.
+/// For a status type whose errors are negative and whose warnings are positive. The codes that the
+/// loader adds are positive too, but count as errors.
 macro_rules! impl_status_with_warnings {
     ($name:ident $values:tt) => {
         impl_status!(

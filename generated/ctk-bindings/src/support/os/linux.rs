@@ -132,14 +132,16 @@ impl Handle {
 
     pub(crate) fn path(&self) -> PathBuf {
         let mut map: *const LinkMap = std::ptr::null();
-        // SAFETY: this request writes a pointer to a map that lives as long as the library.
+        // SAFETY: `RTLD_DI_LINKMAP` writes a pointer to a link map that lives as long as the
+        // library.
         let (path, address) = unsafe {
             if dlinfo(self.0, RTLD_DI_LINKMAP, (&raw mut map).cast()) != 0 {
                 return PathBuf::new();
             }
             (path_from_c((*map).name), (*map).dynamic_section)
         };
-        // Other code may have opened the library by a relative path, and then changed folders.
+        // Other code may have opened the library by a relative path, and then changed the current
+        // folder.
         if path.is_absolute() { path } else { file_mapped_at(address).unwrap_or(path) }
     }
 }
