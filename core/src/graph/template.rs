@@ -1,6 +1,7 @@
 //! Begins and ends the driver's capture of a stream, which gives a graph to instantiate.
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use crate::stream::{Capture, CapturedUse};
@@ -42,22 +43,49 @@ struct Launch {
     required_cluster: [Option<i32>; 3],
 }
 
-/// A capture that is under way. Dropping it ends the capture and discards the work.
-struct Guard<'a> {
-    stream: &'a Stream,
-    /// `None` once the capture has ended.
-    capture: Option<Arc<Capture>>,
-}
-
 /// Captures what `work` queues on the stream from `thread`, or with `None` from any thread.
 pub(super) fn capture<T, E: From<Error>>(
     stream: &Stream,
     thread: Option<u64>,
     work: impl FnOnce() -> Result<T, E>,
 ) -> Result<(Template, T), E> {
-    let mut guard = Guard::begin(stream, thread)?;
-    let output = work()?;
-    Ok((guard.end()?, output))
+    let capture = begin(stream, thread)?;
+    // The capture ends even if `work` fails or panics.
+    let output = catch_unwind(AssertUnwindSafe(work));
+    let template = end(stream, &capture);
+    let output = output.unwrap_or_else(|payload| resume_unwind(payload))?;
+    Ok((template?, output))
+}
+
+fn begin(stream: &Stream, thread: Option<u64>) -> Result<Arc<Capture>> {
+    let device = stream.device();
+    let _current = device.enter()?;
+    device.0.synchronizing.close();
+    let capture = Capture::start();
+    // The stricter modes forbid allocating and freeing meanwhile, which a drop cannot avoid.
+    let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+    // SAFETY: the capture has taken the stream over, so no other call uses its handle.
+    let begin = |_: &_| Ok(unsafe { cuStreamBeginCapture(stream.raw(), mode) }?);
+    if let Err(error) = capture.add(stream, thread, begin) {
+        capture.finish();
+        device.0.synchronizing.open();
+        return Err(error);
+    }
+    Ok(capture)
+}
+
+fn end(stream: &Stream, capture: &Arc<Capture>) -> Result<Template> {
+    let device = stream.device().clone();
+    let current = device.enter()?;
+    let joined = capture.close();
+    // SAFETY: no captured call is left, and the stream is still ours. Even if this fails, the driver
+    // stops capturing every stream that took part.
+    let ended = unsafe { cuStreamEndCapture(stream.raw()) }.map_err(Error::from);
+    device.0.synchronizing.open();
+    drop(current);
+    let memory = capture.finish();
+    let template = Template { device, raw: ended?, memory };
+    joined.and(Ok(template))
 }
 
 impl Template {
@@ -101,49 +129,6 @@ impl Launch {
                 cluster: [size.x, size.y, size.z],
                 required_cluster: required.map(|side| cuFuncGetAttribute(side, function?).ok()),
             }))
-        }
-    }
-}
-
-impl<'a> Guard<'a> {
-    fn begin(stream: &'a Stream, thread: Option<u64>) -> Result<Self> {
-        let device = stream.device();
-        let _current = device.enter()?;
-        device.0.synchronizing.close();
-        let capture = Capture::start();
-        // The stricter modes forbid allocating and freeing meanwhile, which a drop cannot avoid.
-        let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
-        // SAFETY: the capture has taken the stream over, so no other call uses its handle.
-        let begin = |_: &_| Ok(unsafe { cuStreamBeginCapture(stream.raw(), mode) }?);
-        if let Err(error) = capture.add(stream, thread, begin) {
-            capture.finish();
-            device.0.synchronizing.open();
-            return Err(error);
-        }
-        Ok(Self { stream, capture: Some(capture) })
-    }
-
-    fn end(&mut self) -> Result<Template> {
-        let device = self.stream.device().clone();
-        let current = device.enter()?;
-        let capture =
-            self.capture.take().ok_or_else(|| Error::invalid("no capture is under way"))?;
-        let joined = capture.close();
-        // SAFETY: no captured call is left, and the stream is still ours. Even if this fails, the driver
-        // stops capturing every stream that took part.
-        let ended = unsafe { cuStreamEndCapture(self.stream.raw()) }.map_err(Error::from);
-        device.0.synchronizing.open();
-        drop(current);
-        let memory = capture.finish();
-        let template = Template { device, raw: ended?, memory };
-        joined.and(Ok(template))
-    }
-}
-
-impl Drop for Guard<'_> {
-    fn drop(&mut self) {
-        if self.capture.is_some() {
-            let _ = self.end();
         }
     }
 }

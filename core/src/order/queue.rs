@@ -106,9 +106,9 @@ impl Queue {
         self.advance_with(|_| ())
     }
 
-    /// Calls `action` under the lock, with the last position.
-    pub(crate) fn locked<T>(&self, action: impl FnOnce(u64) -> T) -> T {
-        action(lock(&self.state).queued)
+    /// The last position that was given out.
+    pub(crate) fn last(&self) -> u64 {
+        lock(&self.state).queued
     }
 
     pub(crate) fn note_loan(&self) {

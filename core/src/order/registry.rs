@@ -25,10 +25,9 @@ impl Registry {
 
     /// The end of every stream's work so far.
     pub(crate) fn ends(&self) -> Vec<Point> {
-        let end = |queue: &Arc<Queue>| Point {
-            queue: queue.clone(),
-            position: queue.locked(|last| last),
-        };
-        lock(&self.0).iter().map(|(queue, _)| end(queue)).collect()
+        let all = lock(&self.0);
+        all.iter()
+            .map(|(queue, _)| Point { queue: queue.clone(), position: queue.last() })
+            .collect()
     }
 }

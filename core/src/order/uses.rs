@@ -191,13 +191,14 @@ impl Uses {
     fn settle(&self) -> MutexGuard<'_, State> {
         let mut state = lock(&self.state);
         if let Some(queue) = state.fast.take() {
-            let [wrote, used] = queue.locked(|_| {
+            let [wrote, used] = {
+                let _queue_lock = lock(&queue.state);
                 let positions = [self.wrote.load(Relaxed), self.used.load(Relaxed)];
-                [&self.fast, &self.wrote, &self.used]
-                    .iter()
-                    .for_each(|number| number.store(0, Release));
+                for number in [&self.fast, &self.wrote, &self.used] {
+                    number.store(0, Release);
+                }
                 positions
-            });
+            };
             if !queue.has_done(used) {
                 let mark = state.mark(&queue);
                 mark.note(wrote, Access::Write);

@@ -35,7 +35,7 @@ impl Stream {
     #[doc(alias = "cuStreamQuery", alias = "cudaStreamQuery")]
     pub fn is_done(&self) -> Result<bool> {
         let work = self.live_work("asking whether the stream is done")?;
-        let last = work.queue().locked(|last| last);
+        let last = work.queue().last();
         // SAFETY: `work` gives us the handle.
         let is_done = unsafe { cuStreamQuery(work.raw()) }?;
         if is_done {
@@ -185,13 +185,13 @@ impl Work<'_> {
 
     /// Records an event, so that a later wait for the work so far includes no later work.
     pub(crate) fn mark(&self) {
-        self.queue().mark(self.queue().locked(|last| last));
+        self.queue().mark(self.queue().last());
     }
 
     /// Waits for all the stream's work. It must not be in a capture.
     fn finish(&self) -> Result<()> {
         self.device().free_spares(self.queue());
-        let last = self.queue().locked(|last| last);
+        let last = self.queue().last();
         // SAFETY: `self` gives us the handle.
         unsafe { cuStreamSynchronize(self.raw()) }?;
         self.queue().note_done(last);
