@@ -5,7 +5,7 @@
 //! of their own.
 
 use clang::source::{SourceLocation, SourceRange};
-use clang::{Entity, EntityKind, TranslationUnit};
+use clang::{Entity, EntityKind, EntityVisitResult, TranslationUnit};
 
 pub const ADVICE: &str = "this libclang mistakes that name for the member of an anonymous struct or \
     union, though the header is valid C; install libclang 22 or later, or rename the member";
@@ -43,4 +43,19 @@ pub fn lacks_a_type(parameter: Entity) -> bool {
     is_int
         && parameter.get_range().map(|range| range.get_start()) == parameter.get_location()
         && parameter.get_name().is_some()
+}
+
+/// Detects the same bug in `char x[sizeof(T)]`, where libclang 19 silently takes the member's size.
+/// In C, an expression can name a member only after `.` or `->`.
+pub fn names_a_member(record: Entity) -> bool {
+    use EntityKind::*;
+    record.visit_children(|child, _| {
+        let named = (child.get_kind() == DeclRefExpr).then(|| child.get_reference()).flatten();
+        match named.map(|it| it.get_kind()) {
+            None | Some(EnumConstantDecl | VarDecl | ParmDecl | FunctionDecl) => {
+                EntityVisitResult::Recurse
+            }
+            Some(_) => EntityVisitResult::Break,
+        }
+    })
 }

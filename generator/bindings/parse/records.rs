@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use clang::{Entity, EntityKind, PrintingPolicyFlag};
 
 use super::by_value::PassingDetails;
-use super::names;
 use super::reader::HeaderReader;
 use super::types::TypeSite;
 use super::unit::BYTE_ORDER;
+use super::{hidden_names, names};
 use crate::clang::skip::{OrSkip, or_skip, skip};
 use crate::model::{Bits, Field, Item, Os, Record, RecordKind};
 
@@ -40,6 +40,12 @@ impl<'tu> HeaderReader<'_, 'tu> {
         let declared = or_skip(ty.get_fields())?;
         if declared.len() > MAX_FIELDS {
             return skip(format!("it has more than {MAX_FIELDS} fields"));
+        }
+        let is_nested = entity.get_lexical_parent().is_some_and(|it| it.is_declaration());
+        if (is_nested || declared.iter().any(|it| written_name(it).is_none()))
+            && hidden_names::names_a_member(entity)
+        {
+            return skip("this libclang mistakes a name in it for a member; install libclang 22");
         }
         let is_ms_struct_on_linux =
             attributes.contains("ms_struct") && self.job.target.os() == Os::Linux;

@@ -38,7 +38,10 @@ fn a_member_of_an_anonymous_union_does_not_pass_for_a_typedef() {
     };
     for member in ["T x;", "char x[sizeof(T)];", "char x[N];", "T (*x)(void);", "void (*x)(T);"] {
         match generate(header(member)) {
-            Ok(demo) => assert!(matches!(item(&demo, "S"), Item::Record(it) if it.size >= 9)),
+            Ok(demo) => match item(&demo, "S") {
+                Item::Skipped { reason } => assert!(reason.contains("libclang 22"), "{reason}"),
+                other => assert!(matches!(other, Item::Record(it) if it.size >= 9), "{member}"),
+            },
             Err(error) => assert!(error.to_string().contains("libclang 22"), "{member}: {error}"),
         }
     }
