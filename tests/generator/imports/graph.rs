@@ -63,7 +63,11 @@ fn home(
     if let Some(import) = imports().find(|import| import.last() == Some(first)) {
         return home(modules, at, &[import, rest].concat());
     }
-    let globs = module.exports.iter().filter(|export| export.last().unwrap() == "*");
+    let is_ours = |name: &String| {
+        ["crate", "super", "self"].contains(&name.as_str())
+            || modules.contains_key(&[&at[..], std::slice::from_ref(name)].concat())
+    };
+    let globs = module.exports.iter().filter(|it| it.last().unwrap() == "*" && is_ours(&it[0]));
     globs.filter_map(|glob| home(modules, at.clone(), glob)).find(defines)
 }
 

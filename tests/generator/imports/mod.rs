@@ -59,7 +59,11 @@ fn forbidden(graph: &Graph) -> BTreeSet<String> {
 }
 
 fn graph_of(folder: &str) -> Graph {
-    let sources = tree(&root().join(folder));
+    // A generated crate has `support` as a module, so its paths start with `crate::support`.
+    let module = Path::new(if folder == "support" { folder } else { "" });
+    let sources =
+        tree(&root().join(folder)).into_iter().map(|(path, text)| (module.join(path), text));
+    let sources = Vec::from_iter(sources);
     graph::of(sources.iter().map(|(path, text)| (path.as_path(), text.as_str())))
 }
 
