@@ -119,7 +119,7 @@ fn program(target: Target) -> String {
         Os::Linux if target == host() => return "gcc".into(),
         Os::Linux => vec![target.triple().replace("-unknown", "") + "-gcc"],
         Os::Windows => {
-            let versioned = (15..40).rev().map(|version| format!("clang-{version}"));
+            let versioned = (17..40).rev().map(|version| format!("clang-{version}"));
             versioned.chain(["clang".into()]).collect()
         }
     };
