@@ -33,9 +33,9 @@ pub fn mismatches(mut check: AbiCheck<'_>, has_stable_abi: bool) -> Vec<Mismatch
                     !check.signatures_match(&own.signature, &other.signature)
                 }
                 Some(other) => !check.layouts_match(&own.signature, &other.signature),
-                // A new major release may reuse a symbol that has no `_v2`-style suffix. The
-                // previous major release does not declare that symbol, but still exports it with an
-                // even older signature.
+                // CUDA 13 may give a function the plain symbol that it had in CUDA 11, where CUDA 12
+                // declares only `_v2`. A CUDA 12 library still exports the plain symbol, with CUDA 11's
+                // signature.
                 None => !has_stable_abi && callee_is_older && same_name.is_some(),
             };
             let is_linked = exporter.is_some_and(|other| other.wraps.is_none());

@@ -91,7 +91,8 @@ fn replace(staged: &Path, path: &Path) -> io::Result<()> {
         (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
             fs::create_dir_all(parent)?;
         }
-        // The folder has no files left: the plan either deleted them or reported an error.
+        // A folder is in the way. It has no files: ours were deleted above, and a file of the user's
+        // would have stopped the run before anything was written.
         (Err(error), _) if error.kind() == ErrorKind::IsADirectory => remove(path)?,
         (outcome, _) => return outcome,
     }

@@ -27,7 +27,7 @@ impl TextByPattern {
         })
     }
 
-    /// The text for a function. If several patterns match, the one with the most literal characters
+    /// The documentation text that a function gets. If several patterns match, the one with the most literal characters
     /// wins.
     pub fn of(&self, function: &str) -> Option<&str> {
         let literal_length = |pattern: &WildMatch| {

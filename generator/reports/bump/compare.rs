@@ -123,8 +123,8 @@ pub fn features(old: &Table, new: &Table) -> SurfaceChanges {
     }
 }
 
-/// The features that `left` has and `right` lacks. If there are none, the features that another
-/// feature enables in `left` but not in `right`.
+/// Lists the features that `left` has and `right` lacks. If both have the same features, it lists
+/// each case in which feature A enables feature B in `left`, but not in `right`.
 fn missing_features(left: &Table, right: &Table) -> Vec<String> {
     let no_features = Table::new();
     let [left, right] = [left, right].map(|manifest| {

@@ -137,7 +137,7 @@ fn a_bad_entry_is_an_error_that_names_the_file_the_function_and_the_fault() {
         (pair, "p = 'out[x]'", "unknown role"),
         (pair, "p = 'slice(n'", "unknown role"),
         (pair, "p = 3", "`p` must be text"),
-        (pair, "p = 'out', constant = true", "take only integers that are `out`"),
+        (pair, "p = 'out', constant = true", "must be an integer with the role `out`"),
         (pair, "p = 'raw', q = 'raw'", "unknown parameter `q`"),
         (pair, "p = 'slice(m)'", "unknown parameter `m`"),
         (pair, "p = 'slice(p)'", "`p` is the count"),

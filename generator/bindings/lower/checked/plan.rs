@@ -66,7 +66,8 @@ impl<'a> CheckedPlanner<'a> {
         ensure!(
             !self.entry.constant
                 || matches!(call, CallKind::Status) && params.iter().all(is_number),
-            "a `constant` function must return a status, and take only integers that are `out`"
+            "a function with `constant = true` must return a status, and each of its parameters must \
+             be an integer with the role `out`"
         );
         let id_checks = self.id_checks(&params);
         Ok(CheckedFunction {
@@ -148,7 +149,9 @@ impl<'a> CheckedPlanner<'a> {
             (_, true) => {
                 bail!("this role needs a count that is passed by value; for a pointer, use `vec`")
             }
-            (_, false) => bail!("the count of a `vec` must be a pointer"),
+            (_, false) => bail!(
+                "the role `vec` needs a count parameter that is a pointer, for the library to write"
+            ),
         })
     }
 

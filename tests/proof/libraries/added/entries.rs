@@ -128,7 +128,9 @@ fn an_installation_gives_its_files_and_keeps_the_users_annotations() {
     sandbox.write("site/nvidia/spark/lib/libcut.so", &whole[..whole.len() / 2]);
     sandbox.write("project/annotations/spark.toml", "format = 1 # mine\n");
     let said = sandbox.ok("add-library spark --folder ../site/nvidia/spark");
-    said.prints("Kept annotations/spark.toml").prints("sparkStatus").prints("CTK_SPARK_PATH");
+    said.prints("Kept the existing annotations/spark.toml")
+        .prints("sparkStatus")
+        .prints("CTK_SPARK_PATH");
     assert_eq!(sandbox.read("project/annotations/spark.toml"), "format = 1 # mine\n");
     let entry = [r#"folder = "../site/nvidia/spark/include""#, r#"{ 2 = ["libspark.so.1"] }"#];
     assert_has(&sandbox.read(MANIFEST), &entry);

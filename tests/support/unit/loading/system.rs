@@ -121,9 +121,12 @@ fn the_error_says_why_the_system_loader_was_not_asked() {
         with_empty_entry(folder, child);
     };
     alone(prepare, |_| {
-        let local = ["not asked", "./liblocal.so from the current folder", "LD_LIBRARY_PATH"];
+        let local = ["skipped for", "./liblocal.so from the current folder", "LD_LIBRARY_PATH"];
         assert_has(library(LOCAL).load().unwrap_err(), &local);
-        assert_has(library(SHORT).load().unwrap_err(), &["not asked", "libshort.so is truncated"]);
+        assert_has(
+            library(SHORT).load().unwrap_err(),
+            &["skipped for", "libshort.so is truncated"],
+        );
     });
 }
 
