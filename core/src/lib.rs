@@ -20,6 +20,7 @@ mod device;
 mod error;
 mod graph;
 mod kernel;
+pub mod launchers;
 mod log;
 mod memory;
 mod order;

@@ -19,7 +19,8 @@ use stubs::{STUBS, StubFolder};
 ///
 /// It takes NVRTC 13 or 12, whichever the driver can run, and builds a cubin, so NVRTC may be of a later
 /// minor release than the driver. The source can include the toolkit's headers, such as `cuda_fp16.h`
-/// and CCCL, and those of standard C, such as `<stdint.h>` and `<cmath>`. A file of yours with
+/// and CCCL, and those of standard C, such as `<stdint.h>` and `<cmath>`, and `<type_traits>`,
+/// `<limits>` and `<utility>`, which need CCCL. A file of yours with
 /// such a name is found first, as it is by a C compiler.
 ///
 /// Results are kept on disk, by the source, each file that it may include, the options, the compiler
@@ -47,6 +48,7 @@ pub struct Compiler {
     options: Vec<String>,
     expressions: Vec<String>,
     cache: Option<PathBuf>,
+    has_architecture_features: bool,
 }
 
 impl Compiler {
@@ -60,6 +62,7 @@ impl Compiler {
             options: Vec::new(),
             expressions: Vec::new(),
             cache: cache::usual_folder(),
+            has_architecture_features: false,
         }
     }
 
@@ -102,6 +105,16 @@ impl Compiler {
         Self { cache: folder.map(Path::to_owned), ..self }
     }
 
+    /// Compiles for `sm_90a` in place of `sm_90`, and likewise for later GPUs.
+    pub(crate) fn with_architecture_features(self) -> Self {
+        Self { has_architecture_features: true, ..self }
+    }
+
+    /// Whether this is the name of the source, or of a header that was given as text.
+    pub(crate) fn has_file(&self, name: &str) -> bool {
+        self.name == name || self.headers.iter().any(|(header, _)| header == name)
+    }
+
     /// Compiles it, and loads the result.
     pub fn load(&self, device: &Device) -> Result<Module> {
         self.compile(device)?.load(device)
@@ -110,7 +123,7 @@ impl Compiler {
     /// Compiles it for this device, unless the cache has the result. If the source is wrong, the
     /// error's [`log`](Error::log) has the compiler's messages.
     pub fn compile(&self, device: &Device) -> Result<Image> {
-        let (nvrtc, architecture) = Nvrtc::for_device(device)?;
+        let (nvrtc, architecture) = Nvrtc::for_device(device, self.has_architecture_features)?;
         let job = self.job(nvrtc, architecture)?;
         let is_keyed = options::are_self_contained(&self.options);
         let folder = self.cache.as_deref().filter(|_| is_keyed);

@@ -23,7 +23,10 @@ pub(super) struct Nvrtc {
 
 impl Nvrtc {
     /// The newest that the driver can run and that knows the device, with the `-arch` to give it.
-    pub(super) fn for_device(device: &Device) -> Result<(&'static Self, String)> {
+    pub(super) fn for_device(
+        device: &Device,
+        with_features: bool,
+    ) -> Result<(&'static Self, String)> {
         let (driver, (major, minor)) = (cuDriverGetVersion()? / 1000, device.capability()?);
         let own = (major * 10 + minor) as i32;
         let mut reasons = String::new();
@@ -38,6 +41,9 @@ impl Nvrtc {
                 // After `allow_any_major`, either module may have the other's library.
                 Some(Ok(nvrtc)) if driver >= nvrtc.major => {
                     match nvrtc.architectures.iter().filter(|&&known| known <= own).max() {
+                        Some(&best) if best == own && own >= 90 && with_features => {
+                            return Ok((nvrtc, format!("sm_{own}a")));
+                        }
                         Some(&best) if best / 10 == own / 10 => {
                             return Ok((nvrtc, format!("sm_{best}")));
                         }

@@ -22,6 +22,8 @@ const SELF_CONTAINED_FOR_PTXAS: &str = "\
 pub(super) fn are_self_contained(options: &[String]) -> bool {
     let is_plain = |option: &String| match split(option) {
         _ if option.starts_with("-D") || option.starts_with("-U") => true,
+        // One of our stubs, whose text is in the cache's key.
+        ("pre-include", "ctk_implied.h") => true,
         ("Xptxas" | "ptxas-options", passed) => {
             let mut passed = passed.split([' ', ',']).filter(|option| !option.is_empty());
             passed.all(|option| is_in(SELF_CONTAINED_FOR_PTXAS, split(option).0))

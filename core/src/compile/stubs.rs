@@ -14,7 +14,8 @@ pub(super) const STUBS: &[(&str, &str)] = {
     headers!(
         "assert.h" "float.h" "limits.h" "math.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h"
         "stdlib.h" "string.h" "cassert" "cfloat" "climits" "cmath" "cstddef" "cstdint" "cstdio"
-        "cstdlib" "cstring"
+        "cstdlib" "cstring" "limits" "type_traits" "utility" "sys/types.h" "ctk_checks.h"
+        "ctk_implied.h"
     )
 };
 
@@ -41,6 +42,7 @@ impl StubFolder {
         fs::create_dir_all(parent)?;
         fs::create_dir(&path)?;
         let folder = Self(path);
+        fs::create_dir(folder.0.join("sys"))?;
         STUBS.iter().try_for_each(|(name, text)| fs::write(folder.0.join(name), text))?;
         Ok(folder)
     }

@@ -17,7 +17,7 @@ use crate::{DevicePtr, Error, Module, Result, Stream};
 pub struct Global<T> {
     module: Module,
     start: DevicePtr<T>,
-    len: usize,
+    pub(crate) len: usize,
 }
 
 impl Module {
