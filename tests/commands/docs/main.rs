@@ -90,11 +90,11 @@ fn queries_print_what_the_pages_show() {
 }
 
 #[test]
-#[ignore = "needs the network: downloads NVRTC, and builds the crates again"]
+#[ignore = "needs the network: downloads NVRTC and nvcc, and builds the crates again"]
 fn the_rust_compiles() {
     let dependencies = format!(
         "ctk-bindings = {{ path = {:?}, features = ['v13_3', 'cublas'] }}\n\
-         ctk-core = {{ path = {:?} }}\n\
+         ctk-core = {{ path = {:?}, features = ['half'] }}\n\
          cudarc = {{ version = '0.19.10', default-features = false, features = [\
          'std', 'driver', 'nvrtc', 'dynamic-loading', 'cuda-12000'] }}",
         committed_crate(),
@@ -102,11 +102,14 @@ fn the_rust_compiles() {
     );
     let package = Package::depending_on("docs", &dependencies);
     let folder = package.folder();
-    let sources = blocks("cuda");
-    assert!(sources.iter().all(|it| *it == sources[0]), "the pages have one kernel");
-    write(&folder.join("saxpy.cu"), &sources[0]);
-    for out in ["saxpy.rs", "saxpy_cudarc.rs --for cudarc --arch sm_80"] {
-        output(&mut codegen_in(folder, &format!("kernels saxpy.cu --ctk 13.3.0 --out {out}")));
+    // A source names its file in its first line, apart from the README's.
+    for source in blocks("cuda") {
+        let name = source.lines().next().unwrap().strip_prefix("// src/").unwrap_or("saxpy.cu");
+        write(&folder.join(name), &source);
+    }
+    for command in blocks("rust").concat().lines().filter_map(|it| it.split_once("// codegen ")) {
+        let command = command.1.replace("src/", "").replace('\'', "");
+        output(&mut codegen_in(folder, &format!("{command} --ctk 13.0.2")));
     }
     for (index, code) in blocks("rust").iter().enumerate() {
         let program = match code.contains("fn main(") {
