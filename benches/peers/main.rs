@@ -3,6 +3,7 @@
 //! `scripts/bench` installs the peers and runs this.
 
 mod building;
+mod kernels;
 mod measure;
 mod query;
 
@@ -13,7 +14,7 @@ use std::{env, fs};
 
 use ctk_codegen::model::Target;
 use ctk_testkit::stages::{PROJECT, committed_api, headers, select};
-use ctk_testkit::{candle, codegen_in, release};
+use ctk_testkit::{codegen_in, release};
 use measure::{Cost, in_turn, run};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -27,7 +28,7 @@ fn main() {
         ("all", all),
         ("scale", scale),
         ("query", query::all),
-        ("kernels", kernels),
+        ("kernels", kernels::all),
         ("build", building::all),
         ("first-run", first_run),
     ];
@@ -128,14 +129,6 @@ fn scale() {
         ten.seconds / one.seconds,
         ten.peak_mb / one.peak_mb
     );
-}
-
-fn kernels() {
-    for file in candle::sources() {
-        let arguments = format!("kernels {} --out k.rs --ctk 13.3.0", file.display());
-        let [cost] = in_turn(5, [&|| codegen(&arguments, &[])]);
-        println!("  {}: {cost}", file.file_name().unwrap().display());
-    }
 }
 
 /// From a clone to the end of the README's first command, against the first release. Nothing is

@@ -4,7 +4,8 @@
 //! ```text
 //! v1/headers/<the wheel's SHA-256>/include/   its headers
 //! v1/headers/<the wheel's SHA-256>/digest     the SHA-256 of their names and contents
-//! v1/compilers/<a digest of the wheel's name>/ `lib/`, for `kernels --arch`, and its `digest`
+//! v1/compilers/<a digest of the wheels' names>/ `lib/`, with NVRTC or nvcc, and its `digest`
+//! v1/compiled/<a digest of the input>.zip     what a compiler made of a user's kernels
 //! v1/seen.lock                                pins from earlier downloads, for runs with no lock
 //! v1/staging/                                 downloads in progress
 //! ```
@@ -68,17 +69,21 @@ impl Cache {
 
     /// The folder of the wheel's headers, or `None` if they are missing or damaged.
     pub fn headers(&self, sha256: &str) -> Option<PathBuf> {
-        verified(sha256, self.unverified_headers(sha256))
+        verified(sha256, self.unverified_headers(sha256), digest::sha256_of_file)
     }
 
-    /// The folder of the shared libraries stored under `key`, or `None` if they are missing or
-    /// damaged.
-    pub fn libraries(&self, key: &str) -> Option<PathBuf> {
-        verified(key, self.unverified_libraries(key))
+    /// The folder of the compiler stored under `key`, or `None` if it is missing or damaged.
+    pub fn compiler(&self, key: &str) -> Option<PathBuf> {
+        verified(key, self.unverified_compiler(key), digest::crc32_of_file)
     }
 
-    fn unverified_libraries(&self, key: &str) -> PathBuf {
+    fn unverified_compiler(&self, key: &str) -> PathBuf {
         self.path("compilers").join(key).join("lib")
+    }
+
+    /// The folder for the results of compiling. It may not exist yet.
+    pub fn compiled(&self) -> PathBuf {
+        self.path("compiled")
     }
 
     /// Whether the cache has a folder for the wheel, even a damaged one.
@@ -129,16 +134,18 @@ impl CacheWriter<'_> {
     /// Stores the headers of the wheel file, whose digest is `sha256`, and returns their folder.
     pub fn add(&self, file: &Path, sha256: &str) -> Result<PathBuf> {
         let include = self.cache.unverified_headers(sha256);
-        self.store(sha256, include, |draft| wheel::unpack_headers(file, draft))
+        self.store(sha256, include, digest::sha256_of_file, |draft| {
+            wheel::unpack_headers(file, draft)
+        })
     }
 
-    /// Stores the shared libraries that `fill` writes into a folder, and returns the stored folder.
-    pub fn add_libraries(
+    /// Stores the compiler that `fill` writes into a folder, and returns the stored folder.
+    pub fn add_compiler(
         &self,
         key: &str,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        self.store(key, self.cache.unverified_libraries(key), fill)
+        self.store(key, self.cache.unverified_compiler(key), digest::crc32_of_file, fill)
     }
 
     /// Creates the cache entry whose files belong in the folder `contents`, unless a valid one
@@ -147,9 +154,10 @@ impl CacheWriter<'_> {
         &self,
         key: &str,
         contents: PathBuf,
+        checksum: Checksum,
         fill: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        if let Some(contents) = verified(key, contents.clone()) {
+        if let Some(contents) = verified(key, contents.clone(), checksum) {
             return Ok(contents);
         }
         let scratch = self.scratch()?;
@@ -157,7 +165,7 @@ impl CacheWriter<'_> {
         let filled = draft.join(contents.file_name().unwrap_or_default());
         fill(&filled)?;
         let publish = || {
-            fs::write(draft.join("digest"), tree_digest(key, &filled)?)?;
+            fs::write(draft.join("digest"), tree_digest(key, &filled, checksum)?)?;
             fs::create_dir_all(entry.parent().unwrap_or(entry))?;
             let _ = fs::rename(entry, scratch.path().join("damaged"));
             fs::rename(&draft, entry)
@@ -165,7 +173,7 @@ impl CacheWriter<'_> {
         // Another thread may have just cached the same wheel, since platforms can share a wheel
         // file.
         match publish() {
-            Err(_) if verified(key, contents.clone()).is_some() => {}
+            Err(_) if verified(key, contents.clone(), checksum).is_some() => {}
             outcome => outcome.map_err(|cause| self.cache.unwritable(cause))?,
         }
         Ok(contents)
@@ -180,14 +188,17 @@ impl CacheWriter<'_> {
     }
 }
 
-fn verified(key: &str, contents: PathBuf) -> Option<PathBuf> {
+/// Headers get SHA-256. A compiler has hundreds of megabytes, so it gets the faster CRC-32.
+type Checksum = fn(&Path) -> io::Result<String>;
+
+fn verified(key: &str, contents: PathBuf, checksum: Checksum) -> Option<PathBuf> {
     let recorded = fs::read_to_string(contents.with_file_name("digest")).ok()?;
-    (tree_digest(key, &contents).ok()? == recorded).then_some(contents)
+    (tree_digest(key, &contents, checksum).ok()? == recorded).then_some(contents)
 }
 
 /// Hashes the names and contents of the files. The cache key is hashed too, so that a folder that
 /// was copied under another key fails verification.
-fn tree_digest(key: &str, include: &Path) -> io::Result<String> {
+fn tree_digest(key: &str, include: &Path, checksum: Checksum) -> io::Result<String> {
     let mut files = Vec::new();
     for entry in WalkDir::new(include) {
         let entry = entry?;
@@ -199,8 +210,7 @@ fn tree_digest(key: &str, include: &Path) -> io::Result<String> {
         }
     }
     files.sort();
-    let line =
-        |name: &String| Ok(format!("{} {name}\n", digest::sha256_of_file(&include.join(name))?));
+    let line = |name: &String| Ok(format!("{} {name}\n", checksum(&include.join(name))?));
     let lines: String = files.par_iter().map(line).collect::<io::Result<_>>()?;
     Ok(digest::sha256(format!("{key}\n{lines}").as_bytes()))
 }

@@ -1,16 +1,13 @@
-//! Fetches individual components: the headers that a user's kernels include, the kernel compiler,
-//! or a whole wheel.
+//! Fetches individual components: the headers that a user's kernels include, or a whole wheel.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use wildmatch::WildMatch;
 
 use super::download::{self, WheelRequest};
-use super::{Fetcher, Network, wheel};
-use crate::common::{digest, progress};
-use crate::model::{Os, Release, Target};
+use super::{Fetcher, Network};
+use crate::model::{Release, Target};
 use crate::project::lock::WheelFile;
 
 impl Fetcher<'_> {
@@ -36,49 +33,12 @@ impl Fetcher<'_> {
         Ok(folders)
     }
 
-    /// The shared libraries to load for `library` on this machine: first the files that it opens by
-    /// name, such as `nvrtc-builtins`, and then the library itself.
-    pub fn library_files(&mut self, release: Release, library: &str) -> Result<Vec<PathBuf>> {
-        let (arch, os) = (std::env::consts::ARCH, std::env::consts::OS);
-        let host: Target = format!("{os}-{arch}").parse().ok().with_context(|| {
-            format!(
-                "--arch needs {library}, which does not exist for {os} on {arch}; use Linux or \
-                 Windows"
-            )
-        })?;
-        let entry = self.manifest.libraries.get(library).with_context(|| {
-            format!("--arch needs {library}, which the manifest does not define")
-        })?;
-        let own = if host.os() == Os::Linux { &entry.load.linux } else { &entry.load.windows };
-        let patterns = [&entry.load.companions, own].map(|by_major| by_major.get(&release.major));
-        let patterns = patterns.into_iter().flatten().flatten();
-        let patterns = Vec::from_iter(patterns.map(|pattern| WildMatch::new(pattern)));
-
-        let file = self.component_file(release, &entry.components[0], host)?;
-        let key = digest::sha256(format!("{file} {:?}", self.sha256(&file)).as_bytes());
-        let folder = match self.cache.libraries(&key) {
-            Some(folder) => folder,
-            None => {
-                ensure!(
-                    self.network == Network::Allowed,
-                    "--arch compiles with {file}, which is not in the cache, and --offline \
-                     forbids downloading it. Run once without --offline"
-                );
-                progress::step(format_args!("Fetching the compiler {file} with pip"));
-                let writer = self.cache.writer()?;
-                writer.add_libraries(&key, |into| {
-                    let scratch = writer.scratch()?;
-                    let path = self.download(&file, scratch.path())?;
-                    wheel::unpack_matching(&path, &patterns, into)
-                        .with_context(|| format!("cannot use {file}"))
-                })?
-            }
-        };
-        let mut files: Vec<_> = fs::read_dir(fs::canonicalize(folder)?)?.flatten().collect();
-        files.sort_by_key(|file| {
-            patterns.iter().position(|pattern| pattern.matches(&file.file_name().to_string_lossy()))
-        });
-        Ok(files.iter().map(fs::DirEntry::path).collect())
+    /// Whether the component's headers can be had without a download.
+    pub fn has_component(&mut self, release: Release, component: &str) -> bool {
+        let file = self.component_file(release, component, Target::LinuxX64);
+        file.is_ok_and(|file| {
+            self.sha256(&file).is_some_and(|sha256| self.cache.has_entry(&sha256))
+        })
     }
 
     /// Downloads a component's whole wheel into `folder`, for callers that need its shared
@@ -103,12 +63,12 @@ impl Fetcher<'_> {
         Ok(kept)
     }
 
-    fn download(&self, file: &WheelFile, into: &Path) -> Result<PathBuf> {
+    pub(super) fn download(&self, file: &WheelFile, into: &Path) -> Result<PathBuf> {
         let request = WheelRequest { file: file.clone(), sha256: self.sha256(file) };
         download::whole(self.pip()?, &request, into)
     }
 
-    fn component_file(
+    pub(super) fn component_file(
         &mut self,
         release: Release,
         component: &str,

@@ -4,6 +4,7 @@
 mod binary;
 mod cache;
 mod cached;
+mod compilers;
 mod components;
 mod download;
 mod examine;

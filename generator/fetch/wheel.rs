@@ -6,7 +6,6 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use wildmatch::WildMatch;
 use zip::ZipArchive;
 
 use super::Binary;
@@ -66,17 +65,19 @@ pub fn unpack_headers(wheel: &Path, into: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Unpacks the files whose names match a pattern directly into `into`, without their folders.
-pub fn unpack_matching(wheel: &Path, patterns: &[WildMatch], into: &Path) -> Result<()> {
+/// Unpacks each file for which `place` gives a path below `into`. All are made executable.
+pub fn unpack(wheel: &Path, into: &Path, place: impl Fn(&Path) -> Option<&Path>) -> Result<()> {
     let mut archive = open(wheel)?;
     fs::create_dir_all(into)?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let path = entry.enclosed_name().unwrap_or_default();
-        let Some(name) = path.file_name().and_then(|name| name.to_str()) else { continue };
-        if patterns.iter().any(|pattern| pattern.matches(name)) {
-            io::copy(&mut entry, &mut File::create(into.join(name))?)?;
-        }
+        let name = entry.enclosed_name().filter(|_| entry.is_file()).unwrap_or_default();
+        let Some(path) = place(&name).map(|below| into.join(below)) else { continue };
+        fs::create_dir_all(path.parent().unwrap_or(into))?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
+        io::copy(&mut entry, &mut options.write(true).create(true).truncate(true).open(path)?)?;
     }
     Ok(())
 }

@@ -1,132 +1,173 @@
-//! From a user's CUDA source to the text of its launchers:
+//! From a user's CUDA sources to the text of their launchers:
 //!
 //! ```text
-//! fetch -> parse -> model -> lower -> render
-//!                              \-> compile -/
+//! fetch -> read (parse <-> compile) -> model -> lower -> render
 //! ```
 
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use indexmap::IndexSet;
+use rayon::prelude::*;
 
-use super::compile;
+use super::compile::nvcc::Nvcc;
+use super::compile::nvrtc::Nvrtc;
+use super::compile::{Failure, ResultCache};
 use super::device::{self, Device};
-use super::lower::{self, Launchers};
-use super::model::{Architecture, Images, Instance, Program};
-use super::{parse, render};
+use super::inputs::Inputs;
+use super::model::Program;
+use super::request::{CompilerChoice, Request};
+use super::{lower, parse, read, render};
 use crate::clang::library;
 use crate::common::progress;
 use crate::fetch::Fetcher;
-use crate::model::Release;
-
-pub struct Request<'a> {
-    /// The source, the output's folder and the `-I` folders, all as canonical paths.
-    pub source: &'a Path,
-    pub folder: &'a Path,
-    pub include_dirs: &'a [PathBuf],
-    /// The crate that the launchers use, `core` or `cudarc`. It selects the template.
-    pub flavor: &'a str,
-    pub release: Release,
-    /// The GPU architectures to compile for now, in ascending order. If empty, nothing is compiled.
-    pub architectures: &'a [Architecture],
-    pub instances: &'a [Instance],
-    /// The options for NVRTC.
-    pub options: &'a [String],
-    /// The options that change what the source declares, in clang's syntax.
-    pub clang_options: &'a [String],
-}
 
 pub struct Generated {
     pub text: String,
-    pub kernels: usize,
+    /// The number of launchers or host functions.
+    pub count: usize,
+    /// Whether the digest of the inputs includes every file that the compiler read.
+    pub is_covered: bool,
 }
 
-pub fn generate(request: &Request, fetcher: &mut Fetcher) -> Result<Generated> {
+enum Compiler {
+    Nvrtc(Nvrtc),
+    Nvcc(Nvcc),
+}
+
+pub fn generate(request: &Request, inputs: &Inputs, fetcher: &mut Fetcher) -> Result<Generated> {
     let device = Device::embedded()?;
-    let (program, toolkit_dirs) = read(request, &device, fetcher)?;
-    let mut launchers =
-        lower::launchers(&program, request.release, request.folder, request.options)?;
-    launchers.warnings.iter().for_each(progress::warning);
-    ensure!(
-        !launchers.kernels.is_empty(),
-        "{} has no kernel to launch; define a `__global__` function in it, or fix any kernel that \
-         a warning above reports as skipped",
-        launchers.source.name
-    );
-    let mut images = None;
-    if !request.architectures.is_empty() {
-        let libraries = fetcher.library_files(request.release, &device.compiler)?;
-        let compiled = compile(request, &launchers, &libraries, &toolkit_dirs)?;
-        launchers.take_symbols(&compiled);
-        images = Some(compiled);
-    }
-    let text = render::rust(&launchers, request.flavor, images.as_ref())?;
-    Ok(Generated { text, kernels: launchers.kernels.len() })
+    library::load()?;
+    let compiler = compiler(request, &device, fetcher)?;
+    let programs = read_all(request, inputs, &device, &compiler, fetcher)?;
+    check_instances(request, &programs)?;
+    report_architectures(request, &programs);
+
+    let (launchers, warnings) = lower::launchers(&programs, request, &device);
+    IndexSet::<String>::from_iter(warnings).iter().for_each(progress::warning);
+    let launchers = launchers?;
+    let mut files = programs.iter().flat_map(|program| &program.files);
+    Ok(Generated {
+        text: render::rust(&launchers, request)?,
+        count: launchers.kernels.len() + launchers.functions.len(),
+        is_covered: files.all(|file| inputs.covers(&file.path)),
+    })
 }
 
-/// Parses the source, and also returns the toolkit's include folders. Toolkit headers are fetched
-/// only if the source includes them. A large wheel whose headers usually only function bodies need
-/// is fetched only with `--arch`, or if the parse was incomplete without that wheel.
-fn read(
+fn compiler(request: &Request, device: &Device, fetcher: &mut Fetcher) -> Result<Compiler> {
+    let (release, cache) = (request.release, ResultCache(fetcher.cache.compiled()));
+    if *request.compiler == CompilerChoice::Nvrtc {
+        let libraries = fetcher.library_files(release, &device.nvrtc.library)?;
+        return Ok(Compiler::Nvrtc(Nvrtc::load(&libraries, cache)?));
+    }
+    ensure!(
+        cfg!(target_os = "linux"),
+        "codegen can run nvcc only on Linux, with GCC or clang; generate there, as under WSL, and \
+         commit the output"
+    );
+    let program = match request.compiler {
+        CompilerChoice::Installed(program) => program.clone(),
+        _ if release.major < 13 => bail!(
+            "NVIDIA's wheels have nvcc only from CUDA 13.0; for CUDA {release}, give --compiler the \
+             path of an installed nvcc"
+        ),
+        _ => {
+            fetcher.lock.fill_from(device::compiler_pins()?);
+            fetcher.programs(release, &device.nvcc.programs)?.join("bin/nvcc")
+        }
+    };
+    Ok(Compiler::Nvcc(Nvcc::new(&program, cache)?))
+}
+
+/// Reads the sources in parallel. A large wheel of headers is fetched only when the compiler reports
+/// that one of them is missing, and that source is then read again.
+fn read_all(
+    request: &Request,
+    inputs: &Inputs,
+    device: &Device,
+    compiler: &Compiler,
+    fetcher: &mut Fetcher,
+) -> Result<Vec<Program>> {
+    let has_own_headers = matches!(request.compiler, CompilerChoice::Installed(_));
+    let mut components: IndexSet<&String> = match compiler {
+        _ if has_own_headers => IndexSet::new(),
+        Compiler::Nvcc(_) => device.nvcc.components.iter().collect(),
+        Compiler::Nvrtc(_) => {
+            device.components.iter().filter(|_| !inputs.other_headers.is_empty()).collect()
+        }
+    };
+    let likely = inputs.other_headers.iter().filter_map(|header| device.component_of(header));
+    components
+        .extend(likely.filter(|it| !has_own_headers && fetcher.has_component(request.release, it)));
+
+    let mut outcomes = Vec::from_iter(request.sources.iter().map(|_| None));
+    loop {
+        let names = Vec::from_iter(components.iter().copied().cloned());
+        let toolkit_dirs = fetcher.component_headers(request.release, &names)?;
+        read_missing(request, device, compiler, &toolkit_dirs, &mut outcomes)?;
+        let before = components.len();
+        for outcome in outcomes.iter_mut().filter(|_| !has_own_headers) {
+            let failure =
+                outcome.as_ref().and_then(|it| it.as_ref().err()?.downcast_ref::<Failure>());
+            let component = failure.and_then(|it| device.component_of(it.missing_header()?));
+            if let Some(component) = component.filter(|it| !names.contains(it)) {
+                components.insert(component);
+                *outcome = None;
+            }
+        }
+        if components.len() == before {
+            return outcomes.into_iter().flatten().collect();
+        }
+    }
+}
+
+/// Reads each source that has no outcome yet.
+fn read_missing(
     request: &Request,
     device: &Device,
-    fetcher: &mut Fetcher,
-) -> Result<(Program, Vec<PathBuf>)> {
-    library::load()?;
-    let text = std::fs::read(request.source).unwrap_or_default();
-    let has_includes = memchr::memmem::find(&text, b"include").is_some();
-    let mut components = if has_includes { device.components.clone() } else { Vec::new() };
-    let mut toolkit_dirs = fetcher.component_headers(request.release, &components)?;
-    loop {
-        let wanted = OnceLock::new();
-        let may_lack = |header: &str| {
-            let component = device.component_of(header).filter(|it| !components.contains(it));
-            component.map(|it| wanted.get_or_init(|| it.clone())).is_some()
-        };
-        let outcome = parse::read(&parse::Job {
-            source: request.source,
-            include_dirs: request.include_dirs,
-            toolkit_dirs: &toolkit_dirs,
-            options: request.clang_options,
-            instances: request.instances,
-            architectures: request.architectures,
-            release: request.release,
-            device,
-            may_lack: &may_lack,
-        });
-        let is_enough =
-            request.architectures.is_empty() && outcome.as_ref().is_ok_and(Program::is_complete);
-        let Some(component) = wanted.into_inner().filter(|_| !is_enough) else {
-            return Ok((outcome?, toolkit_dirs));
-        };
-        toolkit_dirs
-            .extend(fetcher.component_headers(request.release, std::slice::from_ref(&component))?);
-        components.push(component);
+    compiler: &Compiler,
+    toolkit_dirs: &[PathBuf],
+    outcomes: &mut [Option<Result<Program>>],
+) -> Result<()> {
+    let mut read_each = || {
+        request.sources.par_iter().zip(&mut *outcomes).with_max_len(1).for_each(
+            |(source, outcome)| {
+                let job = parse::Job { request, device, source, toolkit_dirs, is_implied: false };
+                outcome.get_or_insert_with(|| match compiler {
+                    Compiler::Nvrtc(nvrtc) => read::with_nvrtc(&job, nvrtc),
+                    Compiler::Nvcc(nvcc) => read::with_nvcc(&job, nvcc),
+                });
+            },
+        );
+    };
+    match compiler {
+        Compiler::Nvrtc(nvrtc) => nvrtc.at_home(request.current_dir, read_each)?,
+        Compiler::Nvcc(_) => read_each(),
     }
+    Ok(())
 }
 
-/// Compiles the same files, with the same options, as the generated `load` would.
-fn compile(
-    request: &Request,
-    launchers: &Launchers,
-    libraries: &[PathBuf],
-    toolkit_dirs: &[PathBuf],
-) -> Result<Images> {
-    let source = &launchers.source;
-    let mut files = Vec::from_iter(source.files.iter().map(|it| (&*it.name, &*it.device_code)));
-    let checked = format!("{}\n{}", files[0].1, render::checks(launchers)?);
-    files[0].1 = &checked;
-    files.extend(source.made_up_headers.iter().map(|(name, text)| (&**name, &**text)));
-    let stub_headers = device::stub_headers().filter(|it| files.iter().all(|own| own.0 != it.0));
-    files.extend(Vec::from_iter(stub_headers));
-    let expressions = launchers.kernels.iter().filter_map(|it| it.expression.clone());
-    compile::images(&compile::Compilation {
-        libraries,
-        files,
-        toolkit_dirs,
-        options: &source.options,
-        expressions: &Vec::from_iter(expressions),
-        architectures: request.architectures,
-    })
+/// Each `--instantiate` must name a kernel in some source, for some architecture.
+fn check_instances(request: &Request, programs: &[Program]) -> Result<()> {
+    for (index, instance) in request.instances.iter().enumerate() {
+        let variants = programs.iter().flat_map(|program| program.variants.iter().rev());
+        let causes: Option<Vec<_>> =
+            variants.map(|it| it.unresolved_instances.get(index)?.as_ref()).collect();
+        if let Some(cause) = causes.as_ref().and_then(|causes| causes.first()) {
+            bail!("--instantiate '{instance}': {cause}");
+        }
+    }
+    Ok(())
+}
+
+fn report_architectures(request: &Request, programs: &[Program]) {
+    let compiler = if *request.compiler == CompilerChoice::Nvrtc { "NVRTC" } else { "nvcc" };
+    let release = request.release.minor_release();
+    for program in programs.iter().filter(|it| !it.images.is_empty()) {
+        let architectures = progress::list(program.images.iter().map(|it| it.architecture));
+        progress::step(format_args!(
+            "Compiled {} for {architectures}, with {compiler} {release}",
+            program.name()
+        ));
+    }
 }

@@ -5,48 +5,34 @@ use std::fmt::Write;
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use serde::Serialize;
 
 use super::lower::Launchers;
-use super::model::Images;
+use super::request::Request;
+use crate::common::progress;
 use crate::rust::templates::Templates;
 
 const WIDTH: usize = 100;
 
-#[derive(Serialize)]
-struct Image {
-    name: String,
-    literal: String,
-}
-
-/// The static assertions that are appended to the user's source.
-pub fn checks(launchers: &Launchers) -> Result<String> {
-    let has_types = !launchers.types.is_empty();
-    let has_values = has_types || !launchers.constants.is_empty();
-    let context = context! { checks => Serde(&launchers.checks), has_types, has_values };
-    Templates::new(String::new())?.render("kernels/checks.cu", context)
-}
-
-/// Renders the launcher file. `flavor` is `core` or `cudarc`, and selects the template.
-pub fn rust(launchers: &Launchers, flavor: &str, images: Option<&Images>) -> Result<String> {
+pub fn rust(launchers: &Launchers, request: &Request) -> Result<String> {
     let mut templates = Templates::new(String::new())?;
     templates.0.add_filter("doc", doc);
     templates.0.add_filter("raw", raw);
     templates.0.add_filter("list_", list);
     templates.0.add_filter("tuple_", tuple);
 
-    let cubins = images.iter().flat_map(|it| &it.cubins);
-    let architectures = Vec::from_iter(cubins.clone().map(|(it, _)| it.to_string())).join(", ");
-    let embedded = cubins.rev().map(|(it, bytes)| (it.to_string().to_uppercase(), &bytes[..]));
-    let embedded = embedded.chain(images.map(|it| ("PTX".to_owned(), it.ptx.as_bytes())));
-    let images = Vec::from_iter(embedded.map(|(name, it)| Image { name, literal: bytes(it) }));
+    let literals = launchers
+        .sources
+        .iter()
+        .map(|it| Vec::from_iter(it.images.iter().map(|it| bytes(&it.bytes))));
     let context = context! {
-        checks => checks(launchers)?,
-        images => Serde(&images),
-        architectures,
+        image_literals => Serde(Vec::from_iter(literals)),
+        architectures => progress::list(request.architectures),
+        file_names => progress::list(launchers.sources.iter().map(|it| &it.files[0].name)),
+        flavor => request.flavor,
         ..Value::from(Serde(launchers))
     };
-    templates.render(&format!("kernels/{flavor}.rs"), context)
+    let template = if request.host_functions { "host_functions" } else { request.flavor };
+    templates.render(&format!("kernels/{template}.rs"), context)
 }
 
 fn doc(markdown: &str, indent: usize) -> String {
@@ -83,14 +69,21 @@ fn bytes(bytes: &[u8]) -> String {
     text + "\""
 }
 
-/// A list in brackets: on one line if it fits, and otherwise with a line for each item.
+/// A list in brackets: on one line if it fits, and otherwise with the items on one, two or as many
+/// lines as there are items.
 fn list(items: Vec<String>, indent: usize, open: &str, close: &str) -> String {
     let margin = " ".repeat(indent);
     let line = format!("{margin}{open}{}{close}", items.join(", "));
     if line.len() <= WIDTH {
         return line;
     }
-    let rows = String::from_iter(items.iter().map(|item| format!("{margin}    {item},\n")));
+    let row = |items: &[String]| format!("{margin}    {},\n", items.join(", "));
+    let (first, rest) = items.split_at(items.len().min(1));
+    let packed = [vec![row(&items)], vec![row(first), row(rest)]];
+    let fitting = packed
+        .into_iter()
+        .find(|rows| !rest.is_empty() && rows.iter().all(|it| it.len() <= WIDTH + 1));
+    let rows = fitting.unwrap_or_else(|| items.chunks(1).map(row).collect()).concat();
     format!("{margin}{open}\n{rows}{margin}{close}")
 }
 

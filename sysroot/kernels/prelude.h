@@ -6,6 +6,7 @@
 #undef __GNUC__
 #undef __GNUG__
 #undef __linux__
+#undef __linux
 #undef __unix__
 #undef __x86_64__
 #undef __SIZEOF_INT128__
@@ -55,14 +56,7 @@
 #define __CUDA_NO_FP8_CONVERSION_OPERATORS__
 #endif
 
-#define __global__ __attribute__((annotate("ctk kernel")))
-#define __device__ __attribute__((annotate("ctk device")))
-#define __constant__ __device__
-#define __shared__ __device__
-#define __managed__ __device__
-#define __host__ __attribute__((annotate("ctk host")))
-#define CTK_TEXT(text) #text
-#define __align__(bytes) __attribute__((aligned(bytes), annotate("ctk align " CTK_TEXT(bytes))))
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __forceinline__ inline
 #define __inline_hint__ inline
@@ -83,10 +77,6 @@
 
 // The parser writes this over the `template` of an explicit instantiation, which libclang hides.
 #define CTK_SHOW template <>
-
-// The types that Rust has already.
-struct __attribute__((annotate("ctk rust half::f16"))) __half;
-struct __attribute__((annotate("ctk rust half::bf16"))) __nv_bfloat16;
 
 typedef unsigned CTK_POINTER_SIZED size_t;
 typedef CTK_POINTER_SIZED ptrdiff_t;

@@ -40,18 +40,23 @@ fn each_architecture_is_read() {
     folder
         .generate(&[])
         .exited(0)
-        .says("it does not compile for architectures before sm_60: k.cu:4: too old");
+        .says("does not seem to compile for architectures before sm_60: k.cu:4: too old");
     assert_has(&folder.read("k.rs"), &["It exists only on sm_80 and later before sm_90."]);
 }
 
 #[test]
-fn a_mistake_for_some_architectures_is_an_error() {
-    let source = "#if __CUDA_ARCH__ >= 800\n__global__ void a(int x) {}\n#else\n__global__ void b(char x) {}\n#endif";
-    Folder::new(&source.replace("int x", "itn x"))
-        .generate(&[])
-        .refuses("that is for sm_80 and later");
-    Folder::new(&source.replace("char x)", "char x")).generate(&[]).refuses("k.cu:4: expected ')'");
-    // The toolkit has some names only for later ones.
-    let said = Folder::new(&source.replace("char x", "later x")).generate(&[]).exited(0);
-    said.says("it does not compile for architectures before sm_80: k.cu:4: unknown type");
+fn it_is_enough_that_one_architecture_compiles() {
+    let source = "#if __CUDA_ARCH__ >= 900\n__global__ void a(itn x) {}\n#else\n__global__ void b(char x) {}\n#endif";
+    let folder = Folder::new(source);
+    let said = folder.generate(&[]).exited(0).says("Compiled k.cu for sm_80");
+    said.says("does not seem to compile for sm_90 and later: k.cu:2: unknown type name 'itn'");
+    assert_eq!(names(&folder.read("k.rs")), ["b"]);
+    folder.generate(&["--arch", "sm_80,sm_90"]).refuses("cannot compile k.cu for sm_90");
+}
+
+#[test]
+fn a_kernel_may_depend_on_an_architectures_features() {
+    let rust =
+        Folder::new("#ifdef __CUDA_ARCH_FEAT_SM90_ALL\n__global__ void k() {}\n#endif").rust(&[]);
+    assert_has(&rust, &["It exists only on sm_90 and later before sm_100."]);
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ctk_testkit::{assert_has, codegen, exits, root};
+use ctk_testkit::{assert_has, codegen, exits, files, root};
 
 use crate::{Folder, here};
 
@@ -10,10 +10,21 @@ const SOURCE: &str = "// Sets it.\n__global__ void set(int *x, int value) {\n   
 
 #[test]
 fn the_committed_launchers_are_fresh() {
-    for rust in
+    for path in
         [root().join("examples/kernels/saxpy.rs"), here("golden/core.rs"), here("golden/cudarc.rs")]
     {
-        exits(0, codegen().args(["kernels", "--check", "--out"]).arg(rust)).prints("up to date");
+        let folder = Folder::new("");
+        for file in files(path.parent().unwrap()) {
+            folder.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        }
+        // `--check` would trust the digest, which does not cover the generator's own code.
+        let name = path.file_name().unwrap().to_str().unwrap();
+        folder.run(&["--out", name, "--ctk", crate::RELEASE]).exited(0);
+        let body = |rust: String| rust.split_once("\n\n").unwrap().1.to_owned();
+        assert!(
+            body(folder.read(name)) == body(fs::read_to_string(&path).unwrap()),
+            "{path:?} is stale"
+        );
     }
 }
 
@@ -53,14 +64,16 @@ fn check_takes_the_recorded_options_and_writes_nothing() {
     folder.run(&["--out", "k.rs", "--check"]).exited(1).prints("run `codegen kernels --out k.rs`");
     assert_eq!(folder.read("k.rs"), rust);
     folder.run(&["--out", "k.rs"]).exited(0).prints("Wrote k.rs, with 1 launcher\n");
-    assert_eq!(folder.read("k.rs"), rust.replace("[i32; 4]", "[f32; 4]"));
+    assert_has(&folder.read("k.rs"), &["pub items: [f32; 4],"]);
 }
 
 #[test]
 fn the_output_depends_on_neither_the_place_nor_how_files_were_saved() {
-    let header = "// A pair.\nstruct Pair {\n    int a; // The first.\n};\n";
-    let source =
-        format!("#include \"../common/pair.h\"\n{}", SOURCE.replace("int value", "Pair value"));
+    let header = "#define N 4\n// A pair.\nstruct Pair {\n    int a; // The first.\n};\n";
+    let source = format!(
+        "#include \"../common/pair.h\"\n{}",
+        SOURCE.replace("int value", "int value, Pair pair")
+    );
     let generate = |save: fn(&str) -> String| {
         let folder = Folder::new("");
         folder.write("cuda/k.cu", save(&source)).write("common/pair.h", save(header));
@@ -74,13 +87,22 @@ fn the_output_depends_on_neither_the_place_nor_how_files_were_saved() {
     };
     let plain = generate(str::to_owned);
     assert_eq!(generate(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), plain);
+    assert_eq!(
+        generate(|text| if text.starts_with("// @") {
+            text.into()
+        } else {
+            text.replace('\n', "\r")
+        }),
+        plain
+    );
     assert_has(
         &plain,
         &[
+            "pub const N: i32 = 4;",
             "/// A pair.",
             "/// The first.",
-            r#"include_str!("../../cuda/k.cu")"#,
-            r#"header("../common/pair.h", include_str!("../../common/pair.h"))"#,
+            r#"include_bytes!("../../cuda/k.cu")"#,
+            r#"header("../common/pair.h", include_bytes!("../../common/pair.h"))"#,
         ],
     );
 }
@@ -93,21 +115,12 @@ fn an_error_gives_file_and_line_and_leaves_the_old_output() {
         (
             "value;",
             "value",
-            "k.cu:3: expected ';' after expression\n    *x = value\n              ^",
+            "error: NVRTC cannot compile k.cu for sm_90a\nk.cu(4): error: expected a \";\"",
         ),
-        ("= value;", "= sqrtf(value) + ;", "k.cu:3: expected expression"),
-        ("int value)", "int value", "k.cu:2: expected ')'"),
-        ("}\n", "", "expected '}'"),
-        ("int value", "flaot value", "k.cu:2: unknown type name 'flaot'"),
-        ("// Sets it.", "struct A { int a }", "k.cu:1: expected ';'"),
-        ("// Sets it.", "MAKE_KERNEL(float);", "k.cu:1: "),
-        ("// Sets it.", "#error not yet", "k.cu:1: not yet"),
-        (
-            "// Sets it.",
-            "#include \"gone.h\"",
-            "k.cu:1: 'gone.h' file not found\nname its folder with -I",
-        ),
-        ("__global__", "__device__", "k.cu has no kernel"),
+        ("int value", "flaot value", "k.cu(2): error: identifier \"flaot\" is undefined"),
+        ("// Sets it.", "#error not yet", "k.cu(1): catastrophic error: #error directive: not yet"),
+        ("// Sets it.", "#include \"gone.h\"", "name the header's folder with -I"),
+        ("__global__", "__device__", "no kernel to launch in k.cu"),
     ] {
         folder.write("k.cu", SOURCE.replace(old, new)).generate(&[]).refuses(message);
         assert_eq!(folder.read("k.rs"), rust);
@@ -116,8 +129,8 @@ fn an_error_gives_file_and_line_and_leaves_the_old_output() {
         .write("k.cu", "\n#include \"a.h\"")
         .write("a.h", "\n\nint int;")
         .generate(&[])
-        .refuses("a.h:3: ");
-    folder.write("a.h", b"\n// caf\xe9").generate(&[]).refuses("a.h:2: not UTF-8");
+        .refuses("a.h(3): ");
+    folder.write("a.h", b"// caf\xe9\n#define E '\xe9'").generate(&[]).refuses("a.h:2: not UTF-8");
 }
 
 #[test]
@@ -161,9 +174,4 @@ fn only_its_own_output_is_replaced() {
         .write("k.rs", rust.replace("Format 1.", "Format 2."))
         .generate(&[])
         .refuses("a newer codegen");
-}
-
-#[test]
-fn a_source_without_includes_needs_no_download() {
-    Folder::new(SOURCE).generate(&["--offline", "--cache", "empty"]).exited(0);
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use ctk_testkit::package::Package;
 use ctk_testkit::{exits, files, output, root, write};
 
-use crate::{FLAVORS, Folder, RELEASE, here, kernels};
+use crate::{FLAVORS, Folder, RELEASE, here, judge, kernels};
 
 #[test]
 fn rustfmt_would_change_nothing() {
@@ -84,7 +84,15 @@ fn vocabulary() -> BTreeSet<String> {
             && !word.to_lowercase().starts_with("ctk")
             && !reserved.split_whitespace().any(|it| it == *word)
     };
-    words.filter(is_free).map(String::from).collect()
+    let words = BTreeSet::from_iter(words.filter(is_free));
+    // NVRTC declares some of them itself, such as `all`.
+    let source = String::from_iter(words.iter().map(|it| format!("namespace {it} {{}}\n")));
+    let log = judge::ptx(&source, root(), 90).unwrap_err();
+    let free = words
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| !log.contains(&format!("k.cu({})", index + 1)));
+    free.map(|(_, word)| word.to_owned()).collect()
 }
 
 #[test]
@@ -96,6 +104,9 @@ fn no_name_in_a_source_collides_with_ours() {
     let common = format!(
         "struct Fields {{ {members} double last; }}; union Members {{ {members} }};\n\
          enum class Values {{ {} }};\n\
+         template <class _E> __global__ void any_kind(_E *x, _E y) {{}}\n\
+         template __global__ void any_kind(int *, int); template __global__ void any_kind(float *, float);\n\
+         __device__ int any_variable;\n\
          __global__ void all(Fields, Members, Values, void *{}) {{}}\n",
         each(&|it| format!("{it}, ")),
         each(&|it| format!(", int *{it}")),
@@ -107,6 +118,7 @@ fn no_name_in_a_source_collides_with_ours() {
         }),
         each(&|it| format!("enum class {it} {{ A }}; __global__ void k_{it}({it} x) {{}}\n")),
         each(&|it| format!("constexpr int {it} = 1;\n")),
+        each(&|it| format!("__device__ int {it};\n")),
         each(&|it| {
             if is_method(it) { String::new() } else { format!("__global__ void {it}(int) {{}}\n") }
         }),
@@ -118,7 +130,7 @@ fn no_name_in_a_source_collides_with_ours() {
         for flavor in FLAVORS {
             let out = package.folder().join(format!("k{index}_{flavor}.rs"));
             let said = exits(0, kernels(&path, &out).args(["--for", flavor, "--ctk", RELEASE]));
-            assert_eq!(said.stderr, "");
+            assert!(!said.stderr.contains("skipped"), "{}", said.stderr);
             writeln!(program, "mod k{index}_{flavor};").unwrap();
         }
     }

@@ -1,10 +1,11 @@
 //! What `load` makes of a source that was edited after its launchers were generated.
 
-use std::process::Command;
+use std::fs;
 
-use ctk_testkit::{assert_has, output};
+use ctk_testkit::package::Package;
+use ctk_testkit::{assert_has, exits, host, write};
 
-use crate::{Folder, judge};
+use crate::{FLAVORS, Folder, judge, kernels};
 
 const SOURCE: &str = r#"
 #define BLOCK 128
@@ -17,6 +18,7 @@ struct Body { double mass; Inner inner; float *trail; union { int u; float v; };
 struct Roomy { double wide; int narrow; };
 extern "C" __global__ void step(real dt, const Body *bodies, Roomy roomy, Mode mode, int n) { }
 template <class T> __global__ void sum(const T *x, size_t n) { }
+__constant__ float weights[4];
 #if __CUDA_ARCH__ >= 900
 __global__ void newer(short x) { }
 #endif
@@ -61,47 +63,69 @@ fn nvrtc_refuses_each_change_to_a_signature_a_layout_or_a_constant() {
         ("void step", "void renamed"),
         ("const T *x", "T *x"),
         ("short x", "char x"),
+        ("float weights[4]", "int weights[4]"),
     ] {
         let log = compile(old, new, 90).expect_err(new);
-        let sign = judge::between(&rust, "const SIGNS: [&str; 2] = [\"", "\"");
-        assert!(log.contains(sign), "{new}: {log}");
+        assert!(log.starts_with("the Rust launchers("), "{new}: {log}");
     }
 }
 
-/// Runs the part of the launchers that needs no GPU: `item`, and then `main`.
-fn run(folder: &Folder, item: &str, main: &str) -> String {
-    folder.write("main.rs", format!("#![allow(dead_code)]\n{item}\nfn main() {{ {main} }}"));
-    output(Command::new("rustc").args(["--edition=2021", "main.rs"]).current_dir(folder.0.path()));
-    output(&mut Command::new(folder.0.path().join("main")))
+#[test]
+#[ignore = "slow: builds ctk-core and cudarc"]
+fn an_edited_source_fails_the_build_and_is_never_in_the_program() {
+    let source = "#include \"a.h\"\n// A secret remark, long enough for several words.\n__global__ void k(int *x) { *x = A; }\n";
+    let (package, header) = (Package::for_launchers("embedded"), b"#define A (1) // caf\xe9\n");
+    let save = |name: &str, bytes: &[u8]| write(&package.folder().join(name), bytes);
+    save("k.cu", source.as_bytes());
+    save("a.h", header);
+    for (flavor, device) in
+        FLAVORS.into_iter().zip(["ctk_core::Device", "cudarc::driver::CudaContext"])
+    {
+        let out = package.folder().join(format!("k_{flavor}.rs"));
+        exits(
+            0,
+            kernels(&package.folder().join("k.cu"), &out).args([
+                "--arch",
+                "sm_80,sm_90",
+                "--for",
+                flavor,
+            ]),
+        );
+        // Every driver of CUDA 13 takes this version of PTX.
+        assert_has(
+            &fs::read_to_string(out).unwrap(),
+            &["--ctk 13.0.2", "const SM_90", "const SM_80", ".version 9.0"],
+        );
+        let main = format!(
+            "mod k_{flavor}; fn main() {{ let _ = k_{flavor}::Kernels::load(&{device}::new(0).unwrap()); }}"
+        );
+        package.program(flavor, &main);
+    }
+    for flavor in FLAVORS {
+        let program =
+            String::from_utf8_lossy(&fs::read(package.build(flavor)).unwrap()).into_owned();
+        assert!(program.contains(".entry _Z1kPi(") && !program.contains("secret remark"));
+    }
+    for saved in [
+        format!("\u{feff}{}", source.replace('\n', "\r\n")),
+        source.replace('\n', "\r"),
+        source.replacen('\n', "\r\n", 1),
+    ] {
+        save("k.cu", saved.as_bytes());
+        assert_eq!(package.check(host().triple()).len(), 0, "{saved:?}");
+    }
+    save("a.h", b"#define A (2) // caf\xe9\n");
+    let errors = package.check(host().triple());
+    assert_eq!(errors.len(), 2, "{errors:#?}");
+    for (error, flavor) in errors.iter().map(|it| (it, &it.program)) {
+        assert_has(
+            &error.message,
+            &[&format!("a.h has changed; run `codegen kernels --out k_{flavor}.rs`")],
+        );
+    }
 }
 
 #[test]
-#[ignore = "needs the network: downloads NVRTC"]
-fn embedded_images_are_refused_after_any_edit_but_to_line_ends() {
-    let (source, header) =
-        ("#include \"a.h\"\n__global__ void k(int *x) { *x = A; }\n", "#define A (1)\n");
-    let folder = Folder::new(source);
-    let rust = folder.write("a.h", header).rust(&["--arch", "sm_80,sm_90", "--for", "cudarc"]);
-    let advice = judge::between(&rust, "    pub fn advice", "\n    }\n");
-    let item = format!(
-        "mod support {{ pub fn advice{advice} }} }}\nmod source {{{}",
-        rust.split_once("\nmod source {").unwrap().1
-    );
-    let check = || run(&folder, &item, r#"print!("{:?}", source::check())"#);
-    folder.write("k.cu", format!("\u{feff}{}", source.replace('\n', "\r\n")));
-    assert_eq!(check(), "Ok(())");
-    folder.run(&["--out", "k.rs", "--check"]).exited(0);
-    folder.write("a.h", format!("{header}// a comment\n"));
-    assert_has(&check(), &["Err(", "run `codegen kernels --out main.rs`"]);
-    folder.run(&["--out", "k.rs", "--check"]).exited(1);
-
-    let starts = r#"source::IMAGES.iter().for_each(|it| print!("{} ", it[..4].escape_ascii()))"#;
-    assert_eq!(run(&folder, &item, starts), r"\x7fELF \x7fELF //\n/ ");
-    assert_has(&rust, &["const SM_90", "const SM_80", ".target sm_90", ".entry _Z1kPi("]);
-}
-
-#[test]
-#[ignore = "needs the network: downloads NVRTC"]
 fn images_hold_no_path_of_this_machine() {
     let source = "#include <cuda_fp8.h>\n\
         __global__ void k(__nv_fp8_e4m3 *x, float y) { assert(y > 0); \
@@ -115,37 +139,5 @@ fn images_hold_no_path_of_this_machine() {
 
     let folder = Folder::new(source);
     folder.generate(&["--arch", "sm_80", "--", "-lineinfo"]).refuses("this machine's paths");
-    folder.generate(&["--arch", "sm_70"]).refuses("NVRTC does not know sm_70");
-}
-
-#[test]
-#[ignore = "needs the network: downloads NVRTC"]
-fn host_code_is_still_found_after_edits() {
-    let source = "#include <vector>\nusing std::vector;\n\
-        struct Timer { cudaEvent_t start; Timer() { cudaEventCreate(&start); } void stop(); };\n\
-        void Timer::stop() {\n    cudaEventDestroy(start);\n}\n\
-        struct Both {\n    int n;\n    int root() const { return sqrtf(n); }\n\
-            void print() const { std::cout << n; }\n    void save();\n};\n\
-        void Both::save() {\n    std::ofstream(\"n\") << n;\n}\n\
-        inline int shared_with_the_host(int x) { return x; }\n\
-        extern \"C\" void launch(int *x);\n\
-        __global__ void k(int *x) {\n    *x = shared_with_the_host(Both{4}.root());\n}\n\
-        static std::vector<int> results;\n\
-        extern \"C\" void launch(int *x) {\n    if (x) {\n        k<<<1, 1>>>(x);\n    }\n}\n\
-        __host__ int twice(int x) { return 2 * x; } int main() { launch(0); }\n";
-    let folder = Folder::new(source);
-    let rust = folder.rust(&[]);
-    let item = format!(
-        "fn without{}",
-        judge::between(&rust, "    fn without", "    /// What the compiler says")
-    );
-    let edited =
-        source.replace("*x = ", "x[1] = 0;\n    *x = ").replace("if (x)", "Timer t;\n    if (x)");
-    let edited = edited.replace("launch(int *x) {", "launch(int *x, int) {");
-    folder.write("k.cu", edited.replace('\n', "\r\n"));
-    let kept = run(&folder, &item, r#"print!("{}", without(HOST_CODE_1, include_str!("k.cu")))"#);
-    assert_eq!(kept.lines().count(), edited.lines().count());
-    let ptx = judge::ptx(&judge::checked(&kept, &rust), folder.write("vector", "").0.path(), 90);
-    assert_eq!(Vec::from_iter(judge::entries(&ptx.unwrap()).into_keys()), ["_Z1kPi"]);
-    assert_has(&folder.rust(&["--arch", "sm_90"]), &[".entry _Z1kPi("]);
+    folder.generate(&["--arch", "sm_70"]).refuses("for sm_70; this release does not know it");
 }

@@ -1,4 +1,4 @@
-//! NVRTC tells what each kernel takes, and rustc is made to assert the same of its launcher.
+//! The compiler's PTX tells what each kernel takes, and rustc is made to assert the same of its launcher.
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
@@ -20,9 +20,11 @@ static TOOLKIT: LazyLock<PathBuf> = LazyLock::new(|| {
 /// The PTX of `source`, or else the log. Its local headers are in `folder`.
 pub fn ptx(source: &str, folder: &Path, architecture: u32) -> Result<String, String> {
     let c = |text: &str| CString::new(text).unwrap();
-    let stand_ins = files(&root().join("core/include"));
-    let names =
-        Vec::from_iter(stand_ins.iter().map(|it| c(it.file_name().unwrap().to_str().unwrap())));
+    let include = root().join("core/include");
+    let stand_ins = files(&include);
+    let names = Vec::from_iter(
+        stand_ins.iter().map(|it| c(it.strip_prefix(&include).unwrap().to_str().unwrap())),
+    );
     let texts = Vec::from_iter(stand_ins.iter().map(|it| c(&fs::read_to_string(it).unwrap())));
     let folders = [folder.to_owned(), TOOLKIT.join("include"), TOOLKIT.join("include/cccl")];
     let mut options = Vec::from_iter(folders.map(|it| c(&format!("-I{}", it.display()))));
@@ -46,7 +48,19 @@ pub fn ptx(source: &str, folder: &Path, architecture: u32) -> Result<String, Str
 
 /// The source as `load` compiles it: with the checks that `rust` holds.
 pub fn checked(source: &str, rust: &str) -> String {
-    format!("{source}\n{}", between(rust, "const CHECKS: &str = r#\"", "\"#;"))
+    let checks = between(rust, "let assertions = r#\"", "\"#;");
+    format!("{source}\n#include \"ctk_checks.h\"\n#line 1 \"the Rust launchers\"{checks}")
+}
+
+/// The PTX that `--arch` has embedded.
+pub fn embedded_ptx(rust: &str) -> String {
+    let literal = rust.split_once("const PTX: &[u8] = ").unwrap().1.rsplit_once(';').unwrap().0;
+    String::from_utf8(syn::parse_str::<syn::LitByteStr>(literal).unwrap().value()).unwrap()
+}
+
+/// The PTX without the heads of the kernels that the toolkit's libraries add.
+pub fn without_cub(ptx: &str) -> String {
+    ptx.replace(".entry _ZN3cub", "").replace(".entry _ZN6thrust", "")
 }
 
 #[track_caller]
@@ -85,11 +99,17 @@ pub struct Launcher<'a> {
 }
 
 pub fn launchers(rust: &str) -> Vec<Launcher<'_>> {
-    let pieces = Vec::from_iter(rust.split("pub unsafe fn "));
-    let launchers = pieces.windows(2).map(|pair| {
+    let (fields, methods) = rust.split_once("pub fn module").unwrap();
+    let pieces = Vec::from_iter(methods.split("pub unsafe fn "));
+    // A generic method has no field of its own, and nor has a function of the cudarc support.
+    let is_plain = |pair: &&[&str]| {
+        pair[1].contains("config: LaunchConfig")
+            && !pair[1].lines().next().unwrap().contains("Element")
+    };
+    let launchers = pieces.windows(2).filter(is_plain).map(|pair| {
         let name = pair[1].split(['(', '<']).next().unwrap();
         let (symbols, sizes) =
-            between(rust, &format!(" {name}: Entry::find("), ")?,").rsplit_once("&[").unwrap();
+            between(fields, &format!(" {name}: Entry::find("), ")?,").rsplit_once("&[").unwrap();
         let params = between(pair[1], "config: LaunchConfig", ") ->").split(',');
         Launcher {
             name,
@@ -109,11 +129,26 @@ pub fn names(rust: &str) -> Vec<&str> {
 /// Requires a launcher for each of the PTX's kernels. Gives Rust that compiles only if the types
 /// that each takes have the sizes and alignments of that kernel's parameters.
 pub fn assertions(rust: &str, ptx: &str) -> String {
+    let (code, unbound) = compare(rust, ptx);
+    assert!(unbound.is_empty(), "no launcher for {unbound:?}");
+    code
+}
+
+/// Like [`assertions`], but returns the kernels that have no launcher.
+pub fn compare<'a>(rust: &str, ptx: &'a str) -> (String, Vec<&'a str>) {
     let (mut entries, mut code) = (entries(ptx), String::new());
     for launcher in launchers(rust) {
         let name = launcher.name;
-        let Some(params) = launcher.symbols.iter().find_map(|it| entries.remove(it)) else {
-            assert!(launcher.is_conditional, "NVRTC has no kernel {:?}", launcher.symbols);
+        let symbol = launcher.symbols.iter().find_map(|own| {
+            // The symbol of a kernel in an unnamed namespace has a hash.
+            let (before, after) = own.split_once("12_GLOBAL__N_1").unwrap_or((own, ""));
+            let is_same = |it: &&str| {
+                it == own || (!after.is_empty() && it.starts_with(before) && it.ends_with(after))
+            };
+            entries.keys().copied().find(is_same)
+        });
+        let Some(params) = symbol.and_then(|it| entries.remove(it)) else {
+            assert!(launcher.is_conditional, "the PTX has no kernel {:?}", launcher.symbols);
             continue;
         };
         assert_eq!(launcher.sizes, Vec::from_iter(params.iter().map(|it| it.0)), "{name}");
@@ -128,6 +163,5 @@ pub fn assertions(rust: &str, ptx: &str) -> String {
             }
         }
     }
-    assert!(entries.is_empty(), "no launcher for {:?}", entries.keys());
-    code
+    (code, entries.into_keys().collect())
 }

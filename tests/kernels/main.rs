@@ -1,12 +1,18 @@
-//! `codegen kernels`: the command, and its output as NVRTC and rustc judge it.
+//! `codegen kernels`: the command, and its output as NVRTC, nvcc and rustc judge it.
 
 mod architectures;
-mod candle;
+mod cases;
 mod command;
 mod compiling;
+mod corpus;
 mod drift;
+mod freshness;
 mod gpu;
+mod hand_written;
+mod host_functions;
 mod judge;
+mod nvcc;
+mod project;
 mod random;
 mod reading;
 
@@ -20,6 +26,9 @@ const FLAVORS: [&str; 2] = ["core", "cudarc"];
 
 /// Other tests download this release's headers too.
 const RELEASE: &str = "13.3.0";
+
+/// The default with `--arch`. The tests of nvcc share it, so that they download one compiler.
+const FIRST: &str = "13.0.2";
 
 /// What golden.cu needs for each of its kernels to have a name.
 #[rustfmt::skip]
@@ -65,6 +74,13 @@ impl Folder {
     /// From `k.cu` to `k.rs`.
     fn generate(&self, options: &[&str]) -> Said {
         self.run(&[&["k.cu", "--out", "k.rs", "--ctk", RELEASE], options].concat())
+    }
+
+    /// Like [`Self::generate`], with nvcc.
+    fn with_nvcc(&self, options: &[&str]) -> Said {
+        self.run(
+            &[&["k.cu", "--out", "k.rs", "--ctk", FIRST, "--compiler", "nvcc"], options].concat(),
+        )
     }
 
     /// The launchers, which must come without a warning.

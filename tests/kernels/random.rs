@@ -162,8 +162,8 @@ impl Source {
     /// The text without the kernels that were skipped, which must be for their layout.
     fn without(&self, warnings: &str) -> String {
         let mut lines = Vec::from_iter(self.text.lines());
-        for warning in warnings.lines().filter(|it| it.starts_with("warning")) {
-            let reasons = ["Rust cannot express its layout", "on which compilers disagree"];
+        for warning in warnings.lines().filter(|it| it.contains(": skipped the kernel")) {
+            let reasons = ["Rust cannot express its layout", "libclang disagree about it"];
             assert!(reasons.iter().any(|it| warning.ends_with(it)), "{warning}");
             lines[judge::between(warning, ".cu:", ":").parse::<usize>().unwrap() - 1] = "";
         }

@@ -10,7 +10,7 @@ use crate::judge::{self, names};
 fn a_name_that_clashes_is_an_error_that_shows_the_way_out() {
     let folder = Folder::new("__global__ void k(float *) {}\n__global__ void k(int *, size_t) {}");
     folder.generate(&[]).refuses(
-        "2 kernels would be called `k`; choose another name, as with\n    \
+        "2 kernels would be called `k`; choose another name with these options:\n    \
          --instantiate 'k_1=k(float *)'    (k.cu:1)\n    \
          --instantiate 'k_2=k(int *, unsigned long)'    (k.cu:2)",
     );
@@ -76,7 +76,7 @@ fn what_cannot_be_bound_is_skipped_with_a_reason_and_the_rest_works() {
             "warning: k.cu:6: skipped the kernel `a`: `Bits`: it has bit-fields",
             "k.cu:7: skipped the kernel `b`: `Virtual`: it has virtual members",
             "k.cu:8: skipped the kernel `c`: `r`: a reference",
-            "k.cu:9: skipped the kernel `d`: `f`: the host cannot name a device function",
+            "k.cu:9: skipped the kernel `d`: `f`: a pointer to a function is not supported",
             "k.cu:10: skipped the kernel `e`: `x`: Rust has no `long double`",
             "k.cu:11: skipped the kernel `f`: `Odd`: Rust cannot express its layout",
             "skipped the constant `ROUGH`: ",
@@ -117,7 +117,7 @@ fn constants_have_the_types_that_cuda_gives_them() {
          namespace ns { constexpr size_t BYTES = sizeof(float4) * BLOCK; }\n\
          static const bool FAST = true;\nconstexpr long long LEAST = -9223372036854775807LL - 1;\n\
          enum { FIRST = -1 };\n__constant__ const int writable = 1;\n\
-         __global__ void k() {}\n#endif",
+         __global__ void k(const int **x) { *x = &writable; }\n#endif",
     )
     .rust(&[]);
     let constants = Vec::from_iter(rust.lines().filter_map(|it| it.strip_prefix("pub const ")));
@@ -144,11 +144,11 @@ fn bodies_may_use_all_that_clang_does_not_know() {
          __device__ cudaError_t helper(cudaStream_t);\n\
          __global__ void k(const half *a, cuda::std::array<float, 3> b, float *c) {\n\
              auto tile = cg::tiled_partition<32>(cg::this_thread_block());\n\
-             wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;\n\
+             wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum; wmma::fill_fragment(sum, 0);\n\
              extern __shared__ __align__(16) float shared[];\n\
-             auto twice = [=] __device__(float x) { return 2 * x; };\n\
+             auto twice = [=](float x) { return 2 * x; };\n\
              c[tile.thread_rank()] = twice(__shfl_sync(~0u, (cudaError_t)b[0], 0));\n\
-             asm volatile(\"mov.f32 %0, 0f0;\" : \"=f\"(shared[0]));\n}",
+             asm volatile(\"mov.f32 %0, 0f00000000;\" : \"=f\"(shared[0]));\n}",
     )
     .rust(&[]);
     assert_has(&rust, &["pub struct cuda_std_array_float_3", "a: impl Input<half::f16>"]);
@@ -161,7 +161,7 @@ fn a_header_has_one_text_under_every_name() {
     folder
         .write("sub/a.h", "#pragma once\nstruct A { int x; };")
         .write("sub/b.h", "#include \"a.h\"");
-    assert_has(&folder.rust(&[]), &[r##"header("a.h", "#include \"sub/a.h\"")"##]);
+    assert_has(&folder.rust(&[]), &[r##"header("a.h", "#include \"sub/a.h\"".as_bytes())"##]);
     folder.write("a.h", "").write("k.cu", format!("#include \"a.h\"\n{}", folder.read("k.cu")));
     folder.generate(&[]).refuses("are both included as \"a.h\"");
 }
@@ -203,5 +203,5 @@ fn an_alignment_below_the_natural_one_is_skipped() {
          __global__ void a(Whole) {}\n__global__ void b(Part) {}\n__global__ void c(Same) {}",
     );
     let said = folder.generate(&[]).exited(0).prints("with 1 launcher\n");
-    assert_eq!(said.stderr.matches("compilers disagree").count(), 2, "{}", said.stderr);
+    assert_eq!(said.stderr.matches("libclang disagree").count(), 2, "{}", said.stderr);
 }

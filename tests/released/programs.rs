@@ -44,7 +44,7 @@ fn stored_launchers_keep_compiling() {
 }
 
 #[test]
-#[ignore = "needs the network: downloads NVRTC"]
+#[ignore = "needs the network: downloads NVRTC and nvcc"]
 fn stored_launchers_are_generated_again_from_their_first_line() {
     let package = with_stored_launchers("released-new-launchers");
     let folder = package.folder();
@@ -52,7 +52,18 @@ fn stored_launchers_are_generated_again_from_their_first_line() {
         let path = folder.join(format!("{name}.rs"));
         let stored = fs::read_to_string(&path).unwrap();
         write(&path, String::from_iter(stored.split_inclusive('\n').take(2)));
-        exits(1, &mut codegen_in(folder, &format!("kernels --check --out {name}.rs")));
+        if name == "core_host_code" {
+            // The upgrade step for a source with host code. `--arch` keeps its `load`.
+            exits(2, &mut codegen_in(folder, &format!("kernels --out {name}.rs")))
+                .says("--compiler nvcc");
+            exits(
+                0,
+                &mut codegen_in(
+                    folder,
+                    &format!("kernels --out {name}.rs --compiler nvcc --arch sm_80"),
+                ),
+            );
+        }
         exits(0, &mut codegen_in(folder, &format!("kernels --out {name}.rs")));
         exits(0, &mut codegen_in(folder, &format!("kernels --check --out {name}.rs")));
 

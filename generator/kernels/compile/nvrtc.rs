@@ -1,114 +1,99 @@
-//! Calls the few NVRTC functions that compiling a kernel needs.
+//! Compiles a source with the NVRTC library from NVIDIA's wheel.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::PathBuf;
-use std::ptr;
+use std::path::{Path, PathBuf};
+use std::{env, panic, thread};
 
-use anyhow::{Context, Result, bail, ensure};
-use libloading::Library;
+use anyhow::{Context, Result};
 
-type Program = *mut c_void;
-type Text = *const c_char;
+use super::nvrtc_library::NvrtcLibrary;
+use super::{Failure, Log, ResultCache};
+use crate::common::paths;
+use crate::kernels::model::{Architecture, Image};
 
-/// The loaded libraries, of which NVRTC itself is the last.
-pub struct Nvrtc(Vec<Library>);
+/// NVRTC recurses for each level of nesting. A stack is only reserved until it is used.
+const STACK_BYTES: usize = 512 << 20;
 
-pub struct Compiled {
-    pub cubin: Vec<u8>,
-    pub ptx: String,
-    /// The mangled name for each name expression, in the same order.
-    pub symbols: Vec<String>,
+pub struct Nvrtc {
+    library: &'static NvrtcLibrary,
+    /// The folder of its shared library, whose name identifies its version.
+    home: PathBuf,
+    cache: ResultCache,
 }
 
-/// Calls an NVRTC function and checks its status. Each argument is written `value => C type`.
-macro_rules! call {
-    ($nvrtc:expr, $name:expr $(, $value:expr => $type:ty)*) => {{
-        let library = $nvrtc.0.last().context("no compiler is loaded")?;
-        let name = format!("nvrtc{}", $name);
-        // SAFETY: each use gives the signature in nvrtc.h, and pointers that outlive the call.
-        let status = unsafe {
-            library.get::<unsafe extern "C" fn($($type),*) -> c_int>(name.as_bytes())?($($value),*)
-        };
-        if status == 0 { Ok(()) } else { Err(anyhow::anyhow!("{name} failed with status {status}")) }
-    }};
+pub struct Job<'a> {
+    /// The name and the text of the source, and then of each header.
+    pub files: &'a [(&'a str, &'a str)],
+    pub toolkit_dirs: &'a [PathBuf],
+    pub options: &'a [String],
+    /// The name expressions whose symbols are wanted.
+    pub expressions: &'a [String],
+    pub architecture: Architecture,
+}
+
+pub struct Compiled {
+    pub image: Image,
+    /// The symbol for each name expression, in the same order.
+    pub symbols: Vec<String>,
+    pub log: Log,
 }
 
 impl Nvrtc {
-    pub fn load(files: &[PathBuf]) -> Result<&'static Self> {
-        // SAFETY: these are NVIDIA's libraries, from a wheel that the cache has verified.
-        let open = |file: &PathBuf| {
-            unsafe { Library::new(file) }.with_context(|| format!("cannot load {}", file.display()))
-        };
-        // NVRTC is never unloaded, since the threads that called it keep its thread-local data.
-        Ok(Box::leak(Box::new(Self(files.iter().map(open).collect::<Result<_>>()?))))
+    /// `libraries` are the files that NVRTC opens by name, and then NVRTC itself.
+    pub fn load(libraries: &[PathBuf], cache: ResultCache) -> Result<Self> {
+        let home = libraries
+            .last()
+            .and_then(|it| it.parent())
+            .context("NVRTC's wheel has no library; choose another release with --ctk")?;
+        Ok(Self { library: NvrtcLibrary::load(libraries)?, home: home.to_owned(), cache })
     }
 
-    /// The first of the `files` is the source. The error holds the compiler's log.
-    pub fn compile(
-        &self,
-        files: &[(&str, &str)],
-        options: &[String],
-        expressions: &[String],
-    ) -> Result<Compiled> {
-        let (_names, names) = c_strings(files.iter().map(|it| it.0))?;
-        let (_texts, texts) = c_strings(files.iter().map(|it| it.1))?;
-        let mut program = ptr::null_mut();
-        call!(
-            self, "CreateProgram", &mut program => *mut Program, texts[0] => Text, names[0] => Text,
-            files.len() as c_int - 1 => c_int,
-            texts[1..].as_ptr() => *const Text, names[1..].as_ptr() => *const Text
-        )?;
-        let compiled = self.run(program, options, expressions);
-        call!(self, "DestroyProgram", &mut program => *mut Program)?;
-        compiled
+    /// Runs `work` with NVRTC's folder as the current one, as [`Self::compile`] needs.
+    ///
+    /// An `assert` in a toolkit header puts that header's path into the cubin, and NVRTC searches the
+    /// current folder for headers. Relative paths from a fixed folder make the output reproducible.
+    pub fn at_home<T>(&self, current_dir: &Path, work: impl FnOnce() -> T) -> Result<T> {
+        env::set_current_dir(&self.home)?;
+        let output = work();
+        env::set_current_dir(current_dir)?;
+        Ok(output)
     }
 
-    fn run(
-        &self,
-        program: Program,
-        options: &[String],
-        expressions: &[String],
-    ) -> Result<Compiled> {
-        let (_options, options) = c_strings(options.iter().map(String::as_str))?;
-        let (_expressions, expressions) = c_strings(expressions.iter().map(String::as_str))?;
-        for &expression in &expressions {
-            call!(self, "AddNameExpression", program => Program, expression => Text)?;
-        }
-        let (count, options) = (options.len() as c_int, options.as_ptr());
-        if let Err(error) = call!(self, "CompileProgram", program => Program, count => c_int, options => *const Text)
-        {
-            bail!("{error}\n{}", self.text(program, "ProgramLog")?.trim_end());
-        }
-        let mut symbols = Vec::new();
-        for expression in expressions {
-            let mut symbol = ptr::null();
-            call!(self, "GetLoweredName", program => Program, expression => Text, &mut symbol => *mut Text)?;
-            // SAFETY: the NVRTC program owns the string, and has not been destroyed yet.
-            symbols.push(unsafe { CStr::from_ptr(symbol) }.to_string_lossy().into_owned());
-        }
-        let cubin = self.bytes(program, "CUBIN")?;
-        ensure!(!cubin.is_empty(), "NVRTC produced no cubin; check the options after `--`");
-        Ok(Compiled { cubin, ptx: self.text(program, "PTX")?, symbols })
-    }
+    pub fn compile(&self, job: &Job) -> Result<Compiled> {
+        let Job { files, expressions, architecture, .. } = *job;
+        let mut options = vec![format!("-arch={architecture}")];
+        let folders = job.toolkit_dirs.iter().map(|folder| paths::relative(folder, &self.home));
+        let folders: Vec<_> = folders.collect::<Result<_>>()?;
+        options.extend(folders.iter().map(|folder| format!("-I{folder}")));
+        options.extend_from_slice(job.options);
 
-    fn bytes(&self, program: Program, what: &str) -> Result<Vec<u8>> {
-        let mut size = 0;
-        call!(self, format!("Get{what}Size"), program => Program, &mut size => *mut usize)?;
-        let mut bytes = vec![0; size];
-        if size > 0 {
-            call!(self, format!("Get{what}"), program => Program, bytes.as_mut_ptr() => *mut u8)?;
-        }
-        Ok(bytes)
+        let home = self.home.to_string_lossy();
+        let inputs = files.iter().flat_map(|(name, text)| [*name, *text]).chain([&*home]);
+        let inputs = inputs.chain(options.iter().chain(expressions).map(String::as_str));
+        let what = format!("{} for {architecture}", files[0].0);
+        let outputs = self.cache.get_or_compile(inputs, &what, || {
+            thread::scope(|scope| {
+                let compile = || self.library.compile(files, &options, expressions);
+                let thread =
+                    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile);
+                let thread = thread.context("cannot start a thread for NVRTC")?;
+                thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+            })
+        });
+        let mut outputs = outputs.map_err(|mut error| {
+            // Those paths would mean nothing to the user.
+            for diagnostic in
+                error.downcast_mut().into_iter().flat_map(|it: &mut Failure| &mut it.log.errors)
+            {
+                folders
+                    .iter()
+                    .for_each(|it| diagnostic.text = diagnostic.text.replace(it, "<toolkit>"));
+            }
+            error
+        })?;
+        Ok(Compiled {
+            image: Image { architecture, cubin: outputs.bytes("cubin"), ptx: outputs.text("ptx") },
+            symbols: outputs.text("symbols").lines().map(String::from).collect(),
+            log: Log::new(&outputs.text("log")),
+        })
     }
-
-    fn text(&self, program: Program, what: &str) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(program, what)?).trim_end_matches('\0').to_owned())
-    }
-}
-
-/// The strings, and a pointer to each.
-fn c_strings<'a>(texts: impl Iterator<Item = &'a str>) -> Result<(Vec<CString>, Vec<Text>)> {
-    let strings: Vec<_> = texts.map(CString::new).collect::<Result<_, _>>()?;
-    let pointers = strings.iter().map(|it| it.as_ptr()).collect();
-    Ok((strings, pointers))
 }

@@ -1,75 +1,153 @@
 //! Writes the `static_assert`s that are appended to the user's source, so that the CUDA compiler
 //! verifies every layout, value and signature that the Rust code relies on.
-//! `templates/kernels/checks.cu.j2` defines the macros.
+//! `core/include/ctk_checks.h` defines the macros.
+
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::ir::Checks;
-use super::merge::{self, Merged};
+use super::merge::{self, Bound, Merged};
 use super::types;
-use crate::kernels::model::{DefinedBy, Definition, Program, Variant};
+use crate::kernels::model::{DefinedBy, Definition, Kind, Program, Variant};
+use crate::kernels::request::Request;
 use crate::model::{Access, Item, Record, Scalar, Type, Value};
 
-pub fn all(program: &Program, merged: &Merged) -> Vec<Checks> {
-    let mut holders: IndexMap<String, Vec<&Variant>> = IndexMap::new();
-    for variant in program.variants.iter().rev() {
+/// The file name that the assertions have in the compiler's messages. `ctk-core` looks for it too.
+pub const CHECKS_FILE: &str = "the Rust launchers";
+
+pub struct Checks {
+    pub lines: String,
+    /// What each line of [`CHECKS_FILE`] is about.
+    subjects: Vec<Option<Subject>>,
+}
+
+/// An item of the program, by its C++ expression or its key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Declaration(String),
+    Constant(String),
+    Type(String),
+}
+
+impl Checks {
+    /// The text to append to the source. `ctk-core` composes the same at `load`.
+    pub fn text(&self) -> String {
+        format!("#include \"ctk_checks.h\"\n#line 1 \"{CHECKS_FILE}\"\n{}", self.lines)
+    }
+
+    pub fn subject_at(&self, line: usize) -> Option<&Subject> {
+        self.subjects.get(line.checked_sub(1)?)?.as_ref()
+    }
+
+    fn push(&mut self, line: &str, subject: Option<Subject>) {
+        self.lines.extend([line, "\n"]);
+        self.subjects.push(subject);
+    }
+}
+
+pub fn checks(program: &Program, request: &Request) -> Checks {
+    of_merged(&Merged::new(program, request.release))
+}
+
+pub(super) fn of_merged(merged: &Merged) -> Checks {
+    let variants = &merged.program.variants;
+    let mut holders: IndexMap<(Subject, String), Vec<&Variant>> = IndexMap::new();
+    for variant in variants.iter().rev() {
         lines(variant, merged)
             .into_iter()
             .for_each(|it| holders.entry(it).or_default().push(variant));
     }
-    let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
-    for (line, variants) in holders {
-        let is_general = variants.len() >= program.variants.len();
-        let runs = if is_general { Vec::new() } else { merge::runs(variants.into_iter()) };
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (line, holders) in holders {
+        let is_general = holders.len() >= variants.len();
+        let runs = if is_general { Vec::new() } else { merge::runs(holders.into_iter()) };
         groups.entry(runs).or_default().push(line);
     }
-    let bounds = |run: &std::ops::Range<u32>| {
-        ((run.start > 0).then_some(run.start), (run.end < u32::MAX).then_some(run.end))
-    };
-    let checks = groups.into_iter();
-    checks.map(|(runs, lines)| Checks { runs: runs.iter().map(bounds).collect(), lines }).collect()
+    let mut checks = Checks { lines: String::new(), subjects: Vec::new() };
+    for (runs, lines) in groups {
+        if !runs.is_empty() {
+            checks.push(
+                &format!("#if {}", Vec::from_iter(runs.iter().map(condition)).join(" || ")),
+                None,
+            );
+        }
+        lines.into_iter().for_each(|(subject, line)| checks.push(&line, Some(subject)));
+        if !runs.is_empty() {
+            checks.push("#endif", None);
+        }
+    }
+    checks
 }
 
-fn lines(variant: &Variant, merged: &Merged) -> Vec<String> {
-    let mut lines = Vec::new();
+fn condition(architectures: &Range<u32>) -> String {
+    match (architectures.start, architectures.end) {
+        (0, end) => format!("__CUDA_ARCH__ < {end}0"),
+        (start, u32::MAX) => format!("__CUDA_ARCH__ >= {start}0"),
+        (start, end) => format!("__CUDA_ARCH__ >= {start}0 && __CUDA_ARCH__ < {end}0"),
+    }
+}
+
+fn lines(variant: &Variant, merged: &Merged) -> Vec<(Subject, String)> {
+    let mut all = Vec::new();
     for (named, constant) in &merged.constants {
         if variant.constants.iter().any(|it| it.expression == named.expression) {
             let (name, digits) = (&named.expression, types::number(constant));
-            lines.push(match (&constant.value, &constant.ty) {
+            let line = match (&constant.value, &constant.ty) {
                 (Value::Int(value), _) => integer(name, *value),
                 (_, Some(Type::Scalar(Scalar::Float))) => format!("CTK_FLOAT({name}, {digits}f)"),
                 _ => format!("CTK_FLOAT({name}, {digits})"),
-            });
+            };
+            all.push((Subject::Constant(name.clone()), line));
         }
     }
     for (key, definition) in merged.types.iter().filter(|it| variant.types.contains_key(*it.0)) {
-        let is_users = definition.origin == DefinedBy::User;
-        match &definition.item {
-            // A toolkit's type may be aligned less strictly in another release, which does no harm.
-            Item::Record(record) if definition.origin == DefinedBy::Toolkit => {
-                lines.push(format!("CTK_SIZE(({key}), {})", record.size));
-            }
-            Item::Record(record) if is_users => {
-                lines.push(format!("CTK_TYPE(({key}), {}, {})", record.size, record.align));
-                fields(&mut lines, key, ("", 0), definition, merged);
-                lines.extend(field_count(key, record, definition, merged));
-            }
-            Item::Enum(enumeration) if is_users => {
-                lines.push(format!("CTK_SIZE(({key}), {})", enumeration.size));
-                let values = enumeration.enumerators.iter();
-                lines.extend(values.map(|it| integer(&format!("{key}::{}", it.name), it.value)));
-            }
-            _ => {}
+        let lines = type_lines(key, definition, merged).into_iter();
+        all.extend(lines.map(|line| (Subject::Type((*key).to_owned()), line)));
+    }
+    for bound in &merged.declarations {
+        for (_, own) in bound.versions.iter().filter(|it| std::ptr::eq(it.0, variant)) {
+            let lines = declaration_lines(&own.expression, bound).into_iter();
+            all.extend(lines.map(|line| (Subject::Declaration(own.expression.clone()), line)));
         }
     }
-    for bound in &merged.kernels {
-        if let Some(kernel) = variant.kernels.iter().find(|it| it.name == bound.kernel.name) {
-            let params = bound.params.iter().map(|it| declarator(&it.ty, String::new()));
-            let params = Vec::from_iter(params).join(", ");
-            lines.push(format!("CTK_KERNEL(({}), ({params}))", kernel.expression));
+    all
+}
+
+fn type_lines(key: &str, definition: &Definition, merged: &Merged) -> Vec<String> {
+    let (mut lines, is_users) = (Vec::new(), definition.origin == DefinedBy::User);
+    match &definition.item {
+        // A toolkit's type may be aligned less strictly in another release, which does no harm.
+        Item::Record(record) if definition.origin == DefinedBy::Toolkit => {
+            lines.push(format!("CTK_SIZE(({key}), {})", record.size));
         }
+        Item::Record(record) if is_users => {
+            lines.push(format!("CTK_TYPE(({key}), {}, {})", record.size, record.align));
+            fields(&mut lines, key, ("", 0), definition, merged);
+            lines.extend(field_count(key, record, definition, merged));
+        }
+        Item::Enum(enumeration) if is_users => {
+            lines.push(format!("CTK_SIZE(({key}), {})", enumeration.size));
+            let values = enumeration.enumerators.iter();
+            lines.extend(values.map(|it| integer(&format!("{key}::{}", it.name), it.value)));
+        }
+        _ => {}
     }
     lines
+}
+
+fn declaration_lines(name: &str, Bound { declaration, signature, .. }: &Bound) -> Vec<String> {
+    let params =
+        Vec::from_iter(signature.params.iter().map(|it| declarator(&it.ty, String::new())));
+    let (params, result) = (params.join(", "), declarator(&signature.result, String::new()));
+    match declaration.kind {
+        Kind::Kernel => vec![format!("CTK_KERNEL(({name}), ({params}))")],
+        Kind::Variable => vec![format!("CTK_VARIABLE(({name}), {result})")],
+        Kind::HostFunction => {
+            let values =
+                signature.types().filter_map(Type::name).map(|it| format!("CTK_BY_VALUE(({it}))"));
+            values.chain([format!("CTK_FUNCTION(({name}), ({result}), ({params}))")]).collect()
+        }
+    }
 }
 
 fn integer(name: &str, value: i128) -> String {
@@ -152,7 +230,7 @@ fn declarator(ty: &Type, inner: String) -> String {
                     declarator(to, format!("const {pointer}"))
                 }
                 (true, Type::Pointer(..), _) => {
-                    format!("ctk::constant<{}> *{inner}", declarator(to, String::new()))
+                    format!("ctk_const<{}> *{inner}", declarator(to, String::new()))
                 }
                 (true, ..) => format!("const {}", declarator(to, pointer)),
             };

@@ -1,34 +1,30 @@
 //! The data that the launcher templates print. Names and types are already in Rust syntax, and docs
 //! are Markdown.
 
-use indexmap::IndexSet;
 use serde::Serialize;
 
-use crate::kernels::model::Images;
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Launchers {
+    pub sources: Vec<Source>,
     pub constants: Vec<Constant>,
     pub types: Vec<Defined>,
     pub kernels: Vec<Launcher>,
+    pub generics: Vec<Generic>,
+    /// The trait that joins those of the generic methods, if there are any.
+    pub element: Option<ElementTrait>,
+    pub variables: Vec<Variable>,
+    /// The name of the type that an accessor gives, where the file must define it.
+    pub global: String,
+    /// With `--host-functions`, these replace the kernels.
+    pub functions: Vec<HostFunction>,
     pub has_padding: bool,
     pub has_half: bool,
     pub has_void: bool,
-    pub checks: Vec<Checks>,
-    pub source: Source,
-    #[serde(skip)]
-    pub warnings: Vec<String>,
-}
-
-impl Launchers {
-    /// Puts the symbols that the compiler reported first in each kernel's list of symbols to try.
-    pub fn take_symbols(&mut self, images: &Images) {
-        for kernel in &mut self.kernels {
-            let given = kernel.expression.take().and_then(|it| images.symbols.get(&it));
-            let all = given.into_iter().flatten().chain(&kernel.symbols).cloned();
-            kernel.symbols = IndexSet::<String>::from_iter(all).into_iter().collect();
-        }
-    }
+    pub compiles_at_load: bool,
+    /// Whether the file has `from_module`. It has not if nvcc would give the sources other layouts.
+    pub takes_modules: bool,
+    /// Whether a file for several sources also takes one CUDA module into which they are all linked.
+    pub takes_linked_module: bool,
 }
 
 #[derive(Serialize)]
@@ -54,6 +50,8 @@ pub struct Defined {
     /// False if the type has an array of more than 32 elements, since Rust cannot derive `Default`
     /// for such an array.
     pub derives_default: bool,
+    /// Whether a buffer may hold it. It may not if it has a raw pointer.
+    pub is_plain_data: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -82,21 +80,34 @@ pub struct Launcher {
     /// The method's type parameters, one for each `void *`.
     pub generics: Vec<String>,
     pub params: Vec<Parameter>,
-    pub symbols: Vec<String>,
-    /// The name expression for NVRTC, if only the compiler knows the kernel's symbol.
+    pub lookup: Lookup,
+}
+
+/// How a kernel or a variable is found.
+#[derive(Clone, Serialize)]
+pub struct Lookup {
+    /// The index of its source, and so of its module.
+    pub source: usize,
+    /// The name expression and the symbols to try, in order.
+    pub names: Vec<String>,
+    /// The name expression to give NVRTC at `load`, if only NVRTC knows the symbol.
+    #[serde(skip)]
     pub expression: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Parameter {
     pub name: String,
     /// The Rust type of the parameter or, for a pointer, of the pointee.
     pub ty: String,
     pub passing: Passing,
     pub size: u64,
+    /// What `ty` has inside all its arrays and pointers, if a generic method may vary that.
+    #[serde(skip)]
+    pub element: Option<String>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Passing {
     Scalar,
@@ -105,26 +116,61 @@ pub enum Passing {
     Output,
 }
 
-/// Static assertions that fail if the source's declarations change.
+/// One method for several kernels that differ only in an element type.
 #[derive(Serialize)]
-pub struct Checks {
-    /// The half-open ranges of architectures that the lines apply to. An empty list means all.
-    pub runs: Vec<(Option<u32>, Option<u32>)>,
-    pub lines: Vec<String>,
+pub struct Generic {
+    pub doc: String,
+    pub name: String,
+    /// The trait of the element types, and the name of the method's type parameter.
+    pub bound: String,
+    pub parameter: String,
+    /// All the method's type parameters, in Rust syntax.
+    pub generics: Vec<String>,
+    pub params: Vec<Parameter>,
+    /// Each element type, with the launcher of its kernel.
+    pub instances: Vec<(String, String)>,
 }
 
-/// The files and options that NVRTC is given.
+#[derive(Serialize)]
+pub struct ElementTrait {
+    pub name: String,
+    pub bounds: Vec<String>,
+    pub types: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Variable {
+    pub doc: String,
+    pub name: String,
+    /// Its type and 1 or, for an array, its elements' type and their number.
+    pub element: String,
+    pub len: u64,
+    pub lookup: Lookup,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct HostFunction {
+    pub doc: String,
+    pub name: String,
+    pub symbol: String,
+    /// Each parameter's name and type.
+    pub params: Vec<(String, String)>,
+    pub result: Option<String>,
+}
+
+/// One source: what NVRTC is given at `load`, or what was compiled from it.
 #[derive(Serialize)]
 pub struct Source {
-    pub name: String,
     /// The source itself, and then its local headers.
     pub files: Vec<File>,
-    /// The name and text of each synthetic header: an empty one for each host-only header, and a
-    /// forwarding `#include` for each further name under which a file is included.
-    pub made_up_headers: Vec<(String, String)>,
+    /// A forwarding `#include` for each further name under which a file is included.
+    pub header_aliases: Vec<(String, String)>,
+    pub toolkit_headers: Vec<String>,
     pub options: Vec<String>,
-    /// A digest of the files' text, in hexadecimal.
-    pub digest: String,
+    pub expressions: Vec<String>,
+    pub checks: String,
+    /// The images to embed, best first.
+    pub images: Vec<EmbeddedImage>,
 }
 
 #[derive(Serialize)]
@@ -132,8 +178,14 @@ pub struct File {
     pub name: String,
     /// The file's path, relative to the folder of the launcher file.
     pub path: String,
-    /// The text that starts and the text that ends each range of host code.
-    pub host_code: Vec<(String, String)>,
+    /// What `ctk_core::launchers::fingerprint` gives for its text, in hexadecimal.
+    pub fingerprint: String,
+}
+
+#[derive(Serialize)]
+pub struct EmbeddedImage {
+    /// The name of its constant, such as `SM_90`.
+    pub name: String,
     #[serde(skip)]
-    pub device_code: String,
+    pub bytes: Vec<u8>,
 }

@@ -1,55 +1,121 @@
-//! Builds the Rust method that launches each kernel.
+//! Builds the Rust method that launches each kernel, and the one that gives each variable.
+
+use indexmap::IndexSet;
 
 use super::comments;
-use super::ir::{Launcher, Parameter, Passing};
-use super::merge::{BoundKernel, Merged};
-use super::spelling::RustNames;
-use crate::model::{Access, Type};
+use super::ir::{Launcher, Lookup, Parameter, Passing, Variable};
+use super::merge::{Bound, Merged};
+use super::methods::Method;
+use super::spelling::SourceNames;
+use crate::doxygen;
+use crate::kernels::model::{Declaration, Kind};
+use crate::kernels::request::{CompilerChoice, Request};
+use crate::model::{Access, Scalar, Type};
 use crate::rust::names::{self, NameAllocator};
 
-pub fn launcher(
-    BoundKernel { kernel, params, only }: &BoundKernel,
-    merged: &Merged,
-    names: &RustNames,
-) -> Launcher {
+/// What marks the symbol of something in an unnamed namespace, or of a `static` variable in any
+/// namespace. The compiler follows it with a hash of the source's path.
+const UNNAMED: &str = "_GLOBAL__N_";
+const INTERNAL: &str = "_INTERNAL_";
+
+pub fn launcher(method: &Method, lookup: Lookup, merged: &Merged, names: SourceNames) -> Launcher {
+    let params = &method.bound.signature.params;
     let mut speller = NameAllocator::default();
-    speller.add(params.iter().map(|it| &*it.name), |it| names.is_reserved_in_launcher(it));
+    speller.add(params.iter().map(|it| &*it.name), |it| names.all.is_reserved_in_launcher(it));
+    let has_mutable_field = |ty: &Type| {
+        let mut keys = merged.contents(ty).into_iter().filter_map(Type::name);
+        keys.any(|key| merged.types[key].has_mutable_field)
+    };
     let (mut generics, mut lowered) = (Vec::new(), Vec::<Parameter>::new());
-    for param in *params {
+    for param in params {
         let (passing, mut ty) = match &param.ty {
-            Type::Pointer(Access::Const, to) => (Passing::Input, names.stored(to)),
-            Type::Pointer(Access::Mut, to) => (Passing::Output, names.stored(to)),
+            Type::Pointer(Access::Const, to) if !has_mutable_field(to) => {
+                (Passing::Input, names.stored(to))
+            }
+            Type::Pointer(_, to) => (Passing::Output, names.stored(to)),
             ty @ Type::Scalar(_) => (Passing::Scalar, names.passed(ty)),
             ty => (Passing::Bytes, names.passed(ty)),
         };
         // A `void *` accepts memory of any element type.
         if ty == "c_void" {
-            ty = names::unique(&format!("T{}", generics.len() + 1), |it| names.is_type(it));
+            ty = names::unique(&format!("T{}", generics.len() + 1), |it| names.all.is_type(it));
             generics.push(ty.clone());
         }
         let is_taken = |name: &str| {
-            names.is_reserved_in_launcher(name) || lowered.iter().any(|it| it.name == name)
+            names.all.is_reserved_in_launcher(name) || lowered.iter().any(|it| it.name == name)
         };
         let name = names::unique(speller.rust_names.of(&param.name), is_taken);
         let size = merged.scope().of(&param.ty).extent().map_or(0, |it| it.size);
-        lowered.push(Parameter { name, ty, passing, size });
+        lowered.push(Parameter { name, ty, passing, size, element: element(&param.ty, names) });
     }
+    let doc = doc(method.bound, merged, names, |name| format!("Launches `{name}`."));
+    Launcher { doc, name: method.name.clone(), generics, params: lowered, lookup }
+}
 
-    let shown = if kernel.expression.starts_with("static_cast") {
-        &kernel.overload
-    } else {
-        &kernel.expression
-    };
-    let mut doc = comments::markdown(kernel.comment.as_ref())
-        .unwrap_or_else(|| format!("Launches `{shown}`."));
-    doc.extend(only.iter().map(|only| format!("\n\nIt exists only on {only}.")));
-    Launcher {
-        doc,
-        name: names::identifier(&kernel.name).into_owned(),
-        generics,
-        params: lowered,
-        symbols: kernel.symbols.clone(),
-        // NVRTC fails on a name expression for a kernel that the architecture lacks.
-        expression: (kernel.needs_lowering && only.is_none()).then(|| kernel.expression.clone()),
+/// `bool` is left out, since its Rust type depends on whether it is passed or stored.
+fn element(ty: &Type, names: SourceNames) -> Option<String> {
+    match ty {
+        Type::Pointer(_, inner) | Type::Array(inner, _) => element(inner, names),
+        Type::Scalar(Scalar::Bool) => None,
+        _ => Some(names.stored(ty)).filter(|name| name != "c_void"),
     }
+}
+
+pub fn variable(method: &Method, lookup: Lookup, merged: &Merged, names: SourceNames) -> Variable {
+    let (element, len) = match &method.bound.signature.result {
+        Type::Array(element, len) => (&**element, *len),
+        ty => (ty, 1),
+    };
+    let doc = doc(method.bound, merged, names, |name| format!("The variable `{name}`."));
+    Variable { doc, name: method.name.clone(), element: names.stored(element), len, lookup }
+}
+
+fn doc(
+    Bound { declaration, only, .. }: &Bound,
+    merged: &Merged,
+    names: SourceNames,
+    fallback: impl Fn(&str) -> String,
+) -> String {
+    let mut doc = comments::markdown(declaration.comment.as_ref())
+        .unwrap_or_else(|| fallback(declaration.shown()));
+    doc.extend(only.iter().map(|only| format!("\n\nIt exists only on {only}.")));
+    if names.all.sources() > 1 {
+        doc += &format!("\n\nIt is in the module of {}.", doxygen::escape(merged.program.name()));
+    }
+    doc
+}
+
+/// The text by which NVRTC is asked for a symbol.
+pub fn name_expression(declaration: &Declaration) -> String {
+    let address = if declaration.kind == Kind::Variable { "&" } else { "" };
+    format!("{address}{}", declaration.expression)
+}
+
+pub fn lookup(method: &Method, request: &Request, warnings: &mut Vec<String>) -> Lookup {
+    let Bound { declaration, versions, only, .. } = method.bound;
+    let (is_embedded, is_core) = (!request.architectures.is_empty(), request.flavor == "core");
+    let compiles_at_load = is_core && !is_embedded && *request.compiler == CompilerChoice::Nvrtc;
+    // NVRTC fails on a name expression for a kernel that the architecture lacks.
+    let is_asked = compiles_at_load && declaration.needs_lowering() && only.is_none();
+    let expression = is_asked.then(|| name_expression(declaration));
+    let compiled = versions.iter().filter_map(|it| it.1.compiled_symbol.as_ref());
+    let compiled =
+        compiled.filter(|it| is_embedded || !(it.contains(UNNAMED) || it.contains(INTERNAL)));
+    let expected = versions.iter().flat_map(|it| &it.1.symbols);
+    let names = IndexSet::<&String>::from_iter(expression.iter().chain(compiled).chain(expected));
+    let names = Vec::from_iter(names.into_iter().cloned());
+
+    let (place, name) = (&declaration.place, declaration.shown());
+    if names.is_empty() {
+        warnings.push(format!(
+            "{place}: skipped the variable `{name}`: its symbol differs in each build; use --arch, or \
+             give it external linkage"
+        ));
+    } else if !is_core && !is_embedded && names.iter().all(|it| it.contains(UNNAMED)) {
+        warnings.push(format!(
+            "{place}: `from_module` cannot find `{name}` with cudarc, as an unnamed namespace gives it \
+             another symbol in each build; use --arch, or name the namespace"
+        ));
+    }
+    Lookup { source: method.source, names, expression }
 }

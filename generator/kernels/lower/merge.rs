@@ -3,18 +3,14 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
+use super::registers;
 use crate::kernels::model::{
-    DefinedBy, Definition, Kernel, NamedConstant, Program, Variant, describe,
+    Declaration, DefinedBy, Definition, Kind, NamedConstant, Program, Signature, Variant, describe,
 };
-use crate::model::{Api, Constant, Item, Param, Release, Scope, Target, Type};
+use crate::model::{Api, Constant, Item, Release, Scope, Target, Type};
 use crate::rust::layout::Layout;
-use crate::rust::names;
-
-/// The method names that the generated `Kernels` struct already uses, so no launcher may.
-const METHODS: [&str; 3] = ["from_module", "load", "module"];
 
 /// Struct layouts are computed as for device code on a Linux x86-64 host.
 const TARGET: Target = Target::LinuxX64;
@@ -22,55 +18,46 @@ const TARGET: Target = Target::LinuxX64;
 const DIFFERS: &str = "it differs between architectures; choose among them with --arch";
 
 pub struct Merged<'a> {
-    pub kernels: Vec<BoundKernel<'a>>,
+    pub program: &'a Program,
+    pub declarations: Vec<Bound<'a>>,
     pub constants: Vec<(&'a NamedConstant, &'a Constant)>,
-    /// The types that the kernels use, directly or not, followed by the types of the constants.
+    /// The types that the declarations use, directly or not, followed by the types of the constants.
     pub types: IndexMap<&'a str, &'a Definition>,
     pub warnings: Vec<String>,
     api: Api,
 }
 
-pub struct BoundKernel<'a> {
-    pub kernel: &'a Kernel,
-    pub params: &'a [Param],
-    /// The architectures that have the kernel, in words. `None` if all of them do.
+pub struct Bound<'a> {
+    pub declaration: &'a Declaration,
+    pub signature: &'a Signature,
+    /// The declaration as each range of architectures that has it sees it.
+    pub versions: Vec<(&'a Variant, &'a Declaration)>,
+    /// Those architectures, in words. `None` if all of them have it.
     pub only: Option<String>,
 }
 
 impl<'a> Merged<'a> {
-    pub fn new(program: &'a Program, release: Release) -> Result<Self> {
+    pub fn new(program: &'a Program, release: Release) -> Self {
         let variants = &program.variants;
-        variants.iter().try_for_each(refuse_clashes)?;
         let (all, api) = all_types(variants, release);
-        let ((kernels, constants, types), warnings) =
+        let ((declarations, constants, types), warnings) =
             (Default::default(), program.warnings.clone());
-        let mut merged = Self { kernels, constants, types, warnings, api };
+        let mut merged = Self { program, declarations, constants, types, warnings, api };
 
-        for versions in by_name(variants, |it| &it.kernels, |it| &it.name) {
-            let is_bindable = |it: &&(_, &Kernel)| it.1.params.is_ok();
-            let kernel = versions.iter().find(is_bindable).unwrap_or(&versions[0]).1;
-            let types = |it: &'a Kernel| {
-                Some(Vec::from_iter(it.params.as_ref().ok()?.iter().map(|it| &it.ty)))
-            };
-            let outcome = match &kernel.params {
-                Err(reason) => Err(reason.clone()),
-                Ok(_) if versions.iter().any(|it| types(it.1) != types(kernel)) => {
-                    Err(DIFFERS.into())
-                }
-                Ok(params) => {
-                    merged.add_types_of(params.iter().map(|it| &it.ty), &all).map(|()| params)
-                }
-            };
-            match outcome {
-                Ok(params) => {
+        for versions in by_name(variants, |it| &it.declarations, |it| &it.name) {
+            let declaration = versions[0].1;
+            match merged.bind(&versions, &all) {
+                Ok(signature) => {
                     let runs = runs(versions.iter().map(|it| it.0));
                     let only = Vec::from_iter(runs.iter().map(describe)).join(", and ");
                     let only = (versions.len() < variants.len()).then_some(only);
-                    merged.kernels.push(BoundKernel { kernel, params, only });
+                    merged.declarations.push(Bound { declaration, signature, versions, only });
                 }
                 Err(reason) => merged.warnings.push(format!(
-                    "{}: skipped the kernel `{}`: {reason}",
-                    kernel.place, kernel.expression
+                    "{}: skipped the {} `{}`: {reason}",
+                    declaration.place,
+                    declaration.kind.noun(),
+                    declaration.shown()
                 )),
             }
         }
@@ -90,17 +77,62 @@ impl<'a> Merged<'a> {
                     .push(format!("skipped the constant `{}`: {why}", named.expression)),
             }
         }
-        for name in variants.last().iter().flat_map(|it| &it.templates) {
+        for name in variants.last().iter().flat_map(|it| &it.idle_templates) {
             merged.warnings.push(format!(
                 "skipped the template `{name}`: it has no instance; name one with \
                  --instantiate 'NAME={name}<ARGUMENTS>'"
             ));
         }
-        Ok(merged)
+        merged
     }
 
     pub fn scope(&self) -> Scope<'_> {
         Scope { apis: &[], api: &self.api, target: TARGET }
+    }
+
+    /// The type, and each type that it holds by value.
+    pub fn contents<'t>(&'t self, ty: &'t Type) -> Vec<&'t Type> {
+        let inner = match ty {
+            Type::Array(element, _) => vec![&**element],
+            Type::Named(key) => match self.scope().item(key) {
+                Some(Item::Record(record)) if self.is_defined_by_us(key) => {
+                    record.fields.iter().map(|field| &field.ty).collect()
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        inner.into_iter().flat_map(|it| self.contents(it)).chain([ty]).collect()
+    }
+
+    fn is_defined_by_us(&self, key: &str) -> bool {
+        self.types.get(key).is_some_and(|it| !matches!(it.origin, DefinedBy::Rust(_)))
+    }
+
+    fn bind(
+        &mut self,
+        versions: &[(&'a Variant, &'a Declaration)],
+        all: &HashMap<&'a str, &'a Definition>,
+    ) -> Result<&'a Signature, String> {
+        let signatures = versions.iter().map(|it| it.1.signature.as_ref().map_err(String::clone));
+        let signatures: Vec<_> = signatures.collect::<Result<_, _>>()?;
+        let signature = signatures[0];
+        if signatures.iter().any(|other| other.types().ne(signature.types())) {
+            return Err(DIFFERS.into());
+        }
+        let before = self.types.len();
+        self.add_types_of(signature.types(), all)?;
+        let is_for_host = versions[0].1.kind == Kind::HostFunction;
+        let unmatched =
+            signature.types().find(|ty| is_for_host && registers::may_differ(self.scope(), ty));
+        if let Some(key) = unmatched.and_then(Type::name) {
+            self.types.truncate(before);
+            return Err(format!(
+                "Rust would pass `{key}` in other registers than C++ does, as it has padding or a \
+                 union beside floats; pass a pointer"
+            ));
+        }
+        Ok(signature)
     }
 
     /// Adds every type that the roots contain or point to. Fails if any of them cannot be bound.
@@ -155,8 +187,8 @@ fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definiti
     (all, api)
 }
 
-/// Groups the kernels or constants of all architecture ranges by name, in the order in which the
-/// newest range declares them.
+/// Groups the declarations or constants of all architecture ranges by name, in the order in which
+/// the newest range declares them. Overloads are told apart by their order.
 fn by_name<'a, T>(
     variants: &'a [Variant],
     list: impl Fn(&Variant) -> &Vec<T>,
@@ -165,9 +197,13 @@ fn by_name<'a, T>(
 where
     T: 'a,
 {
-    let mut found: IndexMap<&String, Vec<_>> = IndexMap::new();
+    let mut found: IndexMap<(&String, usize), Vec<_>> = IndexMap::new();
     for variant in variants.iter().rev() {
-        list(variant).iter().for_each(|it| found.entry(name(it)).or_default().push((variant, it)));
+        let mut counts: HashMap<&String, usize> = HashMap::new();
+        for item in list(variant) {
+            let count = counts.entry(name(item)).and_modify(|count| *count += 1).or_default();
+            found.entry((name(item), *count)).or_default().push((variant, item));
+        }
     }
     found.into_values()
 }
@@ -182,27 +218,4 @@ pub fn runs<'a>(variants: impl Iterator<Item = &'a Variant>) -> Vec<std::ops::Ra
         touches
     });
     runs
-}
-
-fn refuse_clashes(variant: &Variant) -> Result<()> {
-    let mut by_name: IndexMap<_, Vec<&Kernel>> = IndexMap::new();
-    for kernel in &variant.kernels {
-        by_name.entry(names::identifier(&kernel.name)).or_default().push(kernel);
-    }
-    for (name, kernels) in by_name {
-        let problem = match kernels.len() {
-            1 if METHODS.contains(&&*name) => {
-                format!("the generated `Kernels` struct already has a method `{name}`")
-            }
-            1 => continue,
-            count => format!("{count} kernels would be called `{name}`"),
-        };
-        let options = kernels.iter().enumerate().map(|(index, it)| {
-            let is_cast = it.expression.starts_with("static_cast");
-            let what = if is_cast { &it.overload } else { &it.expression };
-            format!("\n    --instantiate '{name}_{}={what}'    ({})", index + 1, it.place)
-        });
-        bail!("{problem}; choose another name, as with{}", String::from_iter(options));
-    }
-    Ok(())
 }

@@ -4,22 +4,18 @@
 use super::comments;
 use super::ir::{self, Defined, Member, Shape};
 use super::merge::Merged;
-use super::spelling::RustNames;
+use super::spelling::SourceNames;
 use crate::kernels::model::{DefinedBy, Definition, NamedConstant};
 use crate::model::{Constant, Item, Record, RecordKind, Scalar, Type, Value};
 use crate::rust::layout::{Layout, Repr};
 use crate::rust::names::NameAllocator;
 
-/// Returns `None` for a type that needs no Rust definition, such as `half::f16`.
 pub fn define(
     key: &str,
     definition: &Definition,
     merged: &Merged,
-    names: &RustNames,
+    names: SourceNames,
 ) -> Option<Defined> {
-    if matches!(definition.origin, DefinedBy::Rust(_)) {
-        return None;
-    }
     let extent = merged.scope().of(&Type::named(key)).extent()?;
     let doc = |member: &str| comments::markdown(definition.comments.get(member));
     let mut defined = Defined {
@@ -36,6 +32,8 @@ pub fn define(
         inner: definition.newtype_of().map(|ty| names.stored(&ty)).unwrap_or_default(),
         members: Vec::new(),
         derives_default: true,
+        is_plain_data: !names.has_raw_pointers()
+            || !merged.contents(&Type::named(key)).iter().any(|it| matches!(it, Type::Pointer(..))),
     };
     let member = |speller: &NameAllocator, name: &str, text: String| Member {
         doc: doc(name).unwrap_or_default(),
@@ -118,7 +116,7 @@ fn has_long_array(ty: &Type) -> bool {
 
 pub fn constant(
     (named, constant): &(&NamedConstant, &Constant),
-    names: &RustNames,
+    names: SourceNames,
 ) -> ir::Constant {
     let ty = constant.ty.clone().unwrap_or(Type::Scalar(Scalar::I32));
     let value = match (&constant.value, &ty) {

@@ -1,11 +1,9 @@
 //! Reads the user's constants: numeric macros, `constexpr` variables, and unnamed enums.
 
-use std::collections::HashMap;
-
 use clang::{Entity, EntityKind, EvaluationResult, PrintingPolicyFlag, TypeKind};
 
 use super::cursors::{self, Span, words};
-use super::probes::Macro;
+use super::probes::{Answers, Macro};
 use super::records;
 use super::types::{Reader, fixed};
 use crate::clang::types::untyped;
@@ -18,7 +16,7 @@ impl<'tu> Reader<'_, 'tu> {
         &mut self,
         declarations: &[(Entity<'tu>, Span)],
         macros: &[Macro],
-        answers: &HashMap<String, Result<Entity<'tu>, String>>,
+        answers: &Answers<'tu>,
     ) -> Vec<NamedConstant> {
         let mut found: Vec<(Option<Span>, String, _)> = Vec::new();
         for Macro { name, span, .. } in macros.iter().filter(|it| !it.name.starts_with("__")) {

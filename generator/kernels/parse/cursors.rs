@@ -9,7 +9,7 @@ impl Span {
     /// `None` outside the user's files. A declaration that a macro makes spans the whole macro call.
     pub fn of(entity: Entity, files: &Files) -> Option<Self> {
         let range = entity.get_range()?;
-        let (start, end) = (files.locate(range.get_start())?, files.locate(range.get_end())?);
+        let (start, end) = (files.locate(range.get_start())?, files.locate_end(range.get_end())?);
         let mut span = Self { file: start.file, range: start.offset..end.offset.max(start.offset) };
         // `extern "C"` without braces belongs to its declaration.
         let parent = entity.get_lexical_parent().filter(|parent| is_linkage(*parent));
@@ -26,12 +26,12 @@ impl Span {
         At { file: self.file, offset: self.range.start }
     }
 
-    pub fn holds(&self, at: At) -> bool {
-        at.file == self.file && (self.range.contains(&at.offset) || self.range.start == at.offset)
+    pub fn end(&self) -> At {
+        At { file: self.file, offset: self.range.end }
     }
 
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.holds(other.start()) || other.holds(self.start())
+    pub fn holds(&self, at: At) -> bool {
+        at.file == self.file && (self.range.contains(&at.offset) || self.range.start == at.offset)
     }
 }
 
@@ -78,7 +78,7 @@ pub fn functions(entity: Entity) -> Vec<Entity> {
     }
 }
 
-/// The `annotate` attributes that our prelude's macros put on the declaration. For example,
+/// The `annotate` attributes that the macros of `marks.h` put on the declaration. For example,
 /// `__global__` gives `kernel`, and `__device__` gives `device`.
 pub fn marks(entity: Entity) -> Vec<String> {
     let attributes = entity.get_children().into_iter();

@@ -1,26 +1,52 @@
-//! The inputs for parsing a kernel source, and the virtual folders of our stub headers.
+//! The inputs for parsing a kernel source.
 
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::{Display, Path, PathBuf};
 
 use crate::kernels::device::Device;
-use crate::kernels::model::{Architecture, Instance};
-use crate::model::Release;
+use crate::kernels::model::{Architecture, Preprocessed, Registered};
+use crate::kernels::request::Request;
 
-/// These paths exist only in clang's memory.
+/// This folder exists only in clang's memory.
 pub const OURS: &str = "/ctk-codegen";
-pub const HOST_FOLDER: &str = "/ctk-codegen/host";
 
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
-    pub source: &'a Path,
-    pub include_dirs: &'a [PathBuf],
-    pub toolkit_dirs: &'a [PathBuf],
-    /// The `-D`, `-U` and `-std` options for clang.
-    pub options: &'a [String],
-    pub instances: &'a [Instance],
-    /// The GPU architectures to parse for, in ascending order. An empty list means all of them.
-    pub architectures: &'a [Architecture],
-    pub release: Release,
+    pub request: &'a Request<'a>,
     pub device: &'a Device,
-    /// Takes the name of a header that was not found, and returns whether parsing may continue.
-    pub may_lack: &'a (dyn Fn(&str) -> bool + Sync),
+    pub source: &'a Path,
+    pub toolkit_dirs: &'a [PathBuf],
+    /// Whether NVRTC is given what nvcc implies, such as `INFINITY` and `uint`.
+    pub is_implied: bool,
+}
+
+/// One parse, which stands for a range of architectures.
+#[derive(Clone)]
+pub struct Setting<'a> {
+    pub architectures: Range<u32>,
+    pub input: Input<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// The user's files, for which clang imitates a compiler.
+    Source(Architecture, Dialect),
+    /// nvcc's text, and what nvcc has compiled from it.
+    Preprocessed(&'a Preprocessed, &'a [Registered]),
+}
+
+/// The compiler and operating system to imitate. They differ in their own macros, and in whether
+/// `size_t` and `int64_t` are `long` or `long long`, which changes mangled names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Nvrtc,
+    NvccOnLinux,
+    NvccOnWindows,
+}
+
+impl Job<'_> {
+    /// The source's path, as messages show it.
+    pub fn shown_source(&self) -> Display<'_> {
+        self.source.strip_prefix(self.request.current_dir).unwrap_or(self.source).display()
+    }
 }

@@ -1,16 +1,20 @@
 //! Writes probes: declarations that are appended to the source so that clang evaluates each macro,
-//! resolves each `--instantiate`, and lays out template instances that are only pointed to.
+//! finds each kernel that `--instantiate` or nvcc names, and lays out template instances that are only pointed to.
 
 use std::collections::HashMap;
 
 use clang::{Entity, TranslationUnit};
 
-use super::Job;
 use super::cursors::{Span, words};
 use super::faults::{Fault, Site};
 use super::files::Files;
+use super::job::{Input, Job};
+use super::unit::MACROS_FILE;
+use crate::kernels::model::{Kind, Registered};
 
 const PREFIX: &str = "ctk_probe_";
+
+pub type Answers<'tu> = HashMap<String, Result<Entity<'tu>, String>>;
 
 /// A macro without parameters, from `-D` or from any `#if` branch of the user's files.
 pub struct Macro {
@@ -20,7 +24,9 @@ pub struct Macro {
 }
 
 pub fn macros(job: &Job, files: &Files) -> Vec<Macro> {
-    let options = job.options.iter().filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+    let options = job.request.options.all.iter();
+    let options =
+        options.filter_map(|it| it.strip_prefix("-D")?.trim_start_matches('=').split_once('='));
     let given =
         |(name, body): (&str, &str)| Macro { name: name.into(), body: body.into(), span: None };
     let mut macros = Vec::from_iter(options.map(given));
@@ -48,14 +54,24 @@ pub struct Probes {
 }
 
 impl Probes {
-    pub fn new(job: &Job, macros: &[Macro], incomplete: &[String]) -> Self {
+    pub fn new(job: &Job, input: Input, macros: &[Macro], incomplete: &[String]) -> Self {
         let mut probes = Self::default();
-        for (index, instance) in job.instances.iter().enumerate() {
-            let key = format!("instance_{index}");
-            probes.line(&key, &format!("auto *{PREFIX}{key} = {};", cast(&instance.expression)));
-        }
         for name in incomplete {
             probes.line("", &format!("static_assert(sizeof({name}) > 0, \"\");"));
+        }
+        if let Input::Preprocessed(_, registered) = input {
+            for (index, kernel) in
+                registered.iter().enumerate().filter(|it| it.1.kind == Kind::Kernel)
+            {
+                for (key, expression) in spellings(index, kernel) {
+                    probes.line(&key, &format!("auto *{PREFIX}{key} = {expression};"));
+                }
+            }
+            probes.line("", &format!("#include \"{MACROS_FILE}\""));
+        }
+        for (index, instance) in job.request.instances.iter().enumerate() {
+            let key = format!("instance_{index}");
+            probes.line(&key, &format!("auto *{PREFIX}{key} = {};", cast(&instance.expression)));
         }
         for name in &job.device.circumstances {
             probes.line("", &format!("#undef {name}"));
@@ -77,12 +93,9 @@ impl Probes {
         self.lines.push(key.to_owned());
     }
 
-    /// Each probe's variable, or its compile error. The key is `instance_INDEX` or `macro_NAME`.
-    pub fn answers<'tu>(
-        &self,
-        unit: &'tu TranslationUnit,
-        faults: &[Fault],
-    ) -> HashMap<String, Result<Entity<'tu>, String>> {
+    /// Each probe's variable, or its compile error. The key is `instance_INDEX`, `macro_NAME`, or
+    /// one from [`spellings`].
+    pub fn answers<'tu>(&self, unit: &'tu TranslationUnit, faults: &[Fault]) -> Answers<'tu> {
         let variables = unit.get_entity().get_children().into_iter().filter(Entity::is_declaration);
         let answer = |it: Entity<'tu>| Some((it.get_name()?.strip_prefix(PREFIX)?.into(), Ok(it)));
         let mut answers: HashMap<String, _> = variables.filter_map(answer).collect();
@@ -95,6 +108,16 @@ impl Probes {
         }
         answers
     }
+}
+
+/// The key and the expression of each probe for a kernel that nvcc has compiled. Its name alone fails
+/// if it is overloaded, and the cast fails if a parameter's type has a name of nvcc's own.
+pub fn spellings(index: usize, kernel: &Registered) -> [(String, String); 2] {
+    let Registered { expression, pointer_type, .. } = kernel;
+    [
+        (format!("kernel_{index}"), expression.clone()),
+        (format!("overload_{index}"), format!("static_cast<{pointer_type}>({expression})")),
+    ]
 }
 
 /// Converts the value of `--instantiate` to a C++ expression. `scale(float *)` becomes a

@@ -25,11 +25,7 @@ impl<'tu> Reader<'_, 'tu> {
         };
         self.size_limits.check(ty)?;
         let declared = fields(ty)?;
-        if declared.iter().copied().chain([entity]).any(lowers_alignment) {
-            return skip(
-                "an `__align__` is below the natural alignment, on which compilers disagree",
-            );
-        }
+        into.has_mutable_field = declared.iter().any(Entity::is_mutable);
         let mut fields: Vec<Field> = Vec::new();
         for field in &declared {
             let written = cursors::name(*field);
@@ -83,15 +79,6 @@ impl<'tu> Reader<'_, 'tu> {
         let comment = Span::of(member, self.files).and_then(|span| self.files.comment(&span));
         into.comments.extend(comment.map(|text| (name.to_owned(), text)));
     }
-}
-
-/// NVRTC obeys an `__align__` below the natural alignment, and clang does not. The prelude records
-/// the attribute's argument so that this can be detected.
-fn lowers_alignment(entity: Entity) -> bool {
-    let marks = cursors::marks(entity);
-    let asked =
-        marks.iter().filter_map(|it| it.strip_prefix("align ")?.parse::<usize>().ok()).max();
-    asked.is_some() && asked < entity.get_type().and_then(|ty| ty.get_alignof().ok())
 }
 
 /// An enum's enumerators, with their names and values.

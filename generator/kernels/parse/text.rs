@@ -21,3 +21,13 @@ pub fn words(code: &str) -> impl Iterator<Item = (usize, &str)> {
     let offset = move |word: &str| word.as_ptr().addr() - code.as_ptr().addr();
     words.filter(|word| !word.is_empty()).map(move |word| (offset(word), word))
 }
+
+/// Replaces every byte in `ranges` with a space, except for line feeds.
+pub fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        let part = bytes.get_mut(range).unwrap_or_default().iter_mut();
+        part.filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -6,6 +6,7 @@ use clang::{Entity, EntityKind, TypeKind};
 use indexmap::IndexMap;
 
 use super::cursors::{self, Span};
+use super::faults::Fault;
 use super::files::Files;
 use crate::clang::size_limits::SizeLimits;
 use crate::clang::skip::{OrSkip, SkipReason, or_skip, skip};
@@ -15,6 +16,7 @@ use crate::model::{Access, Item, Record, RecordKind, Scalar, Type};
 
 pub struct Reader<'a, 'tu> {
     pub files: &'a Files,
+    pub faults: &'a [Fault],
     pub size_limits: SizeLimits<'tu>,
     /// The typedef whose name a type gets in Rust, keyed by the type's canonical declaration.
     typedefs: HashMap<Entity<'tu>, Entity<'tu>>,
@@ -28,9 +30,14 @@ pub struct Reader<'a, 'tu> {
 }
 
 impl<'a, 'tu> Reader<'a, 'tu> {
-    pub fn new(files: &'a Files, declarations: &[(Entity<'tu>, Span)]) -> Self {
+    pub fn new(
+        files: &'a Files,
+        faults: &'a [Fault],
+        declarations: &[(Entity<'tu>, Span)],
+    ) -> Self {
         let (size_limits, typedefs, met, types, pending, incomplete) = Default::default();
-        let mut reader = Self { files, size_limits, typedefs, met, types, pending, incomplete };
+        let mut reader =
+            Self { files, faults, size_limits, typedefs, met, types, pending, incomplete };
         declarations.iter().for_each(|(entity, _)| reader.offer(*entity));
         reader
     }
@@ -103,7 +110,7 @@ impl<'a, 'tu> Reader<'a, 'tu> {
             TypeKind::LValueReference | TypeKind::RValueReference => {
                 skip("a reference would point into the host's memory; pass a value or a pointer")
             }
-            TypeKind::FunctionPrototype => skip("the host cannot name a device function"),
+            TypeKind::FunctionPrototype => skip("a pointer to a function is not supported"),
             kind => match arithmetic(kind) {
                 Some(scalar) => Ok(Type::Scalar(fixed(scalar))),
                 None if ty != canonical => self.convert(canonical, field),
@@ -172,8 +179,17 @@ impl<'a, 'tu> Reader<'a, 'tu> {
 
 fn definition(name: String, origin: DefinedBy) -> Definition {
     let item = Item::Opaque { tag: String::new() };
-    let (underlying, private, is_decomposable, comments) = Default::default();
-    Definition { name, item, origin, underlying, private, is_decomposable, comments }
+    let (underlying, private, is_decomposable, has_mutable_field, comments) = Default::default();
+    Definition {
+        name,
+        item,
+        origin,
+        underlying,
+        private,
+        is_decomposable,
+        has_mutable_field,
+        comments,
+    }
 }
 
 /// `long` is taken to have 64 bits. Where it has 32, the static assertions in the output fail.

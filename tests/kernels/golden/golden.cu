@@ -5,7 +5,6 @@
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
 #include <cstdio>
-#include <vector>
 
 #include "shapes.cuh"
 
@@ -103,6 +102,9 @@ extern "C" __global__ void recent(int *out) { *out = __CUDA_ARCH__; }
 extern "C" __global__ void ancient(int *out) { *out = 0; }
 #endif
 
+#ifndef __CUDACC_RTC__
+#include <vector>
+
 static void report(const std::vector<int> &values) {
     std::printf("%d }\n", values[0]);
 }
@@ -114,3 +116,4 @@ int main() {
     cudaDeviceSynchronize();
     report({*out});
 }
+#endif

@@ -2,25 +2,16 @@
 
 mod bench;
 mod candle;
+mod mistral;
+mod own_builds;
+mod project;
 
-mod affine_core;
-mod body_core;
-mod embedded_core;
-mod embedded_cudarc;
-mod fill_core;
-mod golden_core;
-mod golden_cudarc;
-mod outdated_core;
-mod outdated_cudarc;
-mod reduce_core;
-mod signature_core;
-mod sort_cudarc;
-mod ternary_cudarc;
+include!("modules.rs");
 
 use std::process::{Command, ExitCode};
 use std::{env, fs, panic};
 
-use ctk_core::{Device, ErrorKind, LaunchConfig, Module};
+use ctk_core::{Device, ErrorKind, LaunchConfig};
 use cudarc::driver::CudaContext;
 use cudarc::nvrtc::Ptx;
 
@@ -97,7 +88,14 @@ fn main() -> ExitCode {
     let mut cases: Vec<(&str, Case)> = vec![
         ("compiled on first use", compiled_on_first_use),
         ("embedded, with no NVRTC to be found", embedded),
-        ("built by nvcc", built_by_nvcc),
+        ("built by nvcc", own_builds::golden),
+        ("built by nvcc, with symbols of its own", own_builds::other_symbols),
+        ("every small case loads", every_case_loads),
+        ("two sources, compiled on first use", project::compiled_at_load),
+        ("two sources, embedded by nvcc", project::embedded_by_nvcc),
+        ("two sources on cudarc", project::on_cudarc),
+        ("three of mistral.rs's through launchers", mistral::through_launchers),
+        ("two of mistral.rs's through host functions", mistral::through_host_functions),
         ("edited sources", edited_sources),
         ("a module with other parameters", other_parameters),
         ("two streams of cudarc", two_streams),
@@ -151,36 +149,6 @@ fn without_nvrtc() -> Outcome {
 
 const NO_NVCC: &str = "needs nvcc";
 
-fn built_by_nvcc() -> Outcome {
-    let folder = env::temp_dir().join(format!("ctk-kernels-{}", std::process::id()));
-    fs::create_dir(&folder)?;
-    fs::write(folder.join("golden.cu"), include_str!("golden.cu"))?;
-    fs::write(folder.join("shapes.cuh"), include_str!("shapes.cuh"))?;
-    let nvcc = env::var("CUDA_HOME").map_or("nvcc".into(), |home| format!("{home}/bin/nvcc"));
-    let built = Command::new(nvcc)
-        .args(["-cubin", "-arch=native", "golden.cu"])
-        .current_dir(&folder)
-        .status();
-    let cubin = fs::read(folder.join("golden.cubin"));
-    fs::remove_dir_all(&folder)?;
-    assert!(built.map_err(|_| NO_NVCC)?.success());
-    let cubin = cubin?;
-
-    let gpu = Device::new(0)?;
-    // SAFETY: nvcc wrote it.
-    let kernels = golden_core::Kernels::from_module(&unsafe { Module::load(&gpu, &cubin) }?)?;
-    on_core::all(&kernels, &gpu.stream()?)?;
-    // The source has no such instance of its own.
-    assert_eq!(kernels.sum_f32.get().unwrap_err().kind(), ErrorKind::NotFound);
-
-    let context = CudaContext::new(0)?;
-    let kernels =
-        golden_cudarc::Kernels::from_module(&context.load_module(Ptx::from_binary(cubin))?)?;
-    on_cudarc::all(&kernels, &context.default_stream())?;
-    assert!(on_cudarc::instantiated(&kernels, &context.default_stream()).is_err());
-    Ok(())
-}
-
 fn edited_sources() -> Outcome {
     let gpu = Device::new(0)?;
     let stream = gpu.stream()?;
@@ -191,9 +159,9 @@ fn edited_sources() -> Outcome {
     let error = signature_core::Kernels::load(&gpu).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Stale);
     assert!(error.to_string().contains("run `codegen kernels --out signature_core.rs`"), "{error}");
-    assert_eq!(outdated_core::Kernels::load(&gpu).unwrap_err().kind(), ErrorKind::Stale);
-    let error = outdated_cudarc::Kernels::load(&CudaContext::new(0)?).unwrap_err();
-    assert!(matches!(error, outdated_cudarc::LoadError::Stale(_)), "{error}");
+    // The header that it has gained is not among those that the launchers include.
+    assert_eq!(header_core::Kernels::load(&gpu).unwrap_err().kind(), ErrorKind::Stale);
+    assert_eq!(broken_core::Kernels::load(&gpu).unwrap_err().kind(), ErrorKind::Compile);
     Ok(())
 }
 
@@ -203,7 +171,7 @@ fn other_parameters() -> Outcome {
     let error = signature_core::Kernels::from_module(&image.load(&gpu)?).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Stale);
     let module = CudaContext::new(0)?.load_module(Ptx::from_binary(image.bytes().to_vec()))?;
-    let error = outdated_cudarc::Kernels::from_module(&module).unwrap_err();
+    let error = signature_cudarc::Kernels::from_module(&module).unwrap_err();
     assert!(error.to_string().contains("`set` takes [8, 8] bytes, not [8, 4]"), "{error}");
     Ok(())
 }

@@ -5,7 +5,7 @@
 
 pub mod annotations;
 pub mod c;
-pub mod candle;
+pub mod corpus;
 pub mod demo;
 mod folders;
 pub mod package;
