@@ -33,7 +33,7 @@ pub(super) fn search(search: &mut Search<'_>) -> Step {
         let files = known_files(name);
         let mut dlopen_failed = false;
         if let Some(hazard) = find_hazard(&files) {
-            search.note(format_args!("{ORIGIN}: not asked for {name}, because {hazard}"));
+            search.note(format_args!("{ORIGIN}: skipped for {name}, because {hazard}"));
         } else {
             match Handle::by_name(name) {
                 // If this file belongs to another major release, the loop below may find a better
