@@ -105,41 +105,28 @@ fn ours(krate: &str) -> Functions {
 }
 
 /// How a hand-written type differs from ours, if the call still passes the right bits.
-fn harmless(theirs: &str, ours: &str) -> Option<&'static str> {
+fn harmless(theirs: &str, ours: &str) -> Option<String> {
     let is_handle =
         |ty: &str| ty.starts_with('*') || ["i64", "CUstream", "CUdeviceptr"].contains(&ty);
     match (theirs.split_once(' '), ours.split_once(' ')) {
-        (Some((_, a)), Some((_, b))) if a == b => Some("const against mut"),
-        (Some((_, a)), Some((_, b))) if [a, b].contains(&"c_void") => {
-            Some("void against a typed pointer")
-        }
-        (Some(_), Some(_)) => Some("another pointee"),
-        _ if is_handle(theirs) && is_handle(ours) => {
-            Some("a stream or pointer as another 64-bit type")
-        }
-        _ if theirs[1..] == ours[1..] && !theirs.starts_with('f') && !ours.starts_with('f') => {
-            Some("signed against unsigned")
-        }
-        _ => None,
+        (Some((a, to)), Some((b, own))) if to == own => Some(format!("{a} where C has {b}")),
+        (Some((_, "c_void")), Some(_)) => Some("void where C has a type".to_owned()),
+        (Some(_), Some((_, "c_void"))) => Some("a type where C has void".to_owned()),
+        _ => (is_handle(theirs) && is_handle(ours)).then(|| format!("{theirs} where C has {ours}")),
     }
 }
 
 /// The differences that change what a call passes. The others are counted and printed.
 fn differences(krate: &str) -> Vec<String> {
     let (theirs, ours) = (theirs(krate), ours(krate));
-    let (mut found, mut counts) = (Vec::new(), BTreeMap::<&str, usize>::new());
+    let (mut found, mut counts) = (Vec::new(), BTreeMap::<String, usize>::new());
+    let mut identical = 0;
     for (name, types) in &theirs {
         let Some(own) = ours.get(name) else {
             found.push(format!("{name}: not defined"));
             continue;
         };
-        *counts
-            .entry(if own == types {
-                "functions that are identical"
-            } else {
-                "functions that differ"
-            })
-            .or_default() += 1;
+        identical += usize::from(own == types);
         if own.len() != types.len() {
             found.push(format!("{name}: {} parameters, not {}", types.len() - 1, own.len() - 1));
             continue;
@@ -153,16 +140,18 @@ fn differences(krate: &str) -> Vec<String> {
             }
         }
     }
-    println!("{krate}: {} by hand, {} defined; {counts:#?}", theirs.len(), ours.len());
+    let undeclared = Vec::from_iter(ours.keys().filter(|name| !theirs.contains_key(*name)));
+    println!(
+        "{krate}: {identical} of {} are identical; undeclared: {undeclared:?}; {counts:#?}",
+        theirs.len()
+    );
+    assert!(identical > 0);
     found
 }
 
 #[test]
 #[ignore = "slow: nvcc takes minutes over these files"]
-fn each_difference_is_explained_on_request() {
+fn every_call_passes_the_same_bits_on_request() {
     let found = [CANDLE, MISTRAL_CORE, MISTRAL_QUANT, MISTRAL_ATTENTION].map(differences).concat();
-    assert_eq!(found, EXPLAINED);
+    assert_eq!(found, [""; 0]);
 }
-
-/// nvcc has asserted each of our signatures, so each of these is a mistake in the hand-written one.
-const EXPLAINED: [&str; 0] = [];
