@@ -19,7 +19,8 @@ fn core<'a>(evidence: &Evidence<'a>) -> Vec<Requirement<'a>> {
     let requirement =
         |library, mention| Requirement::new(library, Cause::Crate, exactly(CORE_MINIMUM), mention);
     let driver = requirement(&evidence.manifest.toolkit.driver, mention);
-    let compiler = evidence.usage.identifier("Compiler").map(|mention| {
+    let compiler = evidence.usage.identifier("Compiler").or(evidence.usage.compiling_launcher());
+    let compiler = compiler.map(|mention| {
         requirement("nvrtc", mention)
             .because("ctk-core compiles kernels with NVRTC while the program runs.")
     });

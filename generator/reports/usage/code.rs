@@ -161,6 +161,13 @@ impl Usage {
         })
     }
 
+    /// Where a file from `codegen kernels` compiles its source while the program runs.
+    pub fn compiling_launcher(&self) -> Option<Mention> {
+        let mut launchers = self.files.iter().filter(|file| file.is_launcher);
+        launchers
+            .find_map(|file| Some(mention_in(file, "Source", *file.identifiers.get("Source")?)))
+    }
+
     /// The compiled kernels that the code embeds.
     pub fn images(&self) -> impl Iterator<Item = (KernelImage, Mention)> {
         self.files.iter().flat_map(|file| {

@@ -9,6 +9,7 @@ mod fake;
 mod graphs;
 mod hangs;
 mod headers;
+mod launchers;
 mod launches;
 mod machines;
 mod memory;

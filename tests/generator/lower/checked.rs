@@ -142,7 +142,7 @@ fn a_bad_entry_is_an_error_that_names_the_file_the_function_and_the_fault() {
         (pair, "p = 'slice(m)'", "unknown parameter `m`"),
         (pair, "p = 'slice(p)'", "`p` is the count"),
         (pair, "p = 'slice(n)', n = 'raw'", "`n` is the count"),
-        (pair, "p = 'vec(n)'", "must be a pointer"),
+        (pair, "p = 'vec(n)'", "that is a pointer"),
         (pair, "p = 'str'", "pointer to `c_char`"),
         (pair, "p = 'raw', n = 'out'", "is for a pointer"),
         (pair, "p = 'enum(S)'", "is for an integer"),
