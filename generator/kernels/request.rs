@@ -37,3 +37,12 @@ pub enum CompilerChoice {
     /// An nvcc that the user has installed.
     Installed(PathBuf),
 }
+
+impl Request<'_> {
+    /// Whether the launchers' `load` compiles the sources.
+    pub fn compiles_at_load(&self) -> bool {
+        self.flavor == "core"
+            && self.architectures.is_empty()
+            && *self.compiler == CompilerChoice::Nvrtc
+    }
+}

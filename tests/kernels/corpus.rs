@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ctk_testkit::corpus::{self, CANDLE, MISTRAL_ATTENTION, MISTRAL_CORE, MISTRAL_QUANT, TRACT};
 use ctk_testkit::package::Package;
-use ctk_testkit::{exits, finish, write};
+use ctk_testkit::{finish, write};
 use rayon::prelude::*;
 
 use crate::{FIRST, RELEASE, judge, kernels};
@@ -87,11 +87,17 @@ fn judged(name: &str, compiler: &str, sources: &[(&str, PathBuf)]) -> Counts {
         // The cache has the compile, and without the images rustc is much faster.
         for flavor in crate::FLAVORS {
             let (mut command, out) = generate(flavor, &["--for", flavor]);
-            let (said, rust) = (exits(0, &mut command), fs::read_to_string(&out).unwrap());
+            let said = finish(&mut command);
+            if flavor == "cudarc" && !said.status.success() {
+                said.says("its symbol differs in each build");
+                continue;
+            }
+            let (said, rust) = (said.exited(0), fs::read_to_string(&out).unwrap());
             let (assertions, unbound) = judge::compare(&rust, &ptx);
-            skipped = unbound.len();
+            // With cudarc, a kernel whose symbol has a hash needs --arch.
+            skipped = if flavor == "core" { unbound.len() } else { skipped };
             assert!(
-                skipped <= said.stderr.matches("skipped").count(),
+                unbound.len() <= said.stderr.matches("skipped").count(),
                 "{source:?} lacks {unbound:?} without a warning"
             );
             write(&out, rust.clone() + &assertions);

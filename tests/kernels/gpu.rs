@@ -84,7 +84,7 @@ fn prepared(name: &str, architectures: &str, with_cases: bool) -> Package {
 
     let own_build = ["--compiler", "nvcc", "--ctk", FIRST];
     modules.add("int64_instance", "core", &own("cases/int64_instance"), &at_load);
-    for name in ["int64_instance", "unnamed_namespace"] {
+    for name in ["int64_instance", "unnamed_namespace", "static_function_argument"] {
         modules.add(&format!("{name}_nvcc"), "core", &own(&format!("cases/{name}")), &own_build);
     }
     let ops = [corpus::folder(MISTRAL_QUANT).join("kernels/ops/ops.cu")];

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use ctk_bindings::v13_3::nvrtc::{self, checked::*};
 use ctk_testkit::{files, root, wheels};
+use wildmatch::WildMatch;
 
 static TOOLKIT: LazyLock<PathBuf> = LazyLock::new(|| {
     let toolkit = wheels::toolkit("nvrtc,cudart,crt,cccl", crate::RELEASE, &[]).join("nvidia/cu13");
@@ -140,12 +141,9 @@ pub fn compare<'a>(rust: &str, ptx: &'a str) -> (String, Vec<&'a str>) {
     for launcher in launchers(rust) {
         let name = launcher.name;
         let symbol = launcher.symbols.iter().find_map(|own| {
-            // The symbol of a kernel in an unnamed namespace has a hash.
-            let (before, after) = own.split_once("12_GLOBAL__N_1").unwrap_or((own, ""));
-            let is_same = |it: &&str| {
-                it == own || (!after.is_empty() && it.starts_with(before) && it.ends_with(after))
-            };
-            entries.keys().copied().find(is_same)
+            // `*` stands for a namespace with a hash.
+            let pattern = WildMatch::new(own);
+            entries.keys().copied().find(|symbol| pattern.matches(symbol))
         });
         let Some(params) = symbol.and_then(|it| entries.remove(it)) else {
             assert!(launcher.is_conditional, "the PTX has no kernel {:?}", launcher.symbols);

@@ -156,3 +156,19 @@ fn a_missing_host_compiler_has_its_own_error() {
     command.current_dir(folder.0.path()).args(["kernels", "--out", "k.rs"]).env("PATH", "/absent");
     finish(&mut command).refuses("nvcc needs the host's C++ compiler");
 }
+
+#[test]
+#[ignore = "needs the network: downloads nvcc"]
+fn a_symbols_hashes_are_left_open() {
+    let source = std::fs::read_to_string(crate::here("cases/static_function_argument.cu")).unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        let folder = Folder::new(&source);
+        folder.with_nvcc(&[]).exited(0);
+        folder.read("k.rs")
+    });
+    assert_eq!(first, second);
+    assert_has(&first, &["\"_ZN2v1*3mapIXadL_ZN*5twiceEfEEEEvPf\""]);
+    Folder::new(&source)
+        .with_nvcc(&["--for", "cudarc"])
+        .refuses("its symbol differs in each build");
+}

@@ -8,19 +8,18 @@ use crate::sys::driver::checked::{cuFuncGetName, cuModuleEnumerateFunctions};
 use crate::sys::driver::symbols;
 use crate::{Error, ErrorKind, Global, Kernel, Module, Result};
 
-/// An unnamed namespace in a mangled name. nvcc writes a hash of the source's path in place of the 1.
-const UNNAMED: &str = "12_GLOBAL__N_1";
-
 /// A kernel, which the image for this GPU may lack.
 #[derive(Clone, Debug)]
 pub struct Entry(Result<Kernel>);
 
 impl Entry {
     /// Takes the first of `names` that the module has. Fails if its parameters have other `sizes`.
+    ///
+    /// In a mangled name, `*` stands for a namespace in which nvcc puts a hash of the source's path.
     #[track_caller]
     pub fn find(module: &Module, names: &[&str], sizes: &[usize]) -> Result<Self> {
         let found = first_found(names, |name| module.kernel(name)).or_else(|error| {
-            in_unnamed_namespace(module, names)?.map_or(Err(error), |name| module.kernel(&name))
+            with_any_hash(module, names)?.map_or(Err(error), |name| module.kernel(&name))
         });
         match found.clone().and_then(|kernel| kernel.check_parameters(sizes)) {
             Err(error) if error.kind() == ErrorKind::InvalidArgument => {
@@ -62,12 +61,11 @@ fn first_found<T>(names: &[&str], find: impl Fn(&str) -> Result<T>) -> Result<T>
     find(first).or_else(|error| others.iter().find_map(|name| find(name).ok()).ok_or(error))
 }
 
-/// The symbol of the module's only kernel that has one of these names, apart from the hash of an
-/// unnamed namespace. Drivers can list a module's kernels from 12.4.
-fn in_unnamed_namespace(module: &Module, names: &[&str]) -> Result<Option<String>> {
-    if !names.iter().any(|name| name.contains(UNNAMED))
-        || !symbols::cuModuleEnumerateFunctions.is_available()
-    {
+/// The symbol of the module's only kernel that matches one of the names with a `*`. Drivers can list
+/// a module's kernels from 12.4.
+fn with_any_hash(module: &Module, names: &[&str]) -> Result<Option<String>> {
+    let has_hash = |name: &&str| name.starts_with("_Z") && name.contains('*');
+    if !names.iter().any(has_hash) || !symbols::cuModuleEnumerateFunctions.is_available() {
         return Ok(None);
     }
     let _current = module.device().enter()?;
@@ -81,11 +79,12 @@ fn in_unnamed_namespace(module: &Module, names: &[&str]) -> Result<Option<String
 }
 
 fn is_same_but_for_hashes(name: &str, symbol: &str) -> bool {
+    /// A namespace is mangled as its length and its name, and nvcc's own start with an underscore.
     fn after_namespace(symbol: &str) -> Option<&str> {
-        let (length, namespace) = symbol.split_at(symbol.find("_GLOBAL__N_")?);
+        let (length, namespace) = symbol.split_at(symbol.find('_')?);
         namespace.get(length.parse().ok()?..)
     }
-    match name.split_once(UNNAMED) {
+    match name.split_once('*') {
         None => name == symbol,
         Some((before, after)) => (symbol.strip_prefix(before).and_then(after_namespace))
             .is_some_and(|rest| is_same_but_for_hashes(after, rest)),

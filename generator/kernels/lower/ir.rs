@@ -84,7 +84,7 @@ pub struct Launcher {
 }
 
 /// How a kernel or a variable is found.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Lookup {
     /// The index of its source, and so of its module.
     pub source: usize,

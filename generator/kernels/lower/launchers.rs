@@ -1,22 +1,13 @@
 //! Builds the Rust method that launches each kernel, and the one that gives each variable.
 
-use indexmap::IndexSet;
-
 use super::comments;
 use super::ir::{Launcher, Lookup, Parameter, Passing, Variable};
 use super::merge::{Bound, Merged};
 use super::methods::Method;
 use super::spelling::SourceNames;
 use crate::doxygen;
-use crate::kernels::model::{Declaration, Kind};
-use crate::kernels::request::{CompilerChoice, Request};
 use crate::model::{Access, Scalar, Type};
 use crate::rust::names::{self, NameAllocator};
-
-/// What marks the symbol of something in an unnamed namespace, or of a `static` variable in any
-/// namespace. The compiler follows it with a hash of the source's path.
-const UNNAMED: &str = "_GLOBAL__N_";
-const INTERNAL: &str = "_INTERNAL_";
 
 pub fn launcher(method: &Method, lookup: Lookup, merged: &Merged, names: SourceNames) -> Launcher {
     let params = &method.bound.signature.params;
@@ -83,39 +74,4 @@ fn doc(
         doc += &format!("\n\nIt is in the module of {}.", doxygen::escape(merged.program.name()));
     }
     doc
-}
-
-/// The text by which NVRTC is asked for a symbol.
-pub fn name_expression(declaration: &Declaration) -> String {
-    let address = if declaration.kind == Kind::Variable { "&" } else { "" };
-    format!("{address}{}", declaration.expression)
-}
-
-pub fn lookup(method: &Method, request: &Request, warnings: &mut Vec<String>) -> Lookup {
-    let Bound { declaration, versions, only, .. } = method.bound;
-    let (is_embedded, is_core) = (!request.architectures.is_empty(), request.flavor == "core");
-    let compiles_at_load = is_core && !is_embedded && *request.compiler == CompilerChoice::Nvrtc;
-    // NVRTC fails on a name expression for a kernel that the architecture lacks.
-    let is_asked = compiles_at_load && declaration.needs_lowering() && only.is_none();
-    let expression = is_asked.then(|| name_expression(declaration));
-    let compiled = versions.iter().filter_map(|it| it.1.compiled_symbol.as_ref());
-    let compiled =
-        compiled.filter(|it| is_embedded || !(it.contains(UNNAMED) || it.contains(INTERNAL)));
-    let expected = versions.iter().flat_map(|it| &it.1.symbols);
-    let names = IndexSet::<&String>::from_iter(expression.iter().chain(compiled).chain(expected));
-    let names = Vec::from_iter(names.into_iter().cloned());
-
-    let (place, name) = (&declaration.place, declaration.shown());
-    if names.is_empty() {
-        warnings.push(format!(
-            "{place}: skipped the variable `{name}`: its symbol differs in each build; use --arch, or \
-             give it external linkage"
-        ));
-    } else if !is_core && !is_embedded && names.iter().all(|it| it.contains(UNNAMED)) {
-        warnings.push(format!(
-            "{place}: `from_module` cannot find `{name}` with cudarc, as an unnamed namespace gives it \
-             another symbol in each build; use --arch, or name the namespace"
-        ));
-    }
-    Lookup { source: method.source, names, expression }
 }

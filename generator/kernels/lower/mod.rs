@@ -7,6 +7,7 @@ mod generics;
 mod host_functions;
 mod ir;
 mod launchers;
+mod lookup;
 mod merge;
 mod methods;
 mod registers;
@@ -18,13 +19,13 @@ use anyhow::{Result, ensure};
 
 pub use self::checks::{CHECKS_FILE, Checks, Subject, checks};
 pub use self::ir::*;
-pub use self::launchers::name_expression;
+pub use self::lookup::name_expression;
 use self::merge::Merged;
 pub use self::sources::header_aliases;
 use self::spelling::Names;
 use super::device::Device;
 use super::model::{Kind, Program};
-use super::request::{CompilerChoice, Request};
+use super::request::Request;
 use crate::common::progress;
 
 /// Also returns the warnings, which explain a failure too.
@@ -67,18 +68,17 @@ fn lower(
         return Ok(file);
     }
 
-    let methods = methods::all(merged)?;
-    for method in &methods {
+    let mut methods = Vec::new();
+    for method in methods::all(merged)? {
         let (own, names) = (&merged[method.source], names.of_source(method.source));
-        let lookup = launchers::lookup(method, request, warnings);
+        let lookup = lookup::lookup(&method, request, warnings);
+        file.sources[method.source].expressions.extend(lookup.expression.clone());
         match method.bound.declaration.kind {
-            Kind::Variable if lookup.names.is_empty() => continue,
-            Kind::Variable => {
-                file.variables.push(launchers::variable(method, lookup.clone(), own, names))
-            }
-            _ => file.kernels.push(launchers::launcher(method, lookup.clone(), own, names)),
+            _ if lookup.names.is_empty() => continue,
+            Kind::Variable => file.variables.push(launchers::variable(&method, lookup, own, names)),
+            _ => file.kernels.push(launchers::launcher(&method, lookup, own, names)),
         }
-        file.sources[method.source].expressions.extend(lookup.expression);
+        methods.push(method);
     }
     ensure!(
         !file.kernels.is_empty(),
@@ -92,9 +92,7 @@ fn lower(
     let mut written = fields.chain(params).chain(file.variables.iter().map(|it| &it.element));
     file.has_void = written.any(|ty| ty.contains("c_void"));
     file.global = names.fresh("Global");
-    file.compiles_at_load = request.flavor == "core"
-        && request.architectures.is_empty()
-        && *request.compiler == CompilerChoice::Nvrtc;
+    file.compiles_at_load = request.compiles_at_load();
     file.takes_modules = merged.iter().all(|it| !it.program.differs_under_nvcc);
     file.takes_linked_module = file.takes_modules && methods::have_distinct_symbols(&methods);
     ensure!(

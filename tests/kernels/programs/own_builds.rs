@@ -9,7 +9,7 @@ use cudarc::nvrtc::Ptx;
 
 use crate::{
     NO_NVCC, Outcome, golden_core, golden_cudarc, int64_instance_core, int64_instance_nvcc_core, on_core,
-    on_cudarc, unnamed_namespace_nvcc_core,
+    on_cudarc, static_function_argument_nvcc_core, unnamed_namespace_nvcc_core,
 };
 
 /// The first of the files is the source.
@@ -57,6 +57,8 @@ pub fn other_symbols() -> Outcome {
     let built = module(&gpu, &cubin(&[("b.cu", include_str!("cases/unnamed_namespace.cu"))])?)?;
     let mut x = stream.zeros(1)?;
     unsafe { unnamed_namespace_nvcc_core::Kernels::from_module(&built)?.k(&stream, one, &mut x) }?;
-    assert_eq!(stream.download(&x)?, [1.]);
+    let built = module(&gpu, &cubin(&[("c.cu", include_str!("cases/static_function_argument.cu"))])?)?;
+    unsafe { static_function_argument_nvcc_core::Kernels::from_module(&built)?.v1_map_twice(&stream, one, &mut x) }?;
+    assert_eq!(stream.download(&x)?, [2.]);
     Ok(())
 }
