@@ -164,14 +164,14 @@ fn a_sample_matches_nvrtc() {
 }
 
 #[test]
-#[ignore = "slow: nvcc takes an hour over these files"]
+#[ignore = "slow: nvcc takes half an hour over these files"]
 fn all_files_match_nvcc_on_request() {
     let counts = judged(
         "corpus",
         "nvcc",
         &all(&[TRACT, MISTRAL_CORE, CANDLE, MISTRAL_QUANT, MISTRAL_ATTENTION]),
     );
-    assert_eq!((counts.refused + counts.empty + counts.bound, counts.skipped), (84, 0));
+    assert_eq!(counts, Counts { refused: 1, empty: 5, bound: 78, kernels: 3714, skipped: 0 });
 }
 
 #[test]

@@ -117,6 +117,12 @@ fn each_architecture_is_read() {
     );
     assert_has(&folder.read("k.rs"), &["It exists only on sm_90 and later."]);
 
+    let folder = Folder::new(
+        "template <class T> __global__ void k(T *x) {}\n#if __CUDA_ARCH__ >= 800\n#include <cuda_bf16.h>\n\
+         void run(__nv_bfloat16 *x) { k<<<1, 1>>>(x); }\n#endif",
+    );
+    folder.with_nvcc(&[]).exited(0).prints("with 1 launcher");
+
     let blackwell = "__global__ void k() { asm volatile(\"tcgen05.fence::before_thread_sync;\"); }";
     Folder::new(blackwell).with_nvcc(&[]).exited(0).says("for sm_100a");
     Folder::new(blackwell).generate(&[]).exited(0).says("for sm_100a");

@@ -168,6 +168,13 @@ fn all_types(variants: &[Variant], release: Release) -> (HashMap<&str, &Definiti
     let skipped = |reason: &str| Item::Skipped { reason: reason.to_owned() };
     let mut all = HashMap::new();
     for (key, definition) in variants.iter().flat_map(|it| &it.types) {
+        // `marks.h` declares the half types even for an architecture that does not include them.
+        if matches!(definition.origin, DefinedBy::Rust(_)) && all.contains_key(key.as_str()) {
+            if matches!(definition.item, Item::Record(_)) {
+                put(&mut api, key, definition.item.clone());
+            }
+            continue;
+        }
         match all.insert(key.as_str(), definition) {
             None => put(&mut api, key, definition.item.clone()),
             Some(it) if (&it.item, it.underlying) == (&definition.item, definition.underlying) => {}
