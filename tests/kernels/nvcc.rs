@@ -124,8 +124,16 @@ fn each_architecture_is_read() {
     folder.with_nvcc(&[]).exited(0).prints("with 1 launcher");
 
     let blackwell = "__global__ void k() { asm volatile(\"tcgen05.fence::before_thread_sync;\"); }";
-    Folder::new(blackwell).with_nvcc(&[]).exited(0).says("for sm_100a");
-    Folder::new(blackwell).generate(&[]).exited(0).says("for sm_100a");
+    Folder::new(blackwell)
+        .with_nvcc(&[])
+        .exited(0)
+        .says("for sm_100a")
+        .says("not compile for sm_90a");
+    Folder::new(blackwell)
+        .generate(&[])
+        .exited(0)
+        .says("for sm_100a")
+        .says("not compile for sm_90a");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Applies the compiler's verdict to the declarations, in the same way for NVRTC and for nvcc.
 
+use std::fmt::Display;
+
 use anyhow::{Error, Result, bail};
 use wildmatch::WildMatch;
 
@@ -17,6 +19,14 @@ pub fn candidates(job: &Job, others: impl IntoIterator<Item = Architecture>) -> 
 pub fn may_depend_on_architecture(error: &Error) -> bool {
     let is_final = |it: &Failure| it.missing_header().is_some() || it.mentions("Unresolved extern");
     error.downcast_ref().is_some_and(|it| !is_final(it))
+}
+
+/// The warning for architectures that the source does not compile for, when another one does.
+pub fn refusal(architectures: impl Display, error: &Error) -> String {
+    let failure = error.downcast_ref::<Failure>();
+    let cause =
+        failure.map_or_else(|| error.to_string(), |it| it.log.errors[0].first_line().into());
+    format!("the source does not compile for {architectures}: {cause}")
 }
 
 /// Adds to the compiler's error what it was doing, and the cause or the next step where it is known.

@@ -8,8 +8,8 @@ use anyhow::{Error, Result};
 use rayon::prelude::*;
 
 use super::{outcome, proof};
+use crate::kernels::compile::Log;
 use crate::kernels::compile::nvcc::{self, Compiled, Nvcc};
-use crate::kernels::compile::{Failure, Log};
 use crate::kernels::model::{Architecture, Preprocessed, Program, Variant, describe};
 use crate::kernels::parse::{self, Files, Input, Job, Setting, Survey, architectures};
 
@@ -33,9 +33,9 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn kernels(self) -> Result<Program> {
         let requested = self.job.request.architectures;
-        let mut passes = match requested {
-            [] => vec![self.first_that_compiles(|it| self.pass(it, ""))?],
-            _ => self.passes(requested, |_| String::new())?,
+        let (mut passes, refusal) = match requested {
+            [] => self.first_that_compiles(|it| Ok(vec![self.pass(it, "")?]))?,
+            _ => (self.passes(requested, |_| String::new())?, None),
         };
         let mut program = self.parse(&passes)?;
         let architectures = Vec::from_iter(passes.iter().map(|it| it.compiled.image.architecture));
@@ -51,6 +51,7 @@ impl<'a> Reader<'a> {
             program.warnings.extend(warnings);
         }
 
+        program.warnings.extend(refusal);
         let mut sources = Vec::new();
         for Pass { source, compiled } in passes {
             // Without --arch the user builds the image, and may link it.
@@ -76,7 +77,7 @@ impl<'a> Reader<'a> {
 
     fn host_functions(self) -> Result<Program> {
         let options = self.job.request.options.for_checks();
-        self.first_that_compiles(|architecture| {
+        let outcome = self.first_that_compiles(|architecture| {
             // The suffix would define macros that only device code has.
             let for_host = nvcc::Job {
                 is_for_host: true,
@@ -100,23 +101,29 @@ impl<'a> Reader<'a> {
             program.variants[0].declarations.retain(|it| defined.contains(&it.symbols[0]));
             program.warnings.extend(own_warnings(&log));
             Ok(program)
-        })
+        });
+        // The host functions are the same for every architecture.
+        Ok(outcome?.0)
     }
 
-    /// If no architecture compiles, the error is that of the first.
+    /// Also returns a warning if the first does not. If none does, the error is that of the first.
     fn first_that_compiles<T: Send>(
         self,
         attempt: impl Fn(Architecture) -> Result<T> + Sync,
-    ) -> Result<T> {
+    ) -> Result<(T, Option<String>)> {
         let mut candidates = outcome::candidates(self.job, []);
         candidates.retain(|it| self.nvcc.architectures.contains(&it.number));
         let first = candidates.first().copied().unwrap_or(Architecture::with_features(90));
-        attempt(first).or_else(|error| {
+        attempt(first).map(|output| (output, None)).or_else(|error| {
+            let refusal = Some(outcome::refusal(first, &error));
             let others = candidates
                 .par_iter()
                 .skip(1)
                 .filter(|_| outcome::may_depend_on_architecture(&error));
-            others.find_map_first(|it| attempt(*it).ok()).ok_or(error)
+            others
+                .find_map_first(|it| attempt(*it).ok())
+                .map(|output| (output, refusal))
+                .ok_or(error)
         })
     }
 
@@ -159,13 +166,7 @@ impl<'a> Reader<'a> {
                 None => &pass.source,
                 Some(Ok(source)) => survey.files.add_preprocessed(source).map(|()| source)?,
                 Some(Err(error)) => {
-                    let cause =
-                        error.downcast_ref::<Failure>().map(|it| it.log.errors[0].first_line());
-                    let cause = cause.map_or_else(|| error.to_string(), String::from);
-                    warnings.push(format!(
-                        "the source does not compile for {}: {cause}",
-                        describe(range)
-                    ));
+                    warnings.push(outcome::refusal(describe(range), error));
                     continue;
                 }
             };

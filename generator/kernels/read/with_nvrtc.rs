@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{dialects, outcome, proof};
 use crate::kernels::compile::nvrtc::{self, Compiled, Nvrtc};
 use crate::kernels::compile::{Failure, ptx};
-use crate::kernels::model::{Architecture, Declaration, Kind, Program};
+use crate::kernels::model::{Architecture, Declaration, Program};
 use crate::kernels::parse::{self, Dialect, Input, Job, Setting, Survey, architectures};
 use crate::kernels::{device, lower};
 
@@ -68,17 +68,6 @@ fn attempt(job: &Job, nvrtc: &Nvrtc, most: usize) -> Result<Program> {
         ..Program::default()
     };
 
-    let prove = |program: &mut Program, architectures: &[Architecture]| {
-        proof::prove(program, job.request, |program, checks| {
-            let compile = |it: &Architecture| {
-                compile(job, nvrtc, program, checks, *it)
-                    .map_err(|error| explained(error, job, &survey, *it))
-            };
-            Vec::from_par_iter(architectures.par_iter().map(compile))
-                .into_iter()
-                .collect::<Result<Vec<_>>>()
-        })
-    };
     let compiled = match requested {
         [] => {
             let mut candidates = outcome::candidates(job, ranges.iter().rev().map(|it| it.1));
@@ -87,46 +76,61 @@ fn attempt(job: &Job, nvrtc: &Nvrtc, most: usize) -> Result<Program> {
             };
             candidates.sort_by_key(|it| variant(it).map(|variant| variant.errors.len()));
             candidates.truncate(most);
-            let first = prove(&mut program, &candidates[..1]);
-            first.or_else(|error| {
+            prove(job, nvrtc, &survey, &mut program, &candidates[..1]).or_else(|error| {
+                program.warnings.push(outcome::refusal(candidates[0], &error));
                 let mut others =
                     candidates[1..].iter().filter(|_| outcome::may_depend_on_architecture(&error));
-                others.find_map(|it| prove(&mut program, &[*it]).ok()).ok_or(error)
+                others
+                    .find_map(|it| prove(job, nvrtc, &survey, &mut program, &[*it]).ok())
+                    .ok_or(error)
             })?
         }
-        _ => prove(&mut program, requested)?,
+        _ => prove(job, nvrtc, &survey, &mut program, requested)?,
     };
-
-    for (Compiled { image, symbols, log }, expressions) in compiled {
-        outcome::check_self_contained(job, &image)?;
-        let defined = ptx::symbols(&image.ptx);
-        let variants = program
-            .variants
-            .iter_mut()
-            .filter(|it| it.architectures.contains(&image.architecture.number));
-        for declaration in variants.flat_map(|it| &mut it.declarations) {
-            let index =
-                expressions.iter().position(|it| *it == lower::name_expression(declaration));
-            let symbol = index.and_then(|index| symbols.get(index)).or(declaration.symbols.first());
-            let all = if declaration.kind == Kind::Kernel {
-                &defined.kernels
-            } else {
-                &defined.variables
-            };
-            // What is skipped has no reliable symbol, and stays for the sake of its warning.
-            let is_unknown = declaration.needs_lowering() && index.is_none();
-            declaration.compiled_symbol =
-                symbol.filter(|it| is_unknown || all.contains(it.as_str())).cloned();
-        }
-        program
-            .warnings
-            .extend(outcome::own_warnings(&log, |it| is_users(&survey, it)).map(|it| it.text));
-        program.images.push(image);
+    for (compiled, expressions) in compiled {
+        outcome::check_self_contained(job, &compiled.image)?;
+        take_symbols(&mut program, &compiled, &expressions);
+        let warnings = outcome::own_warnings(&compiled.log, |it| is_users(&survey, it));
+        program.warnings.extend(warnings.map(|it| it.text));
+        program.images.push(compiled.image);
     }
     let newest = program.images.last().map_or(newest, |image| image.architecture);
     dialects::compare_with_nvcc(job, &survey.files, &mut program, newest)?;
     outcome::settle(&mut program);
     Ok(program)
+}
+
+/// Compiles for each architecture, with the assertions.
+fn prove(
+    job: &Job,
+    nvrtc: &Nvrtc,
+    survey: &Survey,
+    program: &mut Program,
+    architectures: &[Architecture],
+) -> Result<Vec<(Compiled, Vec<String>)>> {
+    proof::prove(program, job.request, |program, checks| {
+        let each = architectures.par_iter().map(|it| {
+            compile(job, nvrtc, program, checks, *it)
+                .map_err(|error| explained(error, job, survey, *it))
+        });
+        // The error is that of the first architecture, whichever thread fails first.
+        Vec::from_par_iter(each).into_iter().collect()
+    })
+}
+
+/// Gives each declaration that the image defines its symbol.
+fn take_symbols(program: &mut Program, compiled: &Compiled, expressions: &[String]) {
+    let (defined, number) = (ptx::symbols(&compiled.image.ptx), compiled.image.architecture.number);
+    let variants = program.variants.iter_mut().filter(|it| it.architectures.contains(&number));
+    for declaration in variants.flat_map(|it| &mut it.declarations) {
+        let expression = lower::name_expression(declaration);
+        let index = expressions.iter().position(|it| *it == expression);
+        let symbol = index.and_then(|it| compiled.symbols.get(it)).or(declaration.symbols.first());
+        let is_defined = |it: &str| defined.kernels.contains(it) || defined.variables.contains(it);
+        // What is skipped has no reliable symbol, and stays for the sake of its warning.
+        let is_unknown = declaration.needs_lowering() && index.is_none();
+        declaration.compiled_symbol = symbol.filter(|it| is_unknown || is_defined(it)).cloned();
+    }
 }
 
 /// Compiles the same files, with the same options, as the generated `load` would. Also returns the
