@@ -10,20 +10,26 @@ use clang::{Entity, EntityKind, EntityVisitResult, TranslationUnit};
 pub const ADVICE: &str = "this libclang mistakes that name for the member of an anonymous struct or \
     union, though the header is valid C; install libclang 22 or later, or rename the member";
 
-/// Whether the identifier at `at` is also the name of a member of an anonymous struct or union in
-/// the enclosing record.
+/// Whether the declaration with an error at `at` goes on to use a name that is also that of a member
+/// of an anonymous struct or union in the enclosing record.
 pub fn is_hidden(unit: &TranslationUnit, at: SourceLocation) -> bool {
-    let Some(token) = SourceRange::new(at, at).tokenize().into_iter().next() else { return false };
-    let (name, at) = (token.get_spelling(), at.get_expansion_location());
-    let surrounds = |entity: &Entity| {
-        entity.get_range().is_some_and(|range| {
-            let [start, end] =
-                [range.get_start(), range.get_end()].map(|at| at.get_expansion_location());
-            start.file == at.file && (start.offset..end.offset).contains(&at.offset)
-        })
+    let place = at.get_expansion_location();
+    let has_hidden_name = |record: Entity| {
+        let range = record.get_range()?;
+        let [start, end] =
+            [range.get_start(), range.get_end()].map(|at| at.get_expansion_location());
+        (start.file == place.file && (start.offset..end.offset).contains(&place.offset)).then(
+            || {
+                let [first, rest] =
+                    [at, range.get_end()].map(|end| SourceRange::new(at, end).tokenize());
+                let tokens = first.into_iter().chain(rest).map(|token| token.get_spelling());
+                tokens
+                    .take_while(|token| token != ";")
+                    .any(|name| has_anonymous_member(record, &name))
+            },
+        )
     };
-    let declarations = unit.get_entity().get_children().into_iter();
-    declarations.filter(surrounds).any(|record| has_anonymous_member(record, &name))
+    unit.get_entity().get_children().into_iter().any(|it| has_hidden_name(it) == Some(true))
 }
 
 fn has_anonymous_member(record: Entity, name: &str) -> bool {

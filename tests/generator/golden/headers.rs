@@ -45,9 +45,14 @@ fn a_member_of_an_anonymous_union_does_not_pass_for_a_typedef() {
             Err(error) => assert!(error.to_string().contains("libclang 22"), "{member}: {error}"),
         }
     }
-    match item(&generate(header("void (*x)(int, T);")).unwrap(), "S") {
-        Item::Record(record) => assert!(record.fields[1].ty.to_string().contains("arg1: T")),
-        other => assert!(matches!(other, Item::Skipped { reason } if reason.contains("no type"))),
+    match generate(header("void (*x)(int, T);")) {
+        Ok(demo) => match item(&demo, "S") {
+            Item::Record(record) => assert!(record.fields[1].ty.to_string().contains("arg1: T")),
+            other => {
+                assert!(matches!(other, Item::Skipped { reason } if reason.contains("no type")))
+            }
+        },
+        Err(error) => assert!(error.to_string().contains("libclang 22"), "{error}"),
     }
     assert!(error(header("U x;")).contains("must compile as C11"));
 }
