@@ -39,9 +39,12 @@ pub use stream::{AsPointers, Event, EventFuture, EventOptions, PerThreadStream, 
 
 #[doc(no_inline)]
 pub use bytemuck;
-/// The bindings that this crate calls, and whose handles each `raw()` gives. A later version may
-/// use a later release's module, which has the same handles.
+/// The bindings that this crate calls, and whose handles each `raw()` gives. Every module of CUDA 13
+/// has the same handles, so name one yourself for a function that came after 13.0.
+#[cfg(not(all(windows, target_arch = "aarch64")))]
 #[doc(no_inline)]
+pub use ctk_bindings::v13_0 as sys;
+#[cfg(all(windows, target_arch = "aarch64"))]
 pub use ctk_bindings::v13_4 as sys;
 #[cfg(feature = "half")]
 #[doc(no_inline)]

@@ -26,7 +26,7 @@ use crate::project::manifest::{DocSource, Selection};
 use crate::project::{Home, Project};
 use crate::reports::bump::{Bump, Sources, listing};
 use crate::reports::diff::{self, HeaderComment};
-use crate::reports::skipped;
+use crate::reports::{majors, skipped};
 
 /// Works on the selected libraries and targets of a project.
 pub struct Pipeline<'a> {
@@ -159,8 +159,9 @@ impl<'a> Pipeline<'a> {
             }
             Product::Crate { banner, pins, known } => (banner, pins, known),
         };
+        let history = history(toolkits, known.iter());
         let render::Rendered { bindings: mut files, notice, .. } =
-            self.render(toolkits, known.iter(), Flavor::Standalone, banner)?;
+            self.render(toolkits, &self.catalog(&history), Flavor::Standalone, banner)?;
         files.insert(
             skipped::FILE_NAME.into(),
             format!("# {notice}\n\n{}", skipped::list(toolkits)),
@@ -177,8 +178,10 @@ impl<'a> Pipeline<'a> {
         known: &[Toolkit],
     ) -> Result<Files> {
         let banner = command_line::banner(&["--all".to_owned()])?;
-        let render::Rendered { bindings, explanations, .. } =
-            self.render(toolkits, history.iter().chain(known), Flavor::Committed, &banner)?;
+        let all = self::history(toolkits, history.iter().chain(known));
+        let catalog = self.catalog(&all);
+        let render::Rendered { bindings, explanations, notice } =
+            self.render(toolkits, &catalog, Flavor::Committed, &banner)?;
         let api = snapshot::files(history.iter().chain(toolkits), origins, |api| {
             self.project.manifest.is_extra(&api.library)
                 || history.iter().any(|it| it.release == api.release)
@@ -193,31 +196,40 @@ impl<'a> Pipeline<'a> {
             let page = diff::changes_page(old, new, &self.annotations)?;
             files.insert(format!("changes/{}-{}.md", old.release, new.release), page);
         }
+        if toolkits.windows(2).any(|pair| pair[0].release.major != pair[1].release.major) {
+            let page = majors::page(&catalog, self.selection.library_names().into_iter());
+            files.insert(
+                format!("changes/{}", majors::FILE_NAME),
+                format!("<!-- {notice} -->\n\n{page}"),
+            );
+        }
         Ok(files)
     }
 
-    /// Only `toolkits` get release modules. The `known` releases help to find when each item was
-    /// added, and which ABI checks are needed.
-    fn render<'t>(
+    fn catalog<'h>(&'h self, history: &'h History) -> Catalog<'h> {
+        Catalog::new(&self.project.manifest, &self.annotations, history)
+    }
+
+    /// Only `toolkits` get release modules. The catalog's other releases help to find when each item
+    /// was added, and which ABI checks are needed.
+    fn render(
         &self,
-        toolkits: &'t [Toolkit],
-        known: impl Iterator<Item = &'t Toolkit>,
+        toolkits: &[Toolkit],
+        catalog: &Catalog,
         flavor: Flavor,
         banner: &str,
     ) -> Result<render::Rendered> {
-        let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
-        let others = known.filter(|it| toolkits.iter().all(|own| minor(own) != minor(it)));
-        let history = History::new(toolkits.iter().chain(others));
+        let history = catalog.history;
         self.project
-            .warnings(&self.annotations, toolkits, &history)
+            .warnings(&self.annotations, toolkits, history)
             .iter()
             .for_each(progress::warning);
         let input = lower::Input {
             manifest: &self.project.manifest,
             annotations: &self.annotations,
             toolkits,
-            history: &history,
-            catalog: &Catalog::new(&self.project.manifest, &self.annotations, &history),
+            history,
+            catalog,
             doc_source: self.doc_source,
             flavor,
             banner,
@@ -235,6 +247,13 @@ impl<'a> Pipeline<'a> {
         rendered.bindings.insert(listing::FILE_NAME.to_owned(), list);
         Ok(rendered)
     }
+}
+
+/// `toolkits`, and those of the `known` releases whose minor release they lack.
+fn history<'t>(toolkits: &'t [Toolkit], known: impl Iterator<Item = &'t Toolkit>) -> History<'t> {
+    let minor = |toolkit: &Toolkit| toolkit.release.minor_release();
+    let others = known.filter(|other| toolkits.iter().all(|own| minor(own) != minor(other)));
+    History::new(toolkits.iter().chain(others))
 }
 
 impl Product {

@@ -120,7 +120,7 @@ impl ReleasePlan {
         let (manifest, is_history) = (&pipeline.project.manifest, role == ReleaseRole::History);
         fetcher.load_release(release)?;
         let selection =
-            if is_history { manifest.select(&[], &[])? } else { pipeline.selection.clone() };
+            if is_history { manifest.historical()? } else { pipeline.selection.clone() };
         let units = fetcher.planner(release).plan(&selection)?.units;
         let origins = pipeline.origins(&selection, fetcher, release)?;
         // Snapshots have no comments, so `--text header` needs every library to be parsed.

@@ -40,17 +40,21 @@ impl<'a> Caller<'a> {
     }
 
     /// The releases whose library the release module may load, oldest first.
-    pub(super) fn loadable(self, allows_any_major: bool) -> Vec<LibraryRelease<'a>> {
-        match allows_any_major && !self.catalog.cross_major_versions(self.library()).is_empty() {
+    pub(super) fn loadable(self) -> Vec<LibraryRelease<'a>> {
+        match self.catalog.crosses_apis(self.library()) {
             true => self.catalog.releases(self.library()).collect(),
             false => self.catalog.interchangeable(self.own),
         }
     }
 
     /// The version of the library in `release`, as a bound that the loader can compare. `None` if
-    /// the library reports no version.
+    /// the loader knows neither the library's version nor its major release.
     pub(super) fn position(self, release: LibraryRelease) -> Option<VersionBound> {
-        Some(self.bound(self.catalog.reported_version(release)?, release))
+        match self.catalog.reported_version(release) {
+            Some(version) => Some(self.bound(version, release)),
+            None => (self.catalog.crosses_apis(self.library()))
+                .then_some(VersionBound::At(release.api.release.major, None)),
+        }
     }
 
     pub(super) fn bound(self, version: LibraryVersion, release: LibraryRelease) -> VersionBound {
@@ -92,8 +96,18 @@ impl<'a> Caller<'a> {
             let widest = self.widest_range(position);
             let next = positions().find(|other| *other > position).unwrap_or(widest.end);
             let next = next.min(widest.end);
-            let is_oldest = !positions().any(|other| (widest.start..position).contains(&other));
-            let start = if is_oldest { widest.start } else { position };
+            let previous = positions().rfind(|other| (widest.start..position).contains(other));
+            let start = match previous {
+                None => widest.start,
+                // A change may have come in any version since the previous snapshot. Across major
+                // releases no promise covers those versions, so they are refused too.
+                Some(VersionBound::At(major, Some(LibraryVersion::Own(version))))
+                    if own_position.is_some_and(|own| widest != self.widest_range(own)) =>
+                {
+                    VersionBound::At(major, Some(LibraryVersion::after(version)))
+                }
+                Some(_) => position,
+            };
             let refusals = own_position.filter(|own| *own != position).map(|own| match position {
                 // An unknown version between this snapshot and the caller's own version is not
                 // refused. The struct size guards in `guards.rs` do the same.

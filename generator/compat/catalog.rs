@@ -1,7 +1,7 @@
 //! What is known about every library: its manifest entry, its annotations and its snapshots.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::LazyLock;
+use std::collections::HashMap;
+use std::sync::{LazyLock, OnceLock};
 
 use super::version::LibraryVersion;
 use crate::model::{Api, Constant, History, Item, Release, Scope, Target, Toolkit, Value};
@@ -17,6 +17,8 @@ pub struct Catalog<'a> {
     extra_libraries: Vec<&'a str>,
     /// The result of [`Self::timeline`] for each library.
     timelines: HashMap<&'a str, Vec<(LibraryVersion, &'a Api)>>,
+    /// For each library, the cached answer of a search through all its constants.
+    pub(super) has_unexplained_value: HashMap<&'a str, OnceLock<bool>>,
 }
 
 /// One library in one release.
@@ -39,9 +41,14 @@ impl<'a> Catalog<'a> {
         history: &'a History<'a>,
     ) -> Self {
         let libraries = manifest.libraries.keys().map(String::as_str);
-        let extra_libraries = libraries.filter(|library| manifest.is_extra(library)).collect();
-        let mut catalog =
-            Self { manifest, annotations, history, extra_libraries, timelines: HashMap::new() };
+        let mut catalog = Self {
+            manifest,
+            annotations,
+            history,
+            extra_libraries: libraries.clone().filter(|name| manifest.is_extra(name)).collect(),
+            timelines: HashMap::new(),
+            has_unexplained_value: libraries.map(|name| (name, OnceLock::new())).collect(),
+        };
         for library in manifest.libraries.keys() {
             let version = |toolkit: &Toolkit| match catalog.is_independent(library) {
                 true => catalog.own_version(toolkit, library).map(LibraryVersion::Own),
@@ -121,8 +128,8 @@ impl<'a> Catalog<'a> {
         majors.all(|other| other == first).then_some(first)
     }
 
-    /// The releases whose shared library the loader accepts by default for the bindings of `own`,
-    /// oldest first. They include `own`.
+    /// The releases whose shared library is meant to have the same ABI as that of `own`, oldest
+    /// first. They include `own`.
     pub(super) fn interchangeable(&self, own: LibraryRelease) -> Vec<LibraryRelease<'a>> {
         let library = &own.api.library;
         let major = |toolkit| self.own_version(toolkit, library).map(|version| version.major);
@@ -132,26 +139,6 @@ impl<'a> Catalog<'a> {
             false => self.load(library).system || other.api.release.major == own.api.release.major,
         };
         self.releases(library).filter(is_accepted).collect()
-    }
-
-    /// For each major release of CUDA, the versions that the library's snapshots would report.
-    /// The result is empty if the library cannot be loaded from another major release.
-    pub fn cross_major_versions(&self, library: &str) -> BTreeMap<u16, BTreeSet<[u16; 3]>> {
-        let mut majors: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        // An independently versioned library has the same version in several major releases of
-        // CUDA, so its version does not identify a release.
-        if self.load(library).system || self.is_independent(library) {
-            return majors;
-        }
-        for release in self.releases(library) {
-            let numbers = match self.reported_version(release) {
-                Some(LibraryVersion::Cuda(cuda)) => [cuda.major, cuda.minor, 0],
-                Some(LibraryVersion::Own(own)) => [own.major, own.minor, own.patch],
-                None => continue,
-            };
-            majors.entry(release.api.release.major).or_default().insert(numbers);
-        }
-        if majors.len() < 2 { BTreeMap::new() } else { majors }
     }
 
     /// The library's snapshots, oldest first, each with the library's own version if it is

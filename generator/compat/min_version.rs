@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::caller::Caller;
 use super::catalog::LibraryRelease;
 use super::guards::guard_library;
-use super::rules::{Effect, SymbolRule, SymbolRules};
+use super::rules::{SymbolRule, SymbolRules};
 use crate::model::{Item, MinorRelease};
 
 /// The oldest release that a function, a value or a field works with.
@@ -30,9 +30,9 @@ pub struct MinVersions {
 }
 
 impl MinVersions {
-    pub fn new(caller: Caller, allows_any_major: bool) -> Self {
+    pub fn new(caller: Caller) -> Self {
         let Caller { catalog, own: own @ LibraryRelease { api, .. } } = caller;
-        let mut releases = caller.loadable(allows_any_major);
+        let mut releases = caller.loadable();
         releases.retain(|other| other.api.release <= api.release);
         let ((guards, _), rules) = (guard_library(catalog, own), SymbolRules::new(caller));
         let functions = api.items.iter().filter_map(|(name, item)| {
@@ -48,7 +48,10 @@ impl MinVersions {
         // The loader accepts any library of the caller's major release, even one without a
         // snapshot.
         let mut oldest = MinorRelease { major: api.release.major, minor: 0 };
-        if let Some(first) = releases.first().filter(|_| !catalog.is_independent(&api.library)) {
+        if catalog.is_independent(&api.library) {
+            let majors = catalog.crossable_majors(&api.library);
+            oldest.major = majors.into_iter().fold(oldest.major, u16::min);
+        } else if let Some(first) = releases.first() {
             oldest = oldest.min(first.api.release.minor_release());
         }
         Self { library: (!caller.is_system()).then_some(oldest), functions: functions.collect() }
@@ -70,7 +73,7 @@ fn of_symbol(
         let position = caller.position(older);
         let (refusals, fallbacks): (Vec<_>, Vec<_>) = (rules.iter())
             .filter(|rule| position.is_some_and(|position| rule.versions.contains(&position)))
-            .partition(|rule| matches!(rule.effect, Effect::Resized | Effect::Changed));
+            .partition(|rule| rule.effect.refuses());
         calls_own_symbol = since <= older.api.release.minor_release() && refusals.is_empty();
         if !calls_own_symbol && fallbacks.is_empty() {
             return MinVersion { release, is_exact: true };

@@ -11,8 +11,7 @@ use super::catalog::LibraryRelease;
 use super::guards::Guard;
 use super::symbols::{self, Mismatch};
 use super::version::VersionBound;
-use crate::model::{Item, Target, Type};
-use crate::project::manifest::ReleaseProbe;
+use crate::model::{Item, MinorRelease, Target, Type};
 
 /// What the loader does with one symbol, if the loaded library's version is in a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,21 +37,58 @@ pub enum Effect {
     ResizedBuild { version_function: String, fallback: Option<String> },
 }
 
+impl Effect {
+    pub fn refuses(&self) -> bool {
+        matches!(self, Self::Resized | Self::Changed)
+    }
+
+    pub fn is_fallback(&self) -> bool {
+        matches!(self, Self::Fallback(_) | Self::FallbackWithoutVersion(_))
+    }
+}
+
+/// The part of another major release in which a function cannot be called.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OtherMajor {
+    All(u16),
+    /// The first and the last release.
+    Releases(MinorRelease, MinorRelease),
+}
+
 /// The rules for all symbols of one library of one release module.
 pub struct SymbolRules<'a> {
     caller: Caller<'a>,
     /// The rules, keyed by target, function name and symbol.
     rules: HashMap<(Target, &'a str, &'a str), Vec<SymbolRule>>,
+    /// The snapshots of the other major releases whose library the loader may take, oldest first.
+    other_majors: Vec<(VersionBound, LibraryRelease<'a>)>,
 }
 
 impl<'a> SymbolRules<'a> {
     pub fn new(caller: Caller<'a>) -> Self {
-        let mut all = Self { caller, rules: HashMap::new() };
-        let coverage = caller.coverage(caller.loadable(true));
+        let is_other_major = |other: &LibraryRelease| {
+            other.api.release.major != caller.own.api.release.major
+                && caller.catalog.crosses_apis(caller.library())
+        };
+        let others = caller.loadable().into_iter().filter(is_other_major);
+        let other_majors = others.filter_map(|other| Some((caller.position(other)?, other)));
+        let mut all = Self { caller, rules: HashMap::new(), other_majors: other_majors.collect() };
+        let coverage = caller.coverage(caller.loadable());
         let mismatches: Vec<_> =
             coverage.par_iter().map(|covered| all.mismatches(covered.release)).collect();
-        for (covered, mismatches) in coverage.iter().zip(mismatches) {
-            let fallback_effect = match all.lacks_version_function(covered.release) {
+        let mut changed = Vec::new();
+        for (covered, mut mismatches) in coverage.iter().zip(mismatches) {
+            // When a header stops declaring a function, the library may still export its symbol
+            // with the old signature.
+            let api = covered.release.api;
+            changed.retain(|(_, mismatch): &(Target, Mismatch)| {
+                api.release < caller.own.api.release && !api.items.contains_key(mismatch.function)
+            });
+            mismatches.append(&mut changed);
+            let refused = mismatches.iter().filter(|(_, mismatch)| mismatch.is_changed);
+            changed
+                .extend(refused.map(|&(target, old)| (target, Mismatch { fallback: None, ..old })));
+            let fallback_effect = match caller.catalog.lacks_version_function(covered.release) {
                 true => Effect::FallbackWithoutVersion,
                 false => Effect::Fallback,
             };
@@ -89,6 +125,45 @@ impl<'a> SymbolRules<'a> {
             .collect()
     }
 
+    /// The releases of other major releases whose library the loader may take, and in which it would
+    /// call neither `symbol` nor a fallback. `rules` are those of the symbol.
+    pub fn unreachable_in(
+        &self,
+        function: &str,
+        symbol: &str,
+        rules: &[SymbolRule],
+    ) -> Vec<OtherMajor> {
+        let is_reached = |&(position, release): &(VersionBound, LibraryRelease)| {
+            let applying = || rules.iter().filter(|rule| rule.versions.contains(&position));
+            let is_refused = applying().any(|rule| rule.effect.refuses());
+            let links = |name: &str| {
+                let mut items =
+                    release.api.items.get(name).into_iter().flat_map(|item| item.values());
+                items.any(
+                    |item| matches!(item, Item::Function(f) if f.symbols().any(|s| s == symbol)),
+                )
+            };
+            applying().any(|rule| rule.effect.is_fallback())
+                || !is_refused && (links(function) || links(symbol))
+        };
+        let majors =
+            self.other_majors.chunk_by(|(_, a), (_, b)| a.api.release.major == b.api.release.major);
+        let majors = majors.filter_map(|releases| {
+            let minor = |(_, release): &(_, LibraryRelease)| release.api.release.minor_release();
+            // A library that is older than the function is covered by its "Added in" sentence.
+            let first =
+                releases.iter().position(|(_, release)| release.api.items.contains_key(function));
+            let failing =
+                releases[first.unwrap_or(0)..].iter().filter(|release| !is_reached(release));
+            let failing = Vec::from_iter(failing.map(minor));
+            match releases.iter().any(is_reached) {
+                true => Some(OtherMajor::Releases(*failing.first()?, *failing.last()?)),
+                false => Some(OtherMajor::All(minor(&releases[0]).major)),
+            }
+        });
+        majors.collect()
+    }
+
     fn mismatches(&self, other: LibraryRelease<'a>) -> Vec<(Target, Mismatch<'a>)> {
         let Caller { catalog, own } = self.caller;
         let has_stable_abi = other.api.release.major == own.api.release.major
@@ -106,17 +181,6 @@ impl<'a> SymbolRules<'a> {
             found.extend(mismatches.into_iter().map(|mismatch| (target, mismatch)));
         }
         found
-    }
-
-    fn lacks_version_function(&self, release: LibraryRelease) -> bool {
-        match &self.caller.catalog.load(self.caller.library()).release {
-            Some(
-                ReleaseProbe::Pair(function)
-                | ReleaseProbe::Number(function)
-                | ReleaseProbe::OwnNumber { function, .. },
-            ) => !release.api.items.contains_key(function),
-            Some(ReleaseProbe::Banner(_)) | None => false,
-        }
     }
 
     /// Adds the rules for the library builds, such as single driver versions, that the annotation

@@ -5,6 +5,7 @@ use super::counterparts::{Exports, items_by_name};
 use crate::model::{Function, Item};
 
 /// A symbol that has changed in the other release, or for which that release has a fallback symbol.
+#[derive(Clone, Copy)]
 pub struct Mismatch<'a> {
     pub function: &'a str,
     pub symbol: &'a str,

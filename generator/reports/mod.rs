@@ -4,6 +4,7 @@
 pub mod bump;
 pub mod diff;
 pub mod explain;
+pub mod majors;
 pub mod min_version;
 pub mod review;
 pub mod skipped;

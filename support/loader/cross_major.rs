@@ -1,85 +1,53 @@
-//! Loads a library from a CUDA major release other than that of its bindings, if the program allows
-//! that.
+//! Chooses the CUDA major release that a library comes from.
 
 use std::ops::ControlFlow::Continue;
 use std::path::Path;
+use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU16};
 
 use super::identify;
 use super::search::{Search, Step};
 use crate::support::library::{Library, Spec};
-use crate::support::lock::LoaderLock;
 use crate::support::os::Handle;
 use crate::support::version::Version;
 
-static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
-/// The major release of the first toolkit library that was loaded, or 0. No library falls back to
-/// any other major release.
-static FIRST_MAJOR: AtomicU16 = AtomicU16::new(0);
-/// The major release that a library has fallen back to, or 0. After one library loads from another
-/// major release than that of its bindings, every later library must come from that release too.
+/// The major release that a toolkit library has fallen back to, or 0. Later libraries try that
+/// release first, because the libraries of one toolkit exchange handles and compiled code.
 static FALLBACK_MAJOR: AtomicU16 = AtomicU16::new(0);
-
-/// Lets toolkit libraries load from a CUDA major release other than that of their release module
-/// (13 for `v13_3`), so that one program runs on machines with either release.
-///
-/// A library that is not loaded yet then falls back to another major release if the release
-/// module's is not installed, or is too new for the installed driver. The file must report a
-/// release that this crate knows. The first library to load decides which major release the others
-/// may fall back to. A function whose signature or structs differ in the loaded release returns an
-/// error and is not called. `LIBRARY.release()` returns the loaded release.
-///
-/// Call this at the start of `main`. A library crate should not make this decision for its users.
-/// The call cannot be undone. Searches that failed earlier are repeated on the next use.
-pub fn allow_any_major() {
-    IS_ALLOWED.store(true, SeqCst);
-    if let Ok(mut lock) = LoaderLock::acquire() {
-        for record in lock.records() {
-            record.library.forget_failure();
-        }
-    }
-}
 
 /// Must be called for each library that loads, with the spec of the file's major release.
 pub(super) fn record_major(library: &Library, loaded: &Spec) {
-    let Some(major) = loaded.major else { return };
-    let _ = FIRST_MAJOR.compare_exchange(0, major, SeqCst, SeqCst);
-    if library.spec.major != Some(major) {
+    if let Some(major) = loaded.major
+        && library.spec.major != Some(major)
+        && !loaded.is_independent()
+    {
         FALLBACK_MAJOR.store(major, SeqCst);
     }
 }
 
 impl Search<'_> {
-    /// Searches each major release that the library may come from, starting with the releases that
-    /// the driver can run.
+    /// Searches each major release that the library may come from, the preferred one first.
     pub(super) fn each_major(&mut self) -> Step {
         let own = self.library;
-        let (Some(cross_major), true) = (&own.spec.cross_major, IS_ALLOWED.load(SeqCst)) else {
-            return self.run();
+        let Some(cross_major) = &own.spec.cross_major else {
+            self.run()?;
+            if let Some(reason) = own.spec.own_major_only {
+                self.note(format_args!("other major releases: not searched, since {reason}"));
+            }
+            return Continue(());
         };
-        let (first, fallback) = (FIRST_MAJOR.load(SeqCst), FALLBACK_MAJOR.load(SeqCst));
         let driver_release = (self.load_dependency(cross_major.driver, None))
             .and_then(|driver| identify::release(driver.spec, &driver.handle, &driver.path));
         let newest_runnable = driver_release.map_or(u16::MAX, |release| release.major);
-        let mut candidates = vec![own];
-        candidates.extend_from_slice(cross_major.others);
-        for &runnable in &[true, false] {
-            for &candidate in &candidates {
-                let Some(major) = candidate.spec.major else { continue };
-                if runnable != (major <= newest_runnable) {
-                    continue;
-                }
-                // Until a library falls back, each release module may load its own major release,
-                // so a program can use two major releases side by side.
-                let required = if fallback != 0 || candidate == own { fallback } else { first };
-                if required == 0 || required == major {
+        let fallback = if own.spec.is_independent() { 0 } else { FALLBACK_MAJOR.load(SeqCst) };
+        // A library that is too new for the driver is still better than none, since a compiler
+        // needs no driver.
+        for wanted in [(true, true), (true, false), (false, true), (false, false)] {
+            for &candidate in [own].iter().chain(cross_major.others) {
+                let major = candidate.spec.major.unwrap_or(0);
+                if (major <= newest_runnable, major == fallback) == wanted {
                     self.switch_to(candidate, major);
                     self.run()?;
-                } else {
-                    self.note(format_args!(
-                        "CUDA {major}: not searched, since a library of CUDA {required} is loaded"
-                    ));
                 }
             }
         }
@@ -96,20 +64,40 @@ pub(super) fn check_is_known(
     path: &Path,
 ) -> Result<(), String> {
     let Some(cross_major) = &spec.cross_major else { return Ok(()) };
+    let Some([oldest, newest]) = cross_major.known else { return Ok(()) };
     let version = match (&spec.release_probe, &spec.version_probe) {
         (None, Some(probe)) => probe.read(handle, path),
         _ => release,
     };
-    let Some(version @ Version { major, minor, patch }) = version else {
-        return Err(String::from("belongs to another major release, and does not report which"));
-    };
-    let is_same_or_older =
-        |known: &[u16; 3]| (known[0], known[1]) == (major, minor) && known[2] <= patch;
-    match release {
-        _ if cross_major.known.iter().any(is_same_or_older) => Ok(()),
-        Some(_) => Err(format!("belongs to CUDA {major}.{minor}, which this crate does not know")),
-        None => Err(format!(
+    match version {
+        None if cross_major.may_not_report => Ok(()),
+        None => Err(String::from("belongs to another major release, and does not report which")),
+        Some(Version { major, minor, .. }) if (oldest..=newest).contains(&[major, minor]) => Ok(()),
+        Some(Version { major, minor, .. }) if release.is_some() => {
+            Err(format!("belongs to CUDA {major}.{minor}, which this crate does not know"))
+        }
+        Some(version) => Err(format!(
             "is version {version} from another major release, which this crate does not know"
         )),
     }
+}
+
+/// Fails if the process has already loaded one of the library's dependencies from another major
+/// release, under the same file name. The system would give the library that copy.
+pub(super) fn check_dependencies(spec: &Spec) -> Result<(), String> {
+    for dependency in spec.needs {
+        let needed = &dependency.spec;
+        for name in needed.files {
+            if let (Some(major), true) = (needed.major, needed.other_files.contains(name))
+                && let Some(handle) = Handle::already_loaded(name)
+            {
+                let path = handle.path();
+                let release = identify::release(needed, &handle, &path);
+                identify::check_cuda_major(needed, major, release, &handle, &path).map_err(
+                    |why| format!("needs {name}, and the loaded one ({}) {why}", path.display()),
+                )?;
+            }
+        }
+    }
+    Ok(())
 }

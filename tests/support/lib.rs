@@ -6,7 +6,7 @@
 #[path = "../../support/mod.rs"]
 mod support;
 
-pub use support::{Error, ErrorKind, Library, Symbol, Version, allow_any_major};
+pub use support::{Error, ErrorKind, Library, Symbol, Version};
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
 

@@ -5,6 +5,7 @@ mod includes;
 mod job;
 mod nvrtc;
 mod options;
+mod program;
 mod stubs;
 
 use std::path::{Path, PathBuf};

@@ -64,8 +64,17 @@ unsafe fn parameters(function: CUfunction) -> Result<Option<Vec<usize>>> {
     let mut sizes = Vec::new();
     // SAFETY: the caller vouches for the function.
     unsafe {
-        // Before 13.2 only the error for an index beyond the last tells the count.
-        for index in 0..cuFuncGetParamCount(function).unwrap_or(usize::MAX) {
+        // Before 13.2 only the error for an index beyond the last tells the count. The function that
+        // came then is newer than `sys`, so it is called through its address.
+        type GetCount = unsafe extern "C" fn(CUfunction, *mut usize) -> CUresult;
+        let mut count = usize::MAX;
+        if let Ok(address) = crate::sys::driver::LIBRARY.variable("cuFuncGetParamCount") {
+            std::mem::transmute::<std::ptr::NonNull<std::ffi::c_void>, GetCount>(address)(
+                function, &mut count,
+            )
+            .result()?;
+        }
+        for index in 0..count {
             match cuFuncGetParamInfo(function, index) {
                 Err(error) if error == CUresult::CUDA_ERROR_INVALID_VALUE => break,
                 parameter => sizes.push(parameter?.1),

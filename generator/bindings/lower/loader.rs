@@ -41,6 +41,7 @@ pub struct Static<'a> {
     version_probe: Option<String>,
     own_major: String,
     cross_major: Option<CrossMajor>,
+    own_major_only: Option<&'a String>,
     includes: Option<Includes<'a>>,
     hint: String,
 }
@@ -50,7 +51,9 @@ pub struct Static<'a> {
 #[derive(Serialize)]
 struct CrossMajor {
     others: Vec<String>,
-    known: BTreeSet<[u16; 3]>,
+    known: Option<[[u16; 2]; 2]>,
+    may_not_report: bool,
+    module: Option<String>,
     driver: String,
 }
 
@@ -97,18 +100,36 @@ fn module_majors(input: &Input, library: &str) -> BTreeSet<u16> {
 fn searched_majors(input: &Input, library: &str) -> BTreeSet<u16> {
     let mut majors = module_majors(input, library);
     if !majors.is_empty() {
-        majors.extend(input.catalog.cross_major_versions(library).into_keys());
+        majors.extend(crossable_majors(input, library));
     }
     majors
+}
+
+/// The major releases that can stand in for each other. An independently versioned library must
+/// have one major version of its own in all of them.
+fn crossable_majors(input: &Input, library: &str) -> BTreeSet<u16> {
+    let own = |major| input.catalog.own_major(input.toolkits, library, major);
+    let versions = BTreeSet::from_iter(module_majors(input, library).into_iter().map(own));
+    let has_one_version = matches!(Vec::from_iter(versions)[..], [Some(_)]);
+    match input.catalog.is_independent(library) && !has_one_version {
+        true => BTreeSet::new(),
+        false => input.catalog.crossable_majors(library),
+    }
+}
+
+/// The major version of an independently versioned library. In a major release of CUDA that has no
+/// bindings, the loader looks for the version that the bindings have.
+fn own_major(input: &Input, library: &str, major: u16) -> Option<u16> {
+    let majors = module_majors(input, library);
+    let major = if majors.contains(&major) { major } else { *majors.first()? };
+    input.catalog.own_major(input.toolkits, library, major)
 }
 
 /// The library itself, and every library whose loading may load it, directly or indirectly.
 fn users<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
     let mut users = IndexSet::from([library]);
     if library == input.manifest.toolkit.driver {
-        users.extend(
-            input.libraries().filter(|name| !input.catalog.cross_major_versions(name).is_empty()),
-        );
+        users.extend(input.libraries().filter(|name| !crossable_majors(input, name).is_empty()));
     }
     let mut visited = 0;
     while let Some(&loaded) = users.get_index(visited) {
@@ -136,7 +157,7 @@ fn toolkit_static<'a>(
     library: &'a Library,
     major: u16,
 ) -> Static<'a> {
-    let own_major = input.catalog.own_major(input.toolkits, name, major);
+    let own_major = own_major(input, name, major);
     let load = &probes::for_version(&library.load, own_major);
     let ident = static_name(name, major);
     let variables =
@@ -156,6 +177,7 @@ fn toolkit_static<'a>(
         own_major: probes::own_major(load, own_major),
         cross_major: cross_major(input, name, major)
             .filter(|_| !module_majors(input, name).is_empty()),
+        own_major_only: library.load.own_major_only.as_ref(),
         includes: includes::of(input.manifest, &library.load, major),
         hint: format!(
             "Install {} for CUDA {major}, {}or set {} to its file.",
@@ -217,10 +239,18 @@ pub fn static_name(library: &str, major: u16) -> String {
 }
 
 fn cross_major(input: &Input, library: &str, major: u16) -> Option<CrossMajor> {
-    let mut majors = input.catalog.cross_major_versions(library);
-    let known = majors.remove(&major)?;
-    let others = majors.keys().rev().map(|&other| static_name(library, other)).collect();
-    Some(CrossMajor { others, known, driver: static_name(&input.manifest.toolkit.driver, major) })
+    let mut majors = crossable_majors(input, library);
+    majors.remove(&major).then(|| {
+        let mut modules = input.toolkits.iter().filter(|toolkit| toolkit.api(library).is_some());
+        let newest = modules.rfind(|toolkit| toolkit.release.major == major);
+        CrossMajor {
+            others: majors.iter().rev().map(|&other| static_name(library, other)).collect(),
+            known: input.catalog.known_versions(library, major),
+            may_not_report: input.catalog.may_not_report(library, major),
+            module: newest.map(|toolkit| toolkit.release.minor_release().module()),
+            driver: static_name(&input.manifest.toolkit.driver, major),
+        }
+    })
 }
 
 fn wheel<'a>(manifest: &'a Manifest, library: &Library, major: u16) -> Option<&'a str> {

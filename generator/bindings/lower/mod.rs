@@ -36,7 +36,7 @@ mod view;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compat::Guards;
+use crate::compat::{Guards, unexplained_values};
 use crate::model::{TargetSet, Toolkit};
 pub use input::{Flavor, Input};
 pub use ir::*;
@@ -79,9 +79,11 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let unchecked = checked::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
     doc_reexports::fill(&mut releases);
+    let libraries = Vec::from_iter(input.libraries()).into_par_iter();
     let warnings = [
         status::warnings(input, &status_pages),
         guards.warnings,
+        Vec::from_par_iter(libraries.filter_map(|name| unexplained_values(input.catalog, name))),
         ids::warnings(&releases),
         unchecked,
     ]

@@ -179,12 +179,16 @@ fn function<'a>(
     call_rules: &CallRules,
 ) -> RustFunction {
     let guard = call_rules.guards.of(view.api, name);
-    let symbol = |symbol: &String| Symbol {
-        name: symbol.clone(),
-        since: view.input.catalog.symbol_since(view.api, name, symbol),
-        rules: call_rules.rules.of(view.target, name, symbol, guard),
-        ids: ids::passed(view, name, function, &call_rules.ids),
-        flag: None,
+    let symbol = |symbol: &String| {
+        let rules = call_rules.rules.of(view.target, name, symbol, guard);
+        Symbol {
+            name: symbol.clone(),
+            since: view.input.catalog.symbol_since(view.api, name, symbol),
+            unreachable_in: call_rules.rules.unreachable_in(name, symbol, &rules),
+            rules,
+            ids: ids::passed(view, name, function, &call_rules.ids),
+            flag: None,
+        }
     };
     let per_thread_symbol = function.per_thread_symbol.as_ref().map(symbol).or_else(|| {
         let flag = per_thread::flag(view, name, function)?;

@@ -70,7 +70,7 @@ pub fn run(args: &Args, options: &Options, home: Home) -> Result<Outcome> {
         moves.iter().try_for_each(|step| check_move(step, &pipeline, args.allow_breaking))?;
     }
     let mut lock = fetcher.pins(&releases, &pipeline.selection)?;
-    lock.fill_from(fetcher.pins(&history, &manifest.select(&[], &[])?)?);
+    lock.fill_from(fetcher.pins(&history, &manifest.historical()?)?);
     lock.fill_from(on_demand_pins(&home, &pipeline, &fetcher, &releases)?);
     let edits = edits(&home, &lock.to_string(), &named)?;
 

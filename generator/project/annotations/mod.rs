@@ -43,6 +43,8 @@ pub struct Annotations {
     /// Enumerators and macros, such as a count or a version number, whose value may change between
     /// releases without breaking anything.
     pub counters: Reasons,
+    /// Other constants and enumerators whose value differs between major releases without harm.
+    pub harmless_values: Reasons,
     /// The Rust types of constants, by name pattern.
     pub constant_types: BTreeMap<String, ConstantType>,
     /// Patterns for inline functions that the library also exports under their own name.

@@ -65,6 +65,7 @@ pub fn unused_entries(
     found.keys("flags", annotations.flags.keys(), &enums);
     found.keys("not_flags", annotations.not_flags.keys(), &enums);
     found.keys("counters", annotations.counters.keys(), &values);
+    found.keys("harmless_values", annotations.harmless_values.keys(), &values);
     found.keys("not_exported", annotations.not_exported.keys(), &functions);
     found.keys("resizable", annotations.resizable.keys(), &records);
     found.patterns("exported_inlines", annotations.exported_inlines.keys(), &functions);

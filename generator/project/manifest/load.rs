@@ -37,6 +37,9 @@ pub struct Load {
     pub opens: Option<Vec<String>>,
     /// The libraries to load first. The default is the libraries whose types this library uses.
     pub needs: Option<Vec<String>>,
+    /// Why the library must come from its module's major release. Without a reason, the loader may
+    /// take it from another one.
+    pub own_major_only: Option<String>,
     pub release: Option<ReleaseProbe>,
     pub major: Option<MajorProbe>,
     pub version: Option<VersionProbe>,

@@ -31,8 +31,10 @@ pub struct Manifest {
     pub text: DocSource,
     /// The releases to generate bindings for, oldest first.
     pub releases: Vec<Release>,
-    /// Releases that get snapshots of the default libraries but no bindings, oldest first.
+    /// Releases that get snapshots but no bindings, oldest first.
     pub history: Vec<Release>,
+    /// The libraries that the `history` releases have, in addition to `default_libraries`.
+    pub history_libraries: Vec<String>,
     pub targets: Vec<Target>,
     /// The libraries in the project's `generated/`, which are also the default for `--lib`.
     pub default_libraries: Vec<String>,

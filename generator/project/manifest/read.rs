@@ -24,9 +24,9 @@ impl Manifest {
     }
 
     /// Parses a project's manifest. Any key that it omits, at any depth, is taken from the built-in
-    /// manifest. The exceptions are `releases`, `history`, `extra_libraries`, `[declined]` and
-    /// `[crate]`, which default to empty, and `default_libraries`, which defaults to the built-in
-    /// list plus the project's own libraries.
+    /// manifest. The exceptions are `releases`, `history`, `history_libraries`, `extra_libraries`,
+    /// `[declined]` and `[crate]`, which default to empty, and `default_libraries`, which defaults
+    /// to the built-in list plus the project's own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         if files::same_text(text, embedded::MANIFEST) {
             return Self::embedded();
@@ -40,7 +40,7 @@ impl Manifest {
         let (own, built_in): (Self, _) = (document::parse(name, text, FORMAT)?, Self::embedded()?);
         (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
         (manifest.history, manifest.identity) = (own.history, own.identity);
-        manifest.declined = own.declined;
+        (manifest.history_libraries, manifest.declined) = (own.history_libraries, own.declined);
         let added = manifest.libraries.iter().filter(|(name, library)| {
             built_in
                 .libraries
@@ -88,6 +88,8 @@ impl Manifest {
         all_known("library", &self.default_libraries, &self.libraries)
             .context("default_libraries")?;
         all_known("library", &self.extra_libraries, &self.libraries).context("extra_libraries")?;
+        all_known("library", &self.history_libraries, &self.libraries)
+            .context("history_libraries")?;
         all_known("library", [&self.toolkit.driver], &self.libraries).context("toolkit.driver")?;
         for (name, component) in &self.components {
             ensure!(

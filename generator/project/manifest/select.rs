@@ -53,7 +53,18 @@ impl Manifest {
 
     /// Selects what goes in a project's `generated/`: `default_libraries` and `extra_libraries`.
     pub fn committed(&self) -> Result<Selection> {
-        let all = [&self.default_libraries[..], &self.extra_libraries].concat();
+        self.defaults_and(&self.extra_libraries)
+    }
+
+    /// Selects what the `history` releases have: `default_libraries`, and those of
+    /// `history_libraries` that the project generates.
+    pub fn historical(&self) -> Result<Selection> {
+        let generated = self.history_libraries.iter().filter(|library| self.is_extra(library));
+        self.defaults_and(&Vec::from_iter(generated.cloned()))
+    }
+
+    fn defaults_and(&self, others: &[String]) -> Result<Selection> {
+        let all = [&self.default_libraries[..], others].concat();
         let libraries = self.with_siblings(&all).into_iter().map(str::to_owned).collect();
         Ok(Selection { libraries, ..self.select(&[], &[])? })
     }

@@ -36,7 +36,7 @@ impl UsedModule {
         let toolkit = &used_part(toolkit, usage);
         let min_versions = toolkit.apis.iter().map(|api| {
             let caller = Caller { catalog, own: LibraryRelease { toolkit, api } };
-            (api.library.clone(), MinVersions::new(caller, usage.allows_any_major()))
+            (api.library.clone(), MinVersions::new(caller))
         });
         Self { choice, min_versions: min_versions.collect() }
     }

@@ -12,8 +12,7 @@ use crate::reports::usage::Mention;
 const UNKNOWN_MODULE: &str = "The code does not show which release's bindings it uses, so this \
                               assumes the release with the highest requirement. Pass --ctk to name it.";
 
-/// The requirements from using a release module at all: by default it loads a toolkit library only
-/// from its own major release.
+/// The requirements from using a release module at all: the oldest toolkit whose library it loads.
 pub fn modules<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requirement<'a>> {
     let requirement = |UsedModule { choice, min_versions }: &UsedModule| {
         let min_versions = min_versions.get(library)?;

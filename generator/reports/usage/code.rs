@@ -14,7 +14,7 @@ use super::source::RustFile;
 use crate::model::{Api, Item, MinorRelease};
 
 /// The release whose bindings `ctk_core::sys` re-exports.
-pub const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 4 };
+pub const CORE_SYS: MinorRelease = MinorRelease { major: 13, minor: 0 };
 
 pub struct Usage {
     files: Vec<RustFile>,
@@ -135,16 +135,6 @@ impl Usage {
             let foreign = uses.filter(|(owner, _)| !owner.as_ref().is_some_and(is_own));
             Some(mention_in(file, name, *foreign.map(|(_, line)| line).min()?))
         })
-    }
-
-    /// Whether every program in the code calls `allow_any_major()`. If there are several programs,
-    /// a call counts only if it is in the same file as that program's `main`.
-    pub fn allows_any_major(&self) -> bool {
-        let programs = Vec::from_iter(self.files.iter().filter(|file| file.has_main));
-        match programs.len() {
-            0 | 1 => self.files.iter().any(|file| file.allows_any_major),
-            _ => programs.iter().all(|file| file.allows_any_major),
-        }
     }
 
     /// Each Rust path in the code, with the name of its file. Files that `codegen kernels`

@@ -41,8 +41,6 @@ pub struct RustFile {
     pub macro_arguments: FirstLines,
     /// The short literals, which a macro may paste into a name.
     pub literals: HashSet<String>,
-    pub has_main: bool,
-    pub allows_any_major: bool,
     pub patterns: Vec<PastePattern>,
     pub paths: Vec<RustPath>,
     pub fields: Fields,
@@ -116,11 +114,9 @@ impl RustFile {
                 ("pub", "use") => {}
                 (_, "use") => private_import = paths::import_at(tokens, at).unwrap_or(0..0),
                 ("mod" | "as", _) => _ = self.local_names.insert(name.to_owned()),
-                ("fn", "main") => self.has_main = true,
                 ("fn", _) if is_in_extern_block(tokens, at) => {
                     self.declared.insert(name.to_owned());
                 }
-                (_, "allow_any_major") => self.allows_any_major |= tokens.word(at + 1) == "(",
                 ("(" | "[" | "{" | ",", _) if module_release(name).is_some() => {
                     let open = tokens.parent(at).unwrap_or_default();
                     if tokens.before(open, 1) == "!" && tokens.word(at + 1) != "::" {

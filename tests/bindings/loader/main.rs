@@ -4,7 +4,6 @@
 //! `scripts/cross-test` runs the ignored tests, and installs what they need.
 #![cfg(target_os = "linux")]
 
-mod any_major;
 mod calls;
 mod cross;
 mod doctor;
@@ -13,7 +12,9 @@ mod includes;
 mod majors;
 mod nvml;
 mod order;
+mod other_major;
 mod safety;
+mod shipping;
 mod versions;
 mod wheels;
 mod world;

@@ -1,21 +1,19 @@
-//! A module gets only a library of its own major release.
+//! The loader finds out which major release a file belongs to.
 
 use ctk_testkit::assert_has;
 
 use crate::world::World;
 
 #[test]
-fn another_major_and_an_unversioned_name_are_passed_over() {
+fn an_unversioned_name_is_passed_over() {
     let mut world = World::new();
-    let old = world.fake("cuda/lib/libnvrtc.so.12", "12.9");
     world.fake("cuda/lib/libnvrtc.so", "13.3");
     world.point("CONDA_PREFIX", "cuda").point("LD_LIBRARY_PATH", "cuda/lib");
     world.assert_not_from_here("nvrtc");
-    assert_eq!(world.run(&["nvrtc12"]), old);
 }
 
 #[test]
-fn an_explicit_path_to_another_major_is_refused_whatever_its_name() {
+fn the_variable_of_one_major_refuses_another_whatever_the_files_name() {
     let mut world = World::new();
     for (file, release, reason) in [
         ("libnvrtc.so.12", "12.9", "belongs to CUDA 12, not 13"),
@@ -23,7 +21,7 @@ fn an_explicit_path_to_another_major_is_refused_whatever_its_name() {
         ("libnvrtc.so.12.9.86", "0.0", "named for another major"),
     ] {
         let path = world.fake(file, release);
-        let outcome = world.set("CTK_NVRTC_PATH", &path).run(&["nvrtc"]);
+        let outcome = world.set("CTK_NVRTC_13_PATH", &path).run(&["nvrtc"]);
         assert_has(&outcome, &["LibraryNotLoaded", &path, reason]);
     }
 }

@@ -205,7 +205,12 @@ fn main() {
                 report(symbols::cuCtxCreate.load().map(|()| "there".into()));
             }
             "lookups" => println!("{:?}", (0..1000).map(|_| lookups()).max()),
-            "any" => ctk_bindings::allow_any_major(),
+            "major" => {
+                let found = library(&next()).load_major(next().parse().unwrap());
+                report(found.and_then(Library::load).map(|path| path.display().to_string()));
+            }
+            "advise" => report(v13_3::runtime::symbols::cudaMemAdvise.load().map(|()| "fits".into())),
+            "advise12" => report(v12_9::runtime::symbols::cudaMemAdvise_v2.load().map(|()| "fits".into())),
             "includes" => report(v13_3::nvrtc::include_dirs().map(lines)),
             "includes12" => report(v12_9::nvrtc::include_dirs().map(lines)),
             "halve" => report(compile_with_headers!(v13_3)),

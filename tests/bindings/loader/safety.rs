@@ -6,6 +6,7 @@ use std::process::Command;
 
 use ctk_testkit::{assert_has, c};
 
+use crate::shipping::install;
 use crate::world::{SITE, World, output, program};
 
 #[test]
@@ -62,8 +63,10 @@ fn an_empty_variable_is_unset() {
     assert_eq!(world.run(&["nvrtc"]), file);
 }
 
-/// Runs `privileged` in a world where each variable leads to a library.
+/// Runs a copy of the program in a world where each variable leads to a library, and so does the
+/// program's own folder.
 fn assert_ignores_variables(mut world: World, privileged: impl Fn(&World) -> Command) {
+    world.fake("app/nvidia/cu13/lib/libnvrtc.so.13", "13.3");
     let file = world.fake("all/lib/libnvrtc.so.13", "13.3");
     world.fake("all/nvidia/cu13/lib/libnvrtc.so.13", "13.3");
     for variable in ["CONDA_PREFIX", "PYTHONPATH", "CUDA_PATH", "CUDA_HOME"] {
@@ -71,7 +74,7 @@ fn assert_ignores_variables(mut world: World, privileged: impl Fn(&World) -> Com
     }
     assert_eq!(world.set("CTK_NVRTC_PATH", &file).run(&["nvrtc"]), file);
     let outcome = output(privileged(&world).arg("nvrtc"));
-    assert!(!outcome.contains(&world.path("all")), "{outcome}");
+    assert!(!outcome.contains(&world.path("")), "{outcome}");
     assert!(outcome.starts_with('/') || outcome.contains("CTK_NVRTC_PATH: ignored"), "{outcome}");
     assert_eq!(output(privileged(&world).args(["set", "nvrtc", &file])), "set");
 }
@@ -83,8 +86,9 @@ fn a_process_told_that_it_is_privileged_ignores_the_variables() {
     c::library_of(code, world.path("secure.so").into(), &[]);
     // `LD_PRELOAD` cannot contain a space, and the world's path has one.
     let shim = "../secure.so";
+    let copy = install(&world);
     assert_ignores_variables(world, |world| {
-        let mut command = world.command(program());
+        let mut command = world.command(&copy);
         command.env("LD_PRELOAD", shim);
         command
     });
@@ -95,9 +99,7 @@ fn a_process_told_that_it_is_privileged_ignores_the_variables() {
 fn a_setuid_program_ignores_the_variables() {
     const NOBODY: u32 = 65534;
     let world = World::new();
-    let copy = world.path("program");
-    // Written by this process, the copy could be busy in a child that another test is starting.
-    output(Command::new("cp").arg(program()).arg(&copy));
+    let copy = install(&world);
     chown(&copy, Some(NOBODY), None).unwrap();
     fs::set_permissions(&copy, Permissions::from_mode(0o4750)).unwrap();
     assert_ignores_variables(world, |world| world.command(&copy));

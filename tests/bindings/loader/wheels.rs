@@ -44,8 +44,8 @@ fn both_majors_load_side_by_side_and_report_their_releases() {
         assert_has(&world.run(&[thirteen, twelve].concat()), &[new, release, old, "(12, 9)"]);
 
         let file = world.run(&twelve[..1]);
-        let outcome = world.run(&["set", library, &file]);
-        assert_has(&outcome, &["LibraryNotLoaded", "belongs to CUDA 12, not 13"]);
+        let outcome = world.run(&["set", library, &file, "release", library]);
+        assert_eq!(outcome, "set\nSome((12, 9))");
     }
 }
 

@@ -13,20 +13,18 @@ pub const SAXPY_PTX: &str = concat!(include_str!("saxpy.ptx"), "\0");
 /// Cases take turns, since a capture or a blocked stream in one would disturb the others.
 pub fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    if is_on_12() {
-        ctk_bindings::allow_any_major();
-    }
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `scripts/gpu-test --on-12` sets the variable.
-fn is_on_12() -> bool {
-    std::env::var_os("GPU_TEST_ON_12").is_some()
-}
-
 /// The major release of the toolkit's libraries that a module of this `CUDA_VERSION` must get.
+/// `scripts/gpu-test --on-12` and `--on-13` set the variable.
 pub fn toolkit_major(cuda_version: i32) -> i32 {
-    if is_on_12() { 12 } else { cuda_version / 1000 }
+    let chosen = std::env::var("GPU_TEST_MAJOR").ok().and_then(|major| major.parse().ok());
+    chosen.unwrap_or_else(|| {
+        let own = cuda_version / 1000;
+        let is_installed = ctk_core::sys::nvrtc::LIBRARY.load_major(own as u16).is_ok();
+        if is_installed { own } else { 12 + 13 - own }
+    })
 }
 
 /// Fails a case that this machine cannot run, in words that `scripts/gpu-test` reports as "not run".

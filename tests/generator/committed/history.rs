@@ -18,9 +18,10 @@ fn each_default_library_is_known_from_its_first_wheel() {
         };
         assert_eq!(history.of(library).next().unwrap().1.release.to_string(), first);
     }
-    assert!(
-        HISTORY.iter().flat_map(|it| &it.apis).all(|it| !PROJECT.manifest.is_extra(&it.library))
-    );
+    for library in &PROJECT.manifest.extra_libraries {
+        let is_listed = PROJECT.manifest.history_libraries.contains(library);
+        assert!(HISTORY.iter().all(|it| it.api(library).is_some() == is_listed), "{library}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod annotations;
 mod counts;
 mod facts;
 mod history;
+mod majors;
 mod review;
 mod roles;
 

@@ -132,7 +132,7 @@ fn every_kind_of_name_is_explained() {
             "cudaCGScopeMultiGrid",
             &["gone in 13.0.", "cudaCGScopeReserved  was cudaCGScopeMultiGrid"],
         ),
-        ("cublasSgemm_v2", &["cublas: cublasSgemm\n", "Since 12.9 or earlier."]),
+        ("cublasSgemm_v2", &["cublas: cublasSgemm\n", "Since 12.0 or earlier."]),
         ("CUDAAPI", &["is not bound: "]),
     ] {
         assert_has(&run(&format!("explain {name}")).output(), parts);

@@ -60,7 +60,7 @@ fn a_project_that_commits_one_library_still_checks_the_others() {
     write(&folder.path().join("a.rs"), "v13_3::nvrtc::nvrtcVersion; v13_3::driver::cuMemAdvise");
     let outside = run_on("v13_3::driver::cuMemAdvise", "min-version src");
     assert!(outside.output().starts_with("driver: CUDA 12.2\n"));
-    run_in(folder.path(), "min-version a.rs").prints("Without that name: 12.2.");
+    run_in(folder.path(), "min-version a.rs").prints("toolkit: CUDA 12.0\n");
 }
 
 #[test]

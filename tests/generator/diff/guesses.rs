@@ -14,7 +14,7 @@ fn bindings_from_another_crate_may_be_of_any_module() {
     assert_has(&said, &["driver: CUDA 12.2\n", "cuMemAdvise", "A guess: ", "--ctk"]);
     run_on(code, "min-version . --ctk 12.9").prints("driver: CUDA 8.0\n");
     assert_limits(&[
-        ("use our_gpu::prelude::*; cudaMalloc()", ["13.0", "13.0"]),
+        ("use our_gpu::prelude::*; cudaMemAdvise()", ["13.0", "13.0"]),
         ("v12_9::driver::cuInit(0); our_gpu::driver::cuMemAdvise()", ["12.2", "none"]),
     ]);
 }

@@ -43,19 +43,16 @@ fn a_modules_function_reaches_as_far_as_the_loader_lets_it() {
 }
 
 #[test]
-fn a_toolkit_is_of_the_modules_major_unless_the_program_allows_any() {
+fn a_toolkit_may_be_of_another_major_unless_the_call_or_the_library_cannot_cross() {
     assert_limits(&[
-        ("v13_3::runtime::cudaMalloc", ["13.0", "13.0"]),
-        ("use a::allow_any_major; v13_3::runtime::cudaMalloc", ["13.0", "13.0"]),
-        ("v13_3::nvrtc::LIBRARY.load()", ["13.0", "13.0"]),
-        ("allow_any_major(); v13_3::runtime::cudaMalloc", ["12.0", "12.0"]),
-        ("allow_any_major(); v13_3::runtime::cudaGraphAddDependencies", ["13.0", "13.0"]),
+        ("v13_3::runtime::cudaMalloc", ["12.0", "12.0"]),
+        ("v13_3::nvrtc::LIBRARY.load()", ["12.0", "12.0"]),
+        ("v13_3::runtime::cudaGraphAddDependencies", ["13.0", "13.0"]),
+        ("v13_3::cublas::cublasSgemm", ["12.0", "12.0"]),
+        ("v13_3::cublas::cublasGemmGroupedBatchedEx", ["12.0", "12.5"]),
+        ("v13_3::nccl::ncclAllReduce", ["12.0", "12.0"]),
+        ("v13_3::cupti::cuptiGetVersion", ["13.0", "13.0"]),
     ]);
-    let programs = [
-        ("src/bin/a.rs", "fn main() { allow_any_major(); }"),
-        ("src/bin/b.rs", "fn main() { v13_3::runtime::cudaMalloc() }"),
-    ];
-    assert_eq!(limits(&report(&programs, "")), ["13.0", "13.0"]);
 }
 
 #[test]
@@ -65,7 +62,7 @@ fn in_cudarc_and_in_extern_blocks_a_name_is_a_symbol() {
         ("use cudarc::driver::sys::{cuMemAlloc_v2, cuEventElapsedTime};", ["3.2", "none"]),
         ("extern \"C\" { fn cuMemAdvise(); }", ["8.0", "none"]),
         ("extern \"C\" { fn nvFatbinCreate(); }", ["none", "12.4"]),
-        ("cudarc::cublas::sys::cublasSgemm_v2", ["<=12.0", "<=12.9"]),
+        ("cudarc::cublas::sys::cublasSgemm_v2", ["<=12.0", "<=12.0"]),
     ]);
     run_on("cuMemPrefetchAsync", "min-version src --ctk 13.0").prints("driver: CUDA 12.2\n");
 }
@@ -148,11 +145,11 @@ fn the_text_gives_each_limit_with_the_names_that_set_it() {
         ],
     );
     let vague =
-        run_on("cudarc::nvrtc::sys::{cublasSgemm_v2, nvrtcGetPCHCreateStatus}", "min-version .")
+        run_on("cudarc::nvrtc::sys::{cuptiGetVersion, nvrtcGetPCHCreateStatus}", "min-version .")
             .output();
     assert_has(
         &vague,
-        &["toolkit: CUDA 12.9 or earlier\n", "for cublas.", "At least 12.8", "nvrtcGetPCH"],
+        &["toolkit: CUDA 12.9 or earlier\n", "for cupti.", "At least 12.8", "nvrtcGetPCH"],
     );
 }
 

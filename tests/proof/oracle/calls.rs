@@ -66,20 +66,21 @@ impl<'a> Callers<'a> {
         {
             let folder = self.folder(&release.to_string());
             let build = |view| fakes::build(&folder, view, release, &linked(view));
-            let tells: Vec<bool> = theirs.par_iter().map(build).collect();
+            theirs.par_iter().for_each(build);
             for (module, (ours, program)) in &self.modules {
                 let mut libraries = BTreeMap::new();
-                for (view, &tells) in theirs.iter().zip(&tells) {
+                for view in theirs {
                     let library = &view.located.library;
                     let ours = ours.iter().find(|it| it.located.library == *library);
-                    let loaded = ours.filter(|_| tells || module.major == release.major);
+                    let crosses = PROJECT.manifest.libraries[library].load.own_major_only.is_none();
+                    let loaded = ours.filter(|_| crosses || module.major == release.major);
                     libraries.extend(
                         loaded.map(|ours| {
                             (library, (view, linked(view), Agreement::new(ours, view)))
                         }),
                     );
                 }
-                for (call, reached) in calls(ours).zip(run(program, &folder, true)) {
+                for (call, reached) in calls(ours).zip(run(program, &folder)) {
                     let library = libraries.get_mut(&call.view.located.library);
                     let is_exported = library.as_ref().is_some_and(|it| it.1.contains(call.symbol));
                     let expected =
@@ -98,7 +99,7 @@ impl<'a> Callers<'a> {
     }
 
     /// Each module meets libraries that export all of its symbols, and tell one of `releases`.
-    /// The program allows no other major, so only the driver's libraries may be of one.
+    /// Only the driver's libraries are built for another major than the module's.
     pub fn meet_own_symbols(&self, releases: &[Release]) -> Tally {
         let mut tally = Tally::default();
         for (module, (views, program)) in &self.modules {
@@ -112,7 +113,7 @@ impl<'a> Callers<'a> {
                     let symbols = calls(std::slice::from_ref(view)).map(|call| call.symbol);
                     fakes::build(&folder, view, release, &symbols.collect());
                 });
-                let all = calls(views).zip(run(program, &folder, false));
+                let all = calls(views).zip(run(program, &folder));
                 all.filter(|(call, _)| loads(call.view))
                     .for_each(|(call, reached)| tally.count(&call, &reached, true));
             }
@@ -205,9 +206,7 @@ fn calls<'a>(views: &'a [View<'a>]) -> impl Iterator<Item = Call<'a>> {
 fn program(module: &str, views: &[View]) -> String {
     let mut text = String::from(
         "#![allow(deprecated)]\nuse std::mem::zeroed;\n\
-         /// An earlier version of the crate lacks it, and then the import hides nothing.\n\
-         #[allow(dead_code)] fn allow_any_major() { unreachable!() }\n\
-         fn main() {\n #[allow(unused_imports)] use ctk_bindings::*;\n if std::env::args().len() > 1 { allow_any_major() }\n\
+         fn main() {\n\
          for _ in 0..2 { println!(\"round\"); PARTS.iter().for_each(|it| it()) }\n println!(\"call\") }\n\
          fn mark() { println!(\"call\") }\nstatic PARTS: &[fn()] = &[\n",
     );
@@ -225,12 +224,10 @@ fn program(module: &str, views: &[View]) -> String {
 }
 
 /// The symbol that each call reached, if any.
-fn run(program: &Path, folder: &Path, allows_any_major: bool) -> Vec<Option<String>> {
+fn run(program: &Path, folder: &Path) -> Vec<Option<String>> {
     let variable = |name: &String| (format!("CTK_{}_PATH", name.to_uppercase()), folder.join(name));
     let variables = PROJECT.manifest.libraries.keys().map(variable);
-    let printed = output(
-        Command::new(program).args(allows_any_major.then_some("any")).env_clear().envs(variables),
-    );
+    let printed = output(Command::new(program).env_clear().envs(variables));
     let (_, second_round) = printed.rsplit_once("round\ncall\n").unwrap();
     let each = second_round.strip_suffix("call\n").unwrap().split("call\n");
     each.map(|it| Some(it.trim_end().to_owned()).filter(|it| !it.is_empty())).collect()

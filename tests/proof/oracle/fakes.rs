@@ -11,8 +11,8 @@ use ctk_testkit::stages::PROJECT;
 use super::view::View;
 
 /// Puts a library of `release` that exports `symbols` into `folder`, under its real name. `view`
-/// has the library's own version. Returns whether the library tells its release or that version.
-pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&str>) -> bool {
+/// has the library's own version.
+pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&str>) {
     let load = &PROJECT.manifest.libraries[&view.located.library].load;
     let (major, minor) = (i32::from(release.major), i32::from(release.minor));
     let mut source = String::from(
@@ -60,6 +60,4 @@ pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&s
     // The driver of an older major has the same name.
     let names = load.linux.get(&release.major).or(load.linux.values().next()).unwrap();
     c::library_of(&source, folder.join(&view.located.library).join(&names[0]), &[]);
-    matches!(load.release, Some(ReleaseProbe::Banner(_)))
-        || teller.is_some_and(|(name, _)| symbols.contains(&**name))
 }

@@ -32,7 +32,6 @@ fn link() -> Result<(), Error> {
 
 fn runtime() -> Result<(), Error> {
     use v13_3::runtime::*;
-    ctk_bindings::allow_any_major();
     let kind = cudaChannelFormatKind::cudaChannelFormatKindFloat;
     println!("{} {:?}", unsafe { cudaCreateChannelDesc(1, 2, 3, 4, kind) }?.w, LIBRARY.release());
     println!("{:?}", unsafe { cudaMemAdvise(zeroed(), 0, zeroed(), zeroed()) });

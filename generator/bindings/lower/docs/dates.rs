@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::sentences::joined;
 use crate::bindings::lower::{Input, Symbol};
-use crate::compat::{Effect, LibraryVersion, SymbolRule};
+use crate::compat::{LibraryVersion, OtherMajor};
 use crate::doxygen;
 use crate::model::{Api, Item};
 
@@ -46,25 +46,29 @@ impl<'a> FirstReleases<'a> {
         first
     }
 
-    /// Says when the function appeared, which symbol it calls, and when that symbol appeared.
+    /// Says when the function appeared, which symbol it calls, when that symbol appeared, and which
+    /// other major releases cannot serve it.
     pub fn function(&self, name: &str, symbol: &Symbol) -> String {
         let first = self.of_item(name).map_or(symbol.since, |version| version.min(symbol.since));
-        // A library in the manifest's `extra_libraries` has no snapshots older than its oldest
-        // bindings, so "or earlier" would appear on thousands of functions and say nothing.
+        // In the large libraries of `extra_libraries`, "or earlier" would appear on thousands of
+        // functions. Their module's page names the oldest release instead.
         let shows_oldest = !self.input.catalog.is_extra(self.library);
         let or_earlier =
             shows_oldest.then(|| format!("Added in {} or earlier.", self.named(first)));
-        let Symbol { name: called, since, rules, .. } = symbol;
-        let is_other = |rule: &SymbolRule| {
-            matches!(rule.effect, Effect::Fallback(_) | Effect::FallbackWithoutVersion(_))
-        };
-        let instead =
-            if rules.iter().any(is_other) { ", or an equivalent where that is absent" } else { "" };
+        let Symbol { name: called, since, rules, unreachable_in, .. } = symbol;
+        let has_fallback = rules.iter().any(|rule| rule.effect.is_fallback());
+        let instead = if has_fallback { ", or an equivalent where that is absent" } else { "" };
         let date = (first < *since).then(|| format!(", added in {}", self.first(*since)));
         let more = date.unwrap_or_default() + instead;
         let calls = (called != name || !more.is_empty())
             .then(|| format!("Calls the symbol `{called}`{more}."));
-        joined([self.added(Some(first)).or(or_earlier), calls], " ")
+        let fails = unreachable_in.iter().map(|other| match other {
+            OtherMajor::All(major) => format!("CUDA {major}"),
+            OtherMajor::Releases(first, last) if first == last => format!("CUDA {first}"),
+            OtherMajor::Releases(first, last) => format!("CUDA {first} to {last}"),
+        });
+        let fails = fails.map(|releases| Some(format!("**Fails with a library of {releases}.**")));
+        joined([self.added(Some(first)).or(or_earlier), calls].into_iter().chain(fails), " ")
     }
 
     /// The name of the library's oldest known version. Items without an "Added in" sentence already

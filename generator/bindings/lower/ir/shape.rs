@@ -4,7 +4,7 @@
 //! also the same.
 
 use super::{ConstValue, PassedIds, RustEnum, RustEq, RustRecord};
-use crate::compat::{Guard, LibraryVersion, SymbolRule};
+use crate::compat::{Guard, LibraryVersion, OtherMajor, SymbolRule};
 use crate::model::{Signature, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +64,8 @@ pub struct Symbol {
     pub since: LibraryVersion,
     /// The library versions for which the call is refused or uses another symbol, oldest first.
     pub rules: Vec<SymbolRule>,
+    /// Where in the other major releases the loader has no symbol to call.
+    pub unreachable_in: Vec<OtherMajor>,
     /// The constants in the function's arguments that other versions of the library number
     /// differently.
     pub ids: Vec<PassedIds>,

@@ -19,9 +19,11 @@ fn the_runtime_agrees_with_the_driver_field_by_field() -> Outcome {
     let gpu = Gpu::first()?;
     assert_eq!(rt::cudaRuntimeGetVersion()? / 1000, gpu.major);
     if gpu.major != CUDA_VERSION / 1000 {
-        // The other major's struct is larger, so the call must not be made.
+        // The other major's struct has another size, so the call must not be made.
         let refusal = rt::cudaGetDeviceProperties(0).expect_err("the runtime is not called");
-        assert_eq!(refusal.kind(), ctk_bindings::ErrorKind::LayoutMismatch, "{refusal}");
+        assert_eq!(refusal.function(), Some("cudaGetDeviceProperties"));
+        let loaded = format!("a library of CUDA {} was loaded", gpu.major);
+        assert!(refusal.to_string().contains(&loaded), "{refusal}");
         println!("refused: {refusal}");
         return Ok(());
     }

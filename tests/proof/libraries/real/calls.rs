@@ -57,7 +57,53 @@ fn each_library_loads_from_bare_wheels_with_those_that_it_links() {
 
 #[test]
 #[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
-fn a_file_of_the_other_major_is_refused_under_the_same_name() {
+fn each_library_but_cupti_loads_from_the_other_major_with_that_majors_dependencies() {
+    let toolkit = ["cublas", "cublaslt", "cufft", "curand", "cusparse", "cusolver", "cusolvermg"];
+    for (module, installed, names) in [
+        ("13.3.0", "12.9.1", libraries()),
+        ("12.9.1", "13.3.0", libraries()),
+        // PyTorch's wheels for CUDA 12.6 install these.
+        ("13.3.0", "12.6.3", toolkit.to_vec()),
+    ] {
+        let [module, installed] = [module, installed].map(|text| text.parse::<Release>().unwrap());
+        let load = program("crossing", module, include_str!("programs/load.rs"));
+        let path = bare_wheels(installed, &[&names[..], &["nvjitlink", "nvrtc"]].concat());
+        for name in names {
+            let mut command = Command::new(load.get_program());
+            command.arg(name).env_clear().env("PYTHONPATH", &path);
+            let library = &PROJECT.manifest.libraries[name];
+            if let Some(reason) = &library.load.own_major_only {
+                assert_has(&String::from_utf8_lossy(&command.output().unwrap().stderr), &[reason]);
+                continue;
+            }
+            let said = output(&mut command);
+            assert_eq!(said.starts_with("Some("), library.load.version.is_some(), "{name}: {said}");
+            for loaded in library.loads_first().iter().map(String::as_str).chain([name]) {
+                let file = wheels::library(installed, loaded, host()).unwrap();
+                assert!(said.contains(file.to_str().unwrap()), "{name} did not load {file:?}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
+fn cusolver_is_never_given_the_cusparse_of_another_major() {
+    let [old, new] = ["12.9.1", "13.3.0"].map(|release| release.parse::<Release>().unwrap());
+    let source = r#"fn main() {
+        ctk_bindings::RELEASE::cusparse::LIBRARY.load().unwrap();
+        println!("{:?}", ctk_bindings::RELEASE::cusolver::LIBRARY.load());
+    }"#;
+    let mut path = bare_wheels(new, &["cusparse", "nvjitlink"]);
+    path.push(":");
+    path.push(bare_wheels(old, &["cusolver", "cusparse", "cublas", "nvjitlink"]));
+    let said = output(program("mixing", new, source).env_clear().env("PYTHONPATH", path));
+    assert_has(&said, &["Err(", "for CUDA 12:", "needs libcusparse.so.12", "belongs to CUDA 13"]);
+}
+
+#[test]
+#[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
+fn the_variable_of_one_major_refuses_the_other_under_the_same_name() {
     let [old, new] = ["12.9.1", "13.3.0"].map(|release| release.parse::<Release>().unwrap());
     for (release, other) in [(old, new), (new, old)] {
         let load = program("other-major", release, include_str!("programs/load.rs"));
@@ -70,7 +116,8 @@ fn a_file_of_the_other_major_is_refused_under_the_same_name() {
             command.arg(name).env_clear();
             command.env("LD_LIBRARY_PATH", wheels::binaries(other, "nvjitlink", host()));
             let file = wheels::library(other, name, host()).unwrap();
-            let done = command.env(format!("CTK_{}_PATH", name.to_uppercase()), file).output();
+            let variable = format!("CTK_{}_{}_PATH", name.to_uppercase(), release.major);
+            let done = command.env(variable, file).output();
             let said = String::from_utf8(done.unwrap().stderr).unwrap();
             assert!(said.contains(&format!("belongs to CUDA {}", other.major)), "{name}: {said}");
         }

@@ -202,5 +202,4 @@ fn bindings(error: ctk_bindings::Error, address: CUdeviceptr) {
     let _: Option<Version> = LIBRARY.version().filter(|version| *version >= Version::new(1, 2, 3));
     let _: Result<std::ptr::NonNull<std::ffi::c_void>, ctk_bindings::Error> = LIBRARY.variable("v");
     let _: (CUdeviceptr, *const f32, *mut f32) = (address.byte_add(4), address.as_ptr(), address.as_mut_ptr());
-    ctk_bindings::allow_any_major();
 }

@@ -52,6 +52,8 @@ fn main() -> Result<(), Error> {
         "cusolvermg" => cusolvermg::symbols::cusolverMgCreate.load()?,
         "cupti" => cupti::symbols::cuptiGetVersion.load()?,
         "nvtx" => unsafe { nvtx::nvtxMarkA(c"loaded".as_ptr()) }?,
+        "cublas" => assert_eq!(cublas::checked::cublasGetCudartVersion()? / 1000, cublaslt::checked::cublasLtGetCudartVersion()? / 1000),
+        "nccl" => assert!(nccl::checked::ncclGetVersion()? > 20_000),
         "cudnn" => {
             // Each of these is in a sub-library.
             unsafe { cudnn::cudnnOpsVersionCheck() }.result()?;
