@@ -39,6 +39,7 @@ pub static DRIVER: Library = Library::new(Spec {
     version_probe: None,
     own_major: None,
     cross_major: None,
+    own_major_only: None,
     includes: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_DRIVER_PATH to it.",
 });
@@ -73,9 +74,12 @@ pub static RUNTIME_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&RUNTIME_13],
-        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install CUDA runtime for CUDA 12, run `pip install nvidia-cuda-runtime-cu12` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
@@ -104,9 +108,12 @@ pub static RUNTIME_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&RUNTIME_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install CUDA runtime for CUDA 13, run `pip install nvidia-cuda-runtime` in an active Python environment, or set CTK_RUNTIME_PATH to its file.",
 });
@@ -135,9 +142,12 @@ pub static NVRTC_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVRTC_13],
-        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: Some(&Includes {
         files: &["cuda_fp16.h", "crt/mma.h", "cuda/std/cstdint"],
         folders: &["targets/*/include", "targets/*/include/cccl", "include", "include/cccl", "include/targets/*", "include/targets/*/cccl"],
@@ -173,9 +183,12 @@ pub static NVRTC_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVRTC_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: Some(&Includes {
         files: &["cuda_fp16.h", "crt/mma.h", "cuda/std/cstdint"],
         folders: &["targets/*/include", "targets/*/include/cccl", "include", "include/cccl", "include/targets/*", "include/targets/*/cccl"],
@@ -211,9 +224,12 @@ pub static NVJITLINK_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVJITLINK_13],
-        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: true,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvJitLink for CUDA 12, run `pip install nvidia-nvjitlink-cu12` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
@@ -242,9 +258,12 @@ pub static NVJITLINK_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVJITLINK_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvJitLink for CUDA 13, run `pip install nvidia-nvjitlink` in an active Python environment, or set CTK_NVJITLINK_PATH to its file.",
 });
@@ -273,9 +292,12 @@ pub static NVFATBIN_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVFATBIN_13],
-        known: &[[12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 4], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvFatbin for CUDA 12, run `pip install nvidia-nvfatbin-cu12` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
@@ -304,9 +326,12 @@ pub static NVFATBIN_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVFATBIN_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvFatbin for CUDA 13, run `pip install nvidia-nvfatbin` in an active Python environment, or set CTK_NVFATBIN_PATH to its file.",
 });
@@ -335,9 +360,12 @@ pub static NVVM_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVVM_13],
-        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0], [12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install libNVVM for CUDA 12, run `pip install nvidia-cuda-nvcc-cu12` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
@@ -366,9 +394,12 @@ pub static NVVM_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVVM_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install libNVVM for CUDA 13, run `pip install nvidia-nvvm` in an active Python environment, or set CTK_NVVM_PATH to its file.",
 });
@@ -396,6 +427,7 @@ pub static NVML: Library = Library::new(Spec {
     version_probe: None,
     own_major: None,
     cross_major: None,
+    own_major_only: None,
     includes: None,
     hint: "Install NVIDIA's display driver; no toolkit or wheel has this library. In a container, pass the GPU in. If the file is elsewhere, set CTK_NVML_PATH to it.",
 });
@@ -430,9 +462,12 @@ pub static CUFILE_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUFILE_13],
-        known: &[[12, 6, 0], [12, 8, 0], [12, 9, 0]],
+        known: Some([[12, 6], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuFile for CUDA 12, run `pip install nvidia-cufile-cu12` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
@@ -461,9 +496,12 @@ pub static CUFILE_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUFILE_12],
-        known: &[[13, 0, 0], [13, 1, 0], [13, 2, 0], [13, 3, 0], [13, 4, 0], [13, 5, 0]],
+        known: Some([[13, 0], [13, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuFile for CUDA 13, run `pip install nvidia-cufile` in an active Python environment, or set CTK_CUFILE_PATH to its file.",
 });
@@ -492,9 +530,12 @@ pub static CUBLAS_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUBLAS_13],
-        known: &[[12, 9, 1]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuBLAS for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
@@ -523,9 +564,12 @@ pub static CUBLAS_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUBLAS_12],
-        known: &[[13, 1, 0], [13, 2, 1], [13, 4, 1], [13, 5, 1], [13, 7, 0], [13, 11, 0]],
+        known: Some([[13, 1], [13, 11]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuBLAS for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLAS_PATH to its file.",
 });
@@ -554,9 +598,12 @@ pub static CUBLASLT_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUBLASLT_13],
-        known: &[[12, 9, 1]],
+        known: Some([[12, 0], [12, 9]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuBLASLt for CUDA 12, run `pip install nvidia-cublas-cu12` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
@@ -585,9 +632,12 @@ pub static CUBLASLT_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUBLASLT_12],
-        known: &[[13, 1, 0], [13, 2, 1], [13, 4, 1], [13, 5, 1], [13, 7, 0], [13, 11, 0]],
+        known: Some([[13, 1], [13, 11]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuBLASLt for CUDA 13, run `pip install nvidia-cublas` in an active Python environment, or set CTK_CUBLASLT_PATH to its file.",
 });
@@ -616,9 +666,12 @@ pub static CUFFT_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUFFT_13],
-        known: &[[11, 4, 1]],
+        known: Some([[11, 0], [11, 4]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuFFT for CUDA 12, run `pip install nvidia-cufft-cu12` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
@@ -647,9 +700,12 @@ pub static CUFFT_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUFFT_12],
-        known: &[[12, 0, 0], [12, 1, 0], [12, 2, 0], [12, 3, 0], [12, 4, 0], [12, 5, 0]],
+        known: Some([[12, 0], [12, 5]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuFFT for CUDA 13, run `pip install nvidia-cufft` in an active Python environment, or set CTK_CUFFT_PATH to its file.",
 });
@@ -678,9 +734,12 @@ pub static CURAND_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CURAND_13],
-        known: &[[10, 3, 10]],
+        known: Some([[10, 3], [10, 3]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuRAND for CUDA 12, run `pip install nvidia-curand-cu12` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
@@ -709,9 +768,12 @@ pub static CURAND_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CURAND_12],
-        known: &[[10, 4, 0], [10, 4, 1], [10, 4, 2], [10, 4, 3], [10, 4, 4], [10, 4, 5]],
+        known: Some([[10, 4], [10, 4]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuRAND for CUDA 13, run `pip install nvidia-curand` in an active Python environment, or set CTK_CURAND_PATH to its file.",
 });
@@ -740,9 +802,12 @@ pub static CUSPARSE_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSPARSE_13],
-        known: &[[12, 5, 10]],
+        known: Some([[12, 0], [12, 5]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSPARSE for CUDA 12, run `pip install nvidia-cusparse-cu12` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
@@ -771,9 +836,12 @@ pub static CUSPARSE_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSPARSE_12],
-        known: &[[12, 6, 3], [12, 7, 3], [12, 7, 10], [12, 8, 1], [12, 8, 6], [12, 9, 8]],
+        known: Some([[12, 6], [12, 9]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSPARSE for CUDA 13, run `pip install nvidia-cusparse` in an active Python environment, or set CTK_CUSPARSE_PATH to its file.",
 });
@@ -802,9 +870,12 @@ pub static CUSOLVER_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVER_13],
-        known: &[[11, 7, 5]],
+        known: Some([[11, 4], [11, 7]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
@@ -833,9 +904,12 @@ pub static CUSOLVER_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVER_12],
-        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        known: Some([[12, 0], [12, 4]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVER_PATH to its file.",
 });
@@ -864,9 +938,12 @@ pub static NVJPEG_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVJPEG_13],
-        known: &[[12, 4, 0]],
+        known: Some([[12, 0], [12, 4]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvJPEG for CUDA 12, run `pip install nvidia-nvjpeg-cu12` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
@@ -895,9 +972,12 @@ pub static NVJPEG_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&NVJPEG_12],
-        known: &[[13, 0, 1], [13, 0, 3], [13, 1, 0], [13, 2, 0], [13, 2, 2], [13, 3, 2]],
+        known: Some([[13, 0], [13, 3]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install nvJPEG for CUDA 13, run `pip install nvidia-nvjpeg` in an active Python environment, or set CTK_NVJPEG_PATH to its file.",
 });
@@ -925,6 +1005,7 @@ pub static CUPTI_12: Library = Library::new(Spec {
     version_probe: None,
     own_major: None,
     cross_major: None,
+    own_major_only: Some("it delivers records and callback arguments as untyped memory, whose layouts differ between major releases"),
     includes: None,
     hint: "Install CUPTI for CUDA 12, run `pip install nvidia-cuda-cupti-cu12` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
@@ -952,6 +1033,7 @@ pub static CUPTI_13: Library = Library::new(Spec {
     version_probe: None,
     own_major: None,
     cross_major: None,
+    own_major_only: Some("it delivers records and callback arguments as untyped memory, whose layouts differ between major releases"),
     includes: None,
     hint: "Install CUPTI for CUDA 13, run `pip install nvidia-cuda-cupti` in an active Python environment, or set CTK_CUPTI_PATH to its file.",
 });
@@ -978,7 +1060,14 @@ pub static NCCL_12: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "+cuda", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Number("ncclGetVersion", [10000, 100])),
     own_major: Some((2, &["libnccl.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NCCL_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NCCL for CUDA 12, run `pip install \"nvidia-nccl-cu12==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
@@ -1005,7 +1094,14 @@ pub static NCCL_13: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "+cuda", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Number("ncclGetVersion", [10000, 100])),
     own_major: Some((2, &["libnccl.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NCCL_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NCCL for CUDA 13, run `pip install \"nvidia-nccl-cu13==2.*\"` in an active Python environment, or set CTK_NCCL_PATH to its file.",
 });
@@ -1032,7 +1128,14 @@ pub static CUDNN_12: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"], from_end: false }),
     version_probe: Some(VersionProbe::Property("cudnnGetProperty")),
     own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUDNN_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuDNN for CUDA 12, run `pip install \"nvidia-cudnn-cu12==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
@@ -1059,7 +1162,14 @@ pub static CUDNN_13: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &["libcudnn_ops.so.9", "cudnn_ops64_9.dll"], from_end: false }),
     version_probe: Some(VersionProbe::Property("cudnnGetProperty")),
     own_major: Some((9, &["libcudnn.so.", "cudnn64_"])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUDNN_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuDNN for CUDA 13, run `pip install \"nvidia-cudnn-cu13==9.*\"` in an active Python environment, or set CTK_CUDNN_PATH to its file.",
 });
@@ -1086,7 +1196,14 @@ pub static NVSHMEM_12: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Triple("nvshmemx_vendor_get_version_info")),
     own_major: Some((3, &["libnvshmem_host.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NVSHMEM_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NVSHMEM for CUDA 12, run `pip install \"nvidia-nvshmem-cu12==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
@@ -1113,7 +1230,14 @@ pub static NVSHMEM_13: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Triple("nvshmemx_vendor_get_version_info")),
     own_major: Some((3, &["libnvshmem_host.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NVSHMEM_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NVSHMEM for CUDA 13, run `pip install \"nvidia-nvshmem-cu13==3.*\"` in an active Python environment, or set CTK_NVSHMEM_PATH to its file.",
 });
@@ -1140,7 +1264,14 @@ pub static NVTX_12: Library = Library::new(Spec {
     major_probe: None,
     version_probe: None,
     own_major: None,
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NVTX_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NVTX for CUDA 12, run `pip install nvidia-nvtx-cu12` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
@@ -1167,7 +1298,14 @@ pub static NVTX_13: Library = Library::new(Spec {
     major_probe: None,
     version_probe: None,
     own_major: None,
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&NVTX_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install NVTX for CUDA 13, run `pip install nvidia-nvtx` in an active Python environment, or set CTK_NVTX_PATH to its file.",
 });
@@ -1194,7 +1332,14 @@ pub static CUTENSOR_12: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Returned("cutensorGetVersion", [10000, 100])),
     own_major: Some((2, &["libcutensor.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUTENSOR_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuTENSOR for CUDA 12, run `pip install \"cutensor-cu12==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
@@ -1221,7 +1366,14 @@ pub static CUTENSOR_13: Library = Library::new(Spec {
     major_probe: Some(VersionProbe::Banner { text: "Cuda compilation tools, release ", files: &[], from_end: false }),
     version_probe: Some(VersionProbe::Returned("cutensorGetVersion", [10000, 100])),
     own_major: Some((2, &["libcutensor.so."])),
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUTENSOR_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuTENSOR for CUDA 13, run `pip install \"cutensor-cu13==2.*\"` in an active Python environment, or set CTK_CUTENSOR_PATH to its file.",
 });
@@ -1248,7 +1400,14 @@ pub static CUSOLVERMG_12: Library = Library::new(Spec {
     major_probe: None,
     version_probe: None,
     own_major: None,
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUSOLVERMG_13],
+        known: None,
+        may_not_report: false,
+        module: Some("v12_9"),
+        driver: &DRIVER_12,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVERMg for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
@@ -1275,7 +1434,14 @@ pub static CUSOLVERMG_13: Library = Library::new(Spec {
     major_probe: None,
     version_probe: None,
     own_major: None,
-    cross_major: None,
+    cross_major: Some(CrossMajor {
+        others: &[&CUSOLVERMG_12],
+        known: None,
+        may_not_report: false,
+        module: Some("v13_5"),
+        driver: &DRIVER_13,
+    }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVERMg for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERMG_PATH to its file.",
 });
@@ -1304,9 +1470,12 @@ pub static CUSOLVERSP_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVERSP_13],
-        known: &[[11, 7, 5]],
+        known: Some([[11, 4], [11, 7]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER Sp for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
@@ -1335,9 +1504,12 @@ pub static CUSOLVERSP_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVERSP_12],
-        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        known: Some([[12, 0], [12, 4]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER Sp for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERSP_PATH to its file.",
 });
@@ -1366,9 +1538,12 @@ pub static CUSOLVERRF_12: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVERRF_13],
-        known: &[[11, 7, 5]],
+        known: Some([[11, 4], [11, 7]]),
+        may_not_report: false,
+        module: Some("v12_9"),
         driver: &DRIVER_12,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER Rf for CUDA 12, run `pip install nvidia-cusolver-cu12` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });
@@ -1397,9 +1572,12 @@ pub static CUSOLVERRF_13: Library = Library::new(Spec {
     own_major: None,
     cross_major: Some(CrossMajor {
         others: &[&CUSOLVERRF_12],
-        known: &[[12, 0, 4], [12, 0, 9], [12, 2, 0], [12, 2, 2], [12, 3, 2], [12, 4, 2]],
+        known: Some([[12, 0], [12, 4]]),
+        may_not_report: false,
+        module: Some("v13_5"),
         driver: &DRIVER_13,
     }),
+    own_major_only: None,
     includes: None,
     hint: "Install cuSOLVER Rf for CUDA 13, run `pip install nvidia-cusolver` in an active Python environment, or set CTK_CUSOLVERRF_PATH to its file.",
 });

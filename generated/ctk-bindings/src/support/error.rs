@@ -250,16 +250,15 @@ impl fmt::Display for Error {
                 let library = self.library().unwrap_or(library);
                 write!(f, "{}: ", self.name().unwrap_or(""))?;
                 match (code, self.function) {
-                    (LIBRARY_NOT_LOADED, _) => write!(f, "cannot load {library}{reason}"),
-                    (_, Some(function)) => function.explain(code, f),
-                    (LAYOUT_MISMATCH, None) => {
-                        write!(
-                            f,
-                            "{library} expects a struct of another size, or lacks an id that was passed"
-                        )
-                    }
-                    (_, None) => write!(f, "{library} lacks the function"),
+                    (LIBRARY_NOT_LOADED, _) => return write!(f, "cannot load {library}{reason}"),
+                    (_, Some(function)) => function.explain(code, f)?,
+                    (LAYOUT_MISMATCH, None) => write!(
+                        f,
+                        "{library} expects other arguments, or lacks an id that was passed"
+                    )?,
+                    (_, None) => write!(f, "{library} lacks the function")?,
                 }
+                library.explain_other_major(f)
             }
             Cause::Headers { report, .. } => f.write_str(report),
             Cause::InvalidArgument(what) => write!(f, "invalid argument: {what}"),

@@ -29,6 +29,26 @@ impl Library {
         }
     }
 
+    /// Loads this library from the given CUDA major release, and from no other.
+    ///
+    /// The result is the library that the release modules of that major release call, whether or
+    /// not their features are on. So a program can use NVRTC 12 beside NVRTC 13, through
+    /// [`variable`](Self::variable), for a GPU that CUDA 13 has dropped.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no file of that major release loads, or if the crate does not know the release.
+    pub fn load_major(&'static self, major: u16) -> Result<&'static Self, Error> {
+        let others = self.spec.cross_major.as_ref().map_or(&[][..], |cross| cross.others);
+        for &library in [self].iter().chain(others) {
+            if library.spec.major.is_none_or(|own| own == major) {
+                library.load_own_major().map_err(|reason| Error::not_loaded(library, reason))?;
+                return Ok(library);
+            }
+        }
+        Err(Error::misuse("the crate cannot load this library from that major release"))
+    }
+
     /// Loads the library from a file, or from a folder that contains it. The path must be absolute.
     ///
     /// The path overrides the environment variables, and no other location is tried if it fails.
@@ -37,8 +57,8 @@ impl Library {
     ///
     /// # Errors
     ///
-    /// Fails if the file does not load, if it belongs to another major release or version, or if
-    /// another file is already loaded.
+    /// Fails if the file does not load, if it belongs to a release or version that the crate
+    /// cannot call, or if another file is already loaded.
     ///
     /// # Safety
     ///
@@ -55,8 +75,8 @@ impl Library {
         }
     }
 
-    /// The address of a variable that the library exports, such as one of cuTENSOR's compute
-    /// descriptors. Loads the library if it is not loaded yet. To read the variable, cast the
+    /// The address of a variable or function that the library exports, such as one of cuTENSOR's
+    /// compute descriptors. Loads the library if it is not loaded yet. To read the variable, cast the
     /// address to a pointer to the variable's type.
     ///
     /// # Errors
@@ -67,7 +87,13 @@ impl Library {
         NonNull::new(loaded.symbol(name)).ok_or(Error::loader(self, SYMBOL_NOT_FOUND))
     }
 
-    pub(crate) fn include_dirs(&'static self) -> Result<Vec<PathBuf>, Error> {
+    /// For a compiler such as NVRTC, the folders with the headers of the loaded file's release. Any
+    /// other library has none.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the library does not load, or if its headers are not installed.
+    pub fn include_dirs(&'static self) -> Result<Vec<PathBuf>, Error> {
         let Some(loaded) = self.get() else { return Err(Error::loader(self, LIBRARY_NOT_LOADED)) };
         // `release` takes the loader's lock too, so it must be called before the lock is taken
         // here.

@@ -23,19 +23,20 @@ use super::version::Version;
 ///    `CTK_<LIBRARY>_PATH`, after which nothing else is tried;
 /// 2. a copy that the process has already loaded;
 /// 3. the toolkit that supplied another library;
-/// 4. wheels under `VIRTUAL_ENV`, `CONDA_PREFIX` and `PYTHONPATH`;
-/// 5. the conda prefix;
-/// 6. the system's loader;
-/// 7. `CUDA_PATH` and `CUDA_HOME`;
-/// 8. the usual install folders;
-/// 9. the library's own variable, if it has one, such as `CUDNN_PATH`;
-/// 10. the toolkit of each `nvcc` on `PATH`;
-/// 11. as step 3, where the other library's file is a symbolic link;
-/// 12. the library's own folders under each of those toolkits, such as CUPTI's on Windows.
+/// 4. an `nvidia` folder beside the program, as `pip install --target` makes it;
+/// 5. wheels under `VIRTUAL_ENV`, `CONDA_PREFIX` and `PYTHONPATH`;
+/// 6. the conda prefix;
+/// 7. the system's loader;
+/// 8. `CUDA_PATH` and `CUDA_HOME`;
+/// 9. the usual install folders;
+/// 10. the library's own variable, if it has one, such as `CUDNN_PATH`;
+/// 11. the toolkit of each `nvcc` on `PATH`;
+/// 12. as step 3, where the other library's file is a symbolic link;
+/// 13. the library's own folders under each of those toolkits, such as CUPTI's on Windows.
 ///
-/// The driver and NVML come only from steps 1, 2 and 6. Any other library must belong to the
-/// module's major release, unless the program has called
-/// [`allow_any_major`](crate::allow_any_major).
+/// The driver and NVML come only from steps 1, 2 and 7. Any other library comes from the module's
+/// major release if that is installed and the driver can run it, and otherwise from another major
+/// release. A function that differs there returns an error, and is not called.
 pub struct Library {
     pub(super) spec: Spec,
     /// Every `OnceLock` in this crate is set only while the loader's lock is held, so a forked
@@ -87,6 +88,8 @@ pub(crate) struct Spec {
     pub own_major: Option<(u16, &'static [&'static str])>,
     /// `None` if the library can never be loaded from another major release.
     pub cross_major: Option<CrossMajor>,
+    /// Why the library is never loaded from another major release, if the manifest gives a reason.
+    pub own_major_only: Option<&'static str>,
     pub includes: Option<&'static Includes>,
     pub hint: &'static str,
 }
@@ -95,9 +98,14 @@ pub(crate) struct Spec {
 pub(crate) struct CrossMajor {
     /// The same library in the other major releases, newest first.
     pub others: &'static [&'static Library],
-    /// The releases within this CUDA major release whose headers the generator has compared. For a
-    /// library that reports no release, these are its own versions.
-    pub known: &'static [[u16; 3]],
+    /// The oldest and the newest release of this CUDA major release whose headers the generator has
+    /// compared. For a library that reports no release, these are its own versions. `None` if any
+    /// file is accepted.
+    pub known: Option<[[u16; 2]; 2]>,
+    /// Whether some known release of the library has no function that reports its release.
+    pub may_not_report: bool,
+    /// The crate's newest release module of this major release, if it has one.
+    pub module: Option<&'static str>,
     /// The driver, whose release decides which major releases can run.
     pub driver: &'static Library,
 }
@@ -150,6 +158,13 @@ pub(super) struct Failure {
     pub hint: &'static str,
 }
 
+impl Spec {
+    /// Whether the library has one API for every CUDA release, so that only its own version matters.
+    pub(super) fn is_independent(&self) -> bool {
+        self.own_major.is_some()
+    }
+}
+
 impl Loaded {
     /// Returns null if neither the main file nor a file in [`Spec::pieces`] exports the symbol.
     pub(super) fn symbol(&self, name: &str) -> *mut c_void {
@@ -177,6 +192,25 @@ impl Library {
     /// major release.
     pub(super) fn spec_in_use(&self) -> &Spec {
         self.loaded.get().map_or(&self.spec, |loaded| loaded.spec)
+    }
+
+    /// The CUDA major release whose API the loaded file has.
+    pub(super) fn api_major(&self) -> Option<u16> {
+        if self.spec.is_independent() { self.spec.major } else { self.spec_in_use().major }
+    }
+
+    /// If the file has the API of another major release than the release module's, writes what the
+    /// user can do about a call that failed.
+    pub(super) fn explain_other_major(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Some(own), Some(loaded)) = (self.spec.major, self.api_major()) else { return Ok(()) };
+        let (Some(other), true) = (&self.spec_in_use().cross_major, own != loaded) else {
+            return Ok(());
+        };
+        write!(f, ".\nThese bindings are for CUDA {own}, and a library of CUDA {loaded} was loaded. ")?;
+        if let Some(module) = other.module {
+            write!(f, "Call the functions of the module `{module}` instead, or do this: ")?;
+        }
+        f.write_str(self.spec.hint)
     }
 }
 

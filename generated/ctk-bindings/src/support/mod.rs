@@ -40,7 +40,6 @@ pub use error::{Error, ErrorKind};
 pub(crate) use ids::{Refusal, Renumbered};
 pub use library::Library;
 pub(crate) use library::{BundledHeaders, CrossMajor, Includes, Spec};
-pub use loader::allow_any_major;
 pub(crate) use probe::VersionProbe;
 pub(crate) use rule::{Id, Numbering, Rule};
 pub(crate) use status::{StatusCode, StatusTable, from_table_value, narrowed, widened};

@@ -63,7 +63,8 @@ pub(super) enum Reported {
     Version(VersionKey),
     /// The library should report its release but does not, so any rule may apply.
     ReleaseMissing,
-    /// The library has neither a release nor a version to report, so no rule applies.
+    /// The library has neither a release nor a version to report, so only the rules for another
+    /// major release apply.
     Unversioned,
 }
 
@@ -74,7 +75,7 @@ impl Reported {
             return Self::Version([major, minor, 0, 0]);
         }
         let Some(own) = library.version() else { return Self::Unversioned };
-        Self::Version([library.spec_in_use().major.unwrap_or(0), own.major, own.minor, own.patch])
+        Self::Version([library.api_major().unwrap_or(0), own.major, own.minor, own.patch])
     }
 }
 
@@ -127,7 +128,7 @@ impl Rule {
     /// Whether the rule covers the loaded library. A library whose major release is outside the
     /// rule's range is not asked for its version.
     pub(super) fn applies_to(&self, library: &'static Library) -> bool {
-        if let Some(major) = library.spec_in_use().major
+        if let Some(major) = library.api_major()
             && !(self.starts_by([major, u16::MAX, u16::MAX, u16::MAX])
                 && self.ends_after([major, 0, 0, 0]))
         {
@@ -137,7 +138,7 @@ impl Rule {
             (Reported::Version(version), _) => self.covers(version),
             (Reported::ReleaseMissing, Effect::Instead { if_unreported, .. }) => if_unreported,
             (Reported::ReleaseMissing, _) => true,
-            (Reported::Unversioned, _) => false,
+            (Reported::Unversioned, _) => library.api_major() != library.spec.major,
         }
     }
 
@@ -157,7 +158,7 @@ impl Rule {
             Effect::Resized => ", and this function's structs have other sizes in",
             _ => ", and this function has another signature, layout or numbering in",
         })?;
-        match (by_version, library.spec_in_use().major) {
+        match (by_version, library.api_major()) {
             (true, Some(major)) => write!(f, " its CUDA {major} versions")?,
             (true, None) => f.write_str(" versions")?,
             (false, _) => f.write_str(" releases")?,

@@ -133,10 +133,11 @@ impl Symbol {
         let (library, symbol, since) = (self.library, self.symbol(), self.since);
         let loaded = library.loaded.get();
         if code == SYMBOL_NOT_FOUND {
-            write!(
-                f,
-                "{library} does not export {symbol}; the first release known to have it is {since}"
-            )?;
+            write!(f, "{library} does not export {symbol}")?;
+            // A later major release that lacks the symbol has removed it.
+            if library.api_major() <= library.spec.major {
+                write!(f, "; the first release known to have it is {since}")?;
+            }
             let Some(loaded) = loaded else { return Ok(()) };
             for (index, name) in loaded.spec.pieces.iter().enumerate() {
                 if let Err(reason) = &loaded.pieces[index] {

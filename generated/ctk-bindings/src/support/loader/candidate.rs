@@ -86,6 +86,7 @@ impl Search<'_> {
         let release = identify::release(self.spec, handle, path);
         identify::check_cuda_major(self.spec, major, release, handle, path)?;
         identify::check_own_major(self.spec, handle, path)?;
+        cross_major::check_dependencies(self.spec)?;
         if self.wanted != self.library {
             cross_major::check_is_known(self.spec, release, handle, path)?;
         }

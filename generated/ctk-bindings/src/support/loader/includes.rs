@@ -63,13 +63,7 @@ pub(in crate::support) fn find_headers(
         let _ = write!(message, ", which belongs to CUDA {major}.{minor}");
     }
     let _ = write!(message, ". Tried:{}", headers.report);
-    // Errors borrow the message for the rest of the process. A message that repeats is leaked only
-    // once.
-    let last = &mut lock.record(library).headers_error;
-    if *last != message {
-        *last = message.leak();
-    }
-    Err(last)
+    Err(lock.record(library).keep_message(message))
 }
 
 impl HeaderSearch<'_> {

@@ -76,6 +76,21 @@ impl Library {
         Ok(false)
     }
 
+    /// Searches only this library's own major release. A failure is not remembered, because the
+    /// library's functions may still use another major release.
+    pub(in crate::support) fn load_own_major(&'static self) -> Result<(), &'static str> {
+        let mut lock = self.lock().map_err(|failure| failure.reason)?;
+        let mut search = Search::new(self, &mut lock);
+        match search.run() {
+            Break(loaded) if loaded.spec.major == self.spec.major => Ok(()),
+            Break(_) => Err(" from its own major release: another one is already loaded for it"),
+            Continue(()) => {
+                let report = search.report;
+                Err(lock.record(self).keep_message(report))
+            }
+        }
+    }
+
     fn lock(&'static self) -> Outcome<LoaderLock> {
         if !os::HAS_CUDA || self.spec.files.is_empty() {
             return Err(self.fail(": it does not exist for this operating system", self.spec.hint));
@@ -109,10 +124,6 @@ impl Library {
     pub(in crate::support) fn last_failure(&self) -> Option<&'static Failure> {
         // SAFETY: the pointer is null, or `fail` leaked what it points to.
         unsafe { self.failure.load(Ordering::Acquire).as_ref() }
-    }
-
-    pub(super) fn forget_failure(&self) {
-        self.failure.store(std::ptr::null_mut(), Ordering::Release);
     }
 }
 

@@ -21,6 +21,5 @@ mod steps;
 #[cfg_attr(not(target_os = "linux"), path = "system_windows.rs")]
 mod system;
 
-pub use cross_major::allow_any_major;
 pub(super) use includes::find_headers;
 pub(super) use paths::same_file;

@@ -2,7 +2,7 @@
 
 //! The order in which places are searched, for a library and for its dependencies.
 
-use std::ops::ControlFlow::Break;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 
 use super::search::{Search, Step};
@@ -24,13 +24,17 @@ impl Search<'_> {
                 return self.explicit_path(&path, "set_path");
             }
         }
-        // The environment variable for the major release being searched comes first, and then the
-        // variables for the release module's major release.
-        for &names in &[self.spec.variables.get(..1).unwrap_or(&[]), self.library.spec.variables] {
-            for name in names {
-                if let Some(path) = self.variable(name) {
-                    return self.explicit_path(&path, name);
-                }
+        for name in self.spec.variables {
+            if let Some(path) = self.variable(name) {
+                return self.explicit_path(&path, name);
+            }
+            // The variable of the release module's major release accepts only that release.
+            if let [own, ..] = self.library.spec.variables
+                && self.wanted != self.library
+                && paths::variable(own).is_some()
+            {
+                self.note(format_args!("nothing else, since {own} gave a path"));
+                return Continue(());
             }
         }
         self.already_loaded()?;
@@ -48,6 +52,7 @@ impl Search<'_> {
     }
 
     pub(super) fn python_environments(&mut self) -> Step {
+        self.beside_program()?;
         self.wheels()?;
         self.toolkit_in_variable("CONDA_PREFIX", os::CONDA_FOLDER)
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::search::{Search, Step};
 use super::{layout, paths};
 use crate::support::library::Spec;
-use crate::support::os::Handle;
+use crate::support::os::{self, Handle};
 
 impl Search<'_> {
     pub(super) fn explicit_path(&mut self, path: &Path, origin: &str) -> Step {
@@ -75,14 +75,33 @@ impl Search<'_> {
             if sites.is_empty() {
                 self.note_path(&value, name, "has no site-packages");
             }
-            let Some(wheel_folder) = self.spec.wheel_folder else { continue };
             for site in &sites {
-                let root = layout::wheel_root(site, wheel_folder);
-                // Some wheels have their libraries in the root, without a `lib` folder.
-                if !(root.is_absolute() && self.try_files_in(&root, name)?) {
-                    self.toolkit(&root, name)?;
-                }
+                self.wheel_in(site, name)?;
             }
+        }
+        Continue(())
+    }
+
+    /// Searches the wheels that `pip install --target` has put in the program's folder. Anyone can
+    /// link a privileged program into a folder of their own, so such a program does not look there.
+    pub(super) fn beside_program(&mut self) -> Step {
+        const ORIGIN: &str = "beside the program";
+        if os::is_privileged() {
+            self.note(format_args!("{ORIGIN}: ignored in a privileged process"));
+        } else if let Ok(program) = std::env::current_exe()
+            && let Some(folder) = program.parent()
+        {
+            self.wheel_in(folder, ORIGIN)?;
+        }
+        Continue(())
+    }
+
+    fn wheel_in(&mut self, site: &Path, origin: &str) -> Step {
+        let Some(wheel_folder) = self.spec.wheel_folder else { return Continue(()) };
+        let root = layout::wheel_root(site, wheel_folder);
+        // Some wheels have their libraries in the root, without a `lib` folder.
+        if !(root.is_absolute() && self.try_files_in(&root, origin)?) {
+            self.toolkit(&root, origin)?;
         }
         Continue(())
     }

@@ -21,8 +21,18 @@ pub(super) struct Record {
     pub library: &'static Library,
     /// The path that the program passed to `set_path`.
     pub explicit_path: Option<PathBuf>,
-    /// The error message of the last failed search for the library's headers.
-    pub headers_error: &'static str,
+    last_message: &'static str,
+}
+
+impl Record {
+    /// Leaks an error message, since errors borrow it for the rest of the process. A message that
+    /// repeats is leaked only once.
+    pub(super) fn keep_message(&mut self, message: String) -> &'static str {
+        if self.last_message != message {
+            self.last_message = message.leak();
+        }
+        self.last_message
+    }
 }
 
 struct Records(UnsafeCell<Vec<Record>>);
@@ -61,7 +71,7 @@ impl LoaderLock {
         let records = self.records();
         let index = records.iter().position(|record| record.library == library);
         let index = index.unwrap_or_else(|| {
-            records.push(Record { library, explicit_path: None, headers_error: "" });
+            records.push(Record { library, explicit_path: None, last_message: "" });
             records.len() - 1
         });
         &mut records[index]

@@ -25,6 +25,7 @@ impl_enum!(cublasComputeType_t {
     CUBLAS_COMPUTE_32F_FAST_16F = 74,
     CUBLAS_COMPUTE_32F_FAST_16BF = 75,
     CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
+    /// Added in CUDA 12.9.
     CUBLAS_COMPUTE_32F_EMULATED_16BFX9 = 78,
 });
 
@@ -37,7 +38,7 @@ impl_enum!(cublasDiagType_t {
     CUBLAS_DIAG_UNIT = 1,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cublasEmulationStrategy_t(pub u32);
@@ -117,6 +118,7 @@ impl_flags!(cublasMath_t {
     CUBLAS_TENSOR_OP_MATH = 1,
     CUBLAS_PEDANTIC_MATH = 2,
     CUBLAS_TF32_TENSOR_OP_MATH = 3,
+    /// Added in CUDA 12.9.
     CUBLAS_FP32_EMULATED_BF16X9_MATH = 4,
     CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
 });

@@ -44,7 +44,7 @@ pub unsafe fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> Result<(), Error
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cublasLtDisableCpuInstructionsSetMask`].
+/// Checked [`raw::cublasLtDisableCpuInstructionsSetMask`]. Added in CUDA 12.1.
 ///
 /// # Safety
 /// Nothing here checks `mask`. C's rules on threads and the order of calls apply.

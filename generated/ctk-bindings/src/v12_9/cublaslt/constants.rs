@@ -6,6 +6,7 @@ pub const CUBLASLT_MATMUL_INNER_SHAPE_END: cublasLtMatmulInnerShape_t = cublasLt
     5,
 );
 
+/// Added in CUDA 12.8.
 pub const CUBLASLT_MATMUL_MATRIX_SCALE_END: cublasLtMatmulMatrixScale_t = cublasLtMatmulMatrixScale_t(
     6,
 );

@@ -19,6 +19,8 @@ pub unsafe fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> cublasStatus_t {
 /// The library and its handles.
 ///
 /// `unsigned int cublasLtDisableCpuInstructionsSetMask(unsigned int mask)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_uint, Error> {
     try_forward!(cublasLtDisableCpuInstructionsSetMask(mask))

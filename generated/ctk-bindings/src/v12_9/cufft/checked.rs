@@ -174,7 +174,7 @@ pub unsafe fn cufftExecZ2Z(
 
 /// A plan's settings.
 ///
-/// Checked [`raw::cufftGetPlanPropertyInt64`]. Returns `returnPtrValue`.
+/// Checked [`raw::cufftGetPlanPropertyInt64`]. Returns `returnPtrValue`. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `plan` must come from the library. Nothing here checks `property`. C's rules on threads and the order of calls apply.
@@ -450,7 +450,7 @@ pub unsafe fn cufftPlanMany(
 
 /// A plan's settings.
 ///
-/// Checked [`raw::cufftResetPlanProperty`].
+/// Checked [`raw::cufftResetPlanProperty`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `plan` must come from the library. Nothing here checks `property`. C's rules on threads and the order of calls apply.
@@ -474,7 +474,7 @@ pub unsafe fn cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: c_int) -> 
 
 /// A plan's settings.
 ///
-/// Checked [`raw::cufftSetPlanPropertyInt64`].
+/// Checked [`raw::cufftSetPlanPropertyInt64`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `plan` must come from the library. Nothing here checks `property` and `inputValueInt`. C's rules on threads and the order of calls apply.
@@ -763,7 +763,7 @@ pub unsafe fn cufftXtSetGPUs(handle: cufftHandle, whichGPUs: &[c_int]) -> Result
 
 /// Load and store callbacks.
 ///
-/// Checked [`raw::cufftXtSetJITCallback`]. Calls the symbol `cufftXtSetJITCallback`, or an equivalent where that is absent.
+/// Checked [`raw::cufftXtSetJITCallback`]. Added in CUDA 12.2. Calls the symbol `cufftXtSetJITCallback`, or an equivalent where that is absent.
 ///
 /// # Safety
 /// `plan` must come from the library. While in use, `lto_callback_symbol_name` and `lto_callback_fatbin` must be valid for reads; `caller_info` must be valid for reads and writes. Each pointer or handle read from `caller_info` must be valid.

@@ -18,12 +18,13 @@ impl_enum!(cufftCompatibility {
     CUFFT_COMPATIBILITY_FFTW_PADDING = 1,
 });
 
-/// C's `enum cufftProperty_t`.
+/// C's `enum cufftProperty_t`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftProperty(pub u32);
 impl_enum!(cufftProperty {
     NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = 1,
+    /// Added in CUDA 12.5.
     NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = 2,
 });
 

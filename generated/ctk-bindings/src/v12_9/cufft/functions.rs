@@ -125,6 +125,8 @@ pub unsafe fn cufftExecZ2Z(
 /// A plan's settings.
 ///
 /// `cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long *returnPtrValue)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cufftGetPlanPropertyInt64(
     plan: cufftHandle, property: cufftProperty, returnPtrValue: *mut c_longlong,
@@ -322,6 +324,8 @@ pub unsafe fn cufftPlanMany(
 /// A plan's settings.
 ///
 /// `cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cufftResetPlanProperty(plan: cufftHandle, property: cufftProperty) -> cufftResult {
     forward!(cufftResetPlanProperty(plan, property))
@@ -338,6 +342,8 @@ pub unsafe fn cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: c_int) -> 
 /// A plan's settings.
 ///
 /// `cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long inputValueInt)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cufftSetPlanPropertyInt64(
     plan: cufftHandle, property: cufftProperty, inputValueInt: c_longlong,
@@ -554,7 +560,7 @@ pub unsafe fn cufftXtSetGPUs(
 ///
 /// `cufftResult cufftXtSetJITCallback(cufftHandle plan, const char *lto_callback_symbol_name, const void *lto_callback_fatbin, size_t lto_callback_fatbin_size, cufftXtCallbackType type, void **caller_info)`
 ///
-/// Calls the symbol `cufftXtSetJITCallback`, or an equivalent where that is absent.
+/// Added in CUDA 12.2. Calls the symbol `cufftXtSetJITCallback`, or an equivalent where that is absent.
 #[inline]
 pub unsafe fn cufftXtSetJITCallback(
     plan: cufftHandle, lto_callback_symbol_name: *const c_char, lto_callback_fatbin: *const c_void,

@@ -6,6 +6,7 @@ pub const NVJPEG_FLAGS_ENABLE_MEMORY_POOLS: c_uint = 2;
 pub const NVJPEG_FLAGS_HW_DECODE_NO_PIPELINE: c_uint = 1;
 pub const NVJPEG_FLAGS_REDUCED_MEMORY_DECODE: c_uint = 8;
 pub const NVJPEG_FLAGS_REDUCED_MEMORY_DECODE_ZERO_COPY: c_uint = 16;
+/// Added in CUDA 12.1.
 pub const NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION: c_uint = 32;
 pub const NVJPEG_MAX_COMPONENT: c_uint = 4;
 pub const NVJPEG_OUTPUT_FORMAT_MAX: nvjpegOutputFormat_t = nvjpegOutputFormat_t(9);

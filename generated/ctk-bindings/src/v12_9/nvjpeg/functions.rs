@@ -33,6 +33,8 @@ pub unsafe fn nvjpegBufferDeviceDestroy(buffer: nvjpegBufferDevice_t) -> nvjpegS
 /// Buffers for decoding.
 ///
 /// `nvjpegStatus_t nvjpegBufferDeviceResize(nvjpegBufferDevice_t buffer, size_t size, cudaStream_t stream)`
+///
+/// Added in CUDA 12.3.
 #[inline]
 pub unsafe fn nvjpegBufferDeviceResize(
     buffer: nvjpegBufferDevice_t, size: usize, stream: cudaStream_t,
@@ -83,6 +85,8 @@ pub unsafe fn nvjpegBufferPinnedDestroy(buffer: nvjpegBufferPinned_t) -> nvjpegS
 /// Buffers for decoding.
 ///
 /// `nvjpegStatus_t nvjpegBufferPinnedResize(nvjpegBufferPinned_t buffer, size_t size, cudaStream_t stream)`
+///
+/// Added in CUDA 12.3.
 #[inline]
 pub unsafe fn nvjpegBufferPinnedResize(
     buffer: nvjpegBufferPinned_t, size: usize, stream: cudaStream_t,
@@ -406,6 +410,8 @@ pub unsafe fn nvjpegDestroy(handle: nvjpegHandle_t) -> nvjpegStatus_t {
 /// Encoding.
 ///
 /// `nvjpegStatus_t nvjpegEncode(nvjpegHandle_t handle, nvjpegEncoderState_t encoder_state, nvjpegEncoderParams_t encoder_params, const nvjpegImage_t *source, nvjpegChromaSubsampling_t input_subsampling, nvjpegInputFormat_t input_format, int image_width, int image_height, cudaStream_t stream)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn nvjpegEncode(
     handle: nvjpegHandle_t, encoder_state: nvjpegEncoderState_t,
@@ -490,6 +496,8 @@ pub unsafe fn nvjpegEncodeYUV(
 /// Settings for encoding.
 ///
 /// `nvjpegStatus_t nvjpegEncoderParamsCopyHuffmanTables(nvjpegEncoderState_t encoder_state, nvjpegEncoderParams_t encode_params, nvjpegJpegStream_t jpeg_stream, cudaStream_t stream)`
+///
+/// **Fails with a library of CUDA 13.**
 #[inline]
 pub unsafe fn nvjpegEncoderParamsCopyHuffmanTables(
     encoder_state: nvjpegEncoderState_t, encode_params: nvjpegEncoderParams_t,
@@ -572,6 +580,8 @@ pub unsafe fn nvjpegEncoderParamsSetQuality(
 /// Settings for encoding.
 ///
 /// `nvjpegStatus_t nvjpegEncoderParamsSetRestartInterval(nvjpegEncoderParams_t encoder_params, unsigned int restart_interval, cudaStream_t stream)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn nvjpegEncoderParamsSetRestartInterval(
     encoder_params: nvjpegEncoderParams_t, restart_interval: c_uint, stream: cudaStream_t,
@@ -603,6 +613,8 @@ pub unsafe fn nvjpegEncoderStateCreate(
 /// Encoding.
 ///
 /// `nvjpegStatus_t nvjpegEncoderStateCreateWithBackend(nvjpegHandle_t handle, nvjpegEncoderState_t *encoder_state, nvjpegEncBackend_t backend, cudaStream_t stream)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn nvjpegEncoderStateCreateWithBackend(
     handle: nvjpegHandle_t, encoder_state: *mut nvjpegEncoderState_t, backend: nvjpegEncBackend_t,
@@ -652,6 +664,8 @@ pub unsafe fn nvjpegGetHardwareDecoderInfo(
 /// The library and its handles.
 ///
 /// `nvjpegStatus_t nvjpegGetHardwareEncoderInfo(nvjpegHandle_t handle, unsigned int *num_engines)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn nvjpegGetHardwareEncoderInfo(
     handle: nvjpegHandle_t, num_engines: *mut c_uint,
@@ -787,6 +801,8 @@ pub unsafe fn nvjpegJpegStreamGetJpegEncoding(
 /// Reading a JPEG's headers.
 ///
 /// `nvjpegStatus_t nvjpegJpegStreamGetSamplePrecision(nvjpegJpegStream_t jpeg_stream, unsigned int *precision)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn nvjpegJpegStreamGetSamplePrecision(
     jpeg_stream: nvjpegJpegStream_t, precision: *mut c_uint,

@@ -142,7 +142,7 @@ pub unsafe fn nvrtcGetLoweredName(
 
 /// Gives a compiled program's link-time optimisation IR; deprecated in favour of nvrtcGetLTOIR.
 ///
-/// Checked [`raw::nvrtcGetNVVM`]. Returns `nvvm`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::nvrtcGetNVVM`]. Returns `nvvm`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `prog` must be live.
@@ -157,7 +157,7 @@ pub unsafe fn nvrtcGetNVVM(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
 
 /// Gives the bytes in a compiled program's link-time optimisation IR; deprecated in favour of nvrtcGetLTOIRSize.
 ///
-/// Checked [`raw::nvrtcGetNVVMSize`]. Returns `nvvmSizeRet`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::nvrtcGetNVVMSize`]. Returns `nvvmSizeRet`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `prog` must be live.

@@ -45,7 +45,7 @@ pub unsafe fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> Result<(), Error
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cublasLtDisableCpuInstructionsSetMask`].
+/// Checked [`raw::cublasLtDisableCpuInstructionsSetMask`]. Added in CUDA 12.1.
 ///
 /// # Safety
 /// Nothing here checks `mask`. C's rules on threads and the order of calls apply.
@@ -56,7 +56,7 @@ pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_ui
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasLtEmulationDescCreate`]. Returns `emulationDesc`. Added in CUDA 13.0.
+/// Checked [`raw::cublasLtEmulationDescCreate`]. Returns `emulationDesc`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -67,7 +67,7 @@ pub unsafe fn cublasLtEmulationDescCreate() -> Result<cublasLtEmulationDesc_t, E
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasLtEmulationDescDestroy`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasLtEmulationDescDestroy`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `emulationDesc` must be valid for reads and writes. Nothing may use what this releases afterwards.
@@ -80,7 +80,7 @@ pub unsafe fn cublasLtEmulationDescDestroy(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasLtEmulationDescGetAttribute`]. Returns `sizeWritten`. Added in CUDA 13.0.
+/// Checked [`raw::cublasLtEmulationDescGetAttribute`]. Returns `sizeWritten`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// An empty buf asks for the attribute's size.
 ///
@@ -99,7 +99,7 @@ pub unsafe fn cublasLtEmulationDescGetAttribute(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasLtEmulationDescInit_internal`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasLtEmulationDescInit_internal`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `emulationDesc` must be valid for reads and writes.
@@ -112,7 +112,7 @@ pub unsafe fn cublasLtEmulationDescInit_internal(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasLtEmulationDescSetAttribute`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasLtEmulationDescSetAttribute`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `emulationDesc` must be valid for reads and writes.

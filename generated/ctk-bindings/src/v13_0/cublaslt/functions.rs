@@ -19,6 +19,8 @@ pub unsafe fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> cublasStatus_t {
 /// The library and its handles.
 ///
 /// `unsigned int cublasLtDisableCpuInstructionsSetMask(unsigned int mask)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_uint, Error> {
     try_forward!(cublasLtDisableCpuInstructionsSetMask(mask))
@@ -28,7 +30,7 @@ pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_ui
 ///
 /// `cublasStatus_t cublasLtEmulationDescCreate(cublasLtEmulationDesc_t *emulationDesc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtEmulationDescCreate(
     emulationDesc: *mut cublasLtEmulationDesc_t,
@@ -40,7 +42,7 @@ pub unsafe fn cublasLtEmulationDescCreate(
 ///
 /// `cublasStatus_t cublasLtEmulationDescDestroy(cublasLtEmulationDesc_t emulationDesc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtEmulationDescDestroy(
     emulationDesc: cublasLtEmulationDesc_t,
@@ -52,7 +54,7 @@ pub unsafe fn cublasLtEmulationDescDestroy(
 ///
 /// `cublasStatus_t cublasLtEmulationDescGetAttribute(cublasLtEmulationDesc_t emulationDesc, cublasLtEmulationDescAttributes_t attr, void *buf, size_t sizeInBytes, size_t *sizeWritten)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtEmulationDescGetAttribute(
     emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t,
@@ -65,7 +67,7 @@ pub unsafe fn cublasLtEmulationDescGetAttribute(
 ///
 /// `cublasStatus_t cublasLtEmulationDescInit_internal(cublasLtEmulationDesc_t emulationDesc, size_t size)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtEmulationDescInit_internal(
     emulationDesc: cublasLtEmulationDesc_t, size: usize,
@@ -77,7 +79,7 @@ pub unsafe fn cublasLtEmulationDescInit_internal(
 ///
 /// `cublasStatus_t cublasLtEmulationDescSetAttribute(cublasLtEmulationDesc_t emulationDesc, cublasLtEmulationDescAttributes_t attr, const void *buf, size_t sizeInBytes)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtEmulationDescSetAttribute(
     emulationDesc: cublasLtEmulationDesc_t, attr: cublasLtEmulationDescAttributes_t,

@@ -96,6 +96,7 @@ pub type cufftDoubleReal = f64;
 pub struct cufftHandle(pub c_int);
 impl_newtype!(cufftHandle);
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackLoadC = Option<
     unsafe extern "C" fn(
         dataIn: *mut c_void,
@@ -105,6 +106,7 @@ pub type cufftJITCallbackLoadC = Option<
     ) -> cufftComplex,
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackLoadD = Option<
     unsafe extern "C" fn(
         dataIn: *mut c_void,
@@ -114,6 +116,7 @@ pub type cufftJITCallbackLoadD = Option<
     ) -> cufftDoubleReal,
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackLoadR = Option<
     unsafe extern "C" fn(
         dataIn: *mut c_void,
@@ -123,6 +126,7 @@ pub type cufftJITCallbackLoadR = Option<
     ) -> cufftReal,
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackLoadZ = Option<
     unsafe extern "C" fn(
         dataIn: *mut c_void,
@@ -132,6 +136,7 @@ pub type cufftJITCallbackLoadZ = Option<
     ) -> cufftDoubleComplex,
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackStoreC = Option<
     unsafe extern "C" fn(
         dataOut: *mut c_void,
@@ -142,6 +147,7 @@ pub type cufftJITCallbackStoreC = Option<
     ),
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackStoreD = Option<
     unsafe extern "C" fn(
         dataOut: *mut c_void,
@@ -152,6 +158,7 @@ pub type cufftJITCallbackStoreD = Option<
     ),
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackStoreR = Option<
     unsafe extern "C" fn(
         dataOut: *mut c_void,
@@ -162,6 +169,7 @@ pub type cufftJITCallbackStoreR = Option<
     ),
 >;
 
+/// Added in CUDA 12.6.
 pub type cufftJITCallbackStoreZ = Option<
     unsafe extern "C" fn(
         dataOut: *mut c_void,

@@ -182,7 +182,7 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 
 /// Gives the size, in KiB, of a GPU's PCI BAR window.
 ///
-/// Checked [`raw::cuFileGetBARSizeInKB`]. Returns `barSize`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetBARSizeInKB`]. Returns `barSize`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `gpuIndex`. C's rules on threads and the order of calls apply.
@@ -204,7 +204,7 @@ pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Resu
 
 /// Gives the range that a numeric setting may take.
 ///
-/// Checked [`raw::cuFileGetParameterMinMaxValue`]. Returns `(min_value, max_value)`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetParameterMinMaxValue`]. Returns `(min_value, max_value)`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `param`. C's rules on threads and the order of calls apply.
@@ -219,7 +219,7 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
 
 /// Gives the size and number of the buffers in each pool that cuFile keeps for POSIX transfers.
 ///
-/// Checked [`raw::cuFileGetParameterPosixPoolSlabArray`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetParameterPosixPoolSlabArray`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
@@ -262,7 +262,7 @@ pub unsafe fn cuFileGetParameterString(
 
 /// Gives the basic statistics, level 1, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -273,7 +273,7 @@ pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
 
 /// Gives the detailed statistics, level 2, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -284,7 +284,7 @@ pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
 
 /// Gives the fullest statistics, level 3, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -295,7 +295,7 @@ pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
 
 /// Tells in how much detail cuFile gathers statistics, from 0 for none to 3.
 ///
-/// Checked [`raw::cuFileGetStatsLevel`]. Returns `level`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsLevel`]. Returns `level`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -381,7 +381,7 @@ pub unsafe fn cuFileSetParameterBool(
 
 /// Sets the size and number of the buffers in each pool that cuFile keeps for POSIX transfers.
 ///
-/// Checked [`raw::cuFileSetParameterPosixPoolSlabArray`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileSetParameterPosixPoolSlabArray`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
@@ -424,7 +424,7 @@ pub unsafe fn cuFileSetParameterString(
 
 /// Chooses in how much detail cuFile gathers statistics, from 0 for none to 3, overriding cufile.json.
 ///
-/// Checked [`raw::cuFileSetStatsLevel`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileSetStatsLevel`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `level`. C's rules on threads and the order of calls apply.
@@ -435,7 +435,7 @@ pub unsafe fn cuFileSetStatsLevel(level: c_int) -> Result<(), Error> {
 
 /// Zeroes the statistics that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileStatsReset`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileStatsReset`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -446,7 +446,7 @@ pub unsafe fn cuFileStatsReset() -> Result<(), Error> {
 
 /// Makes cuFile begin gathering statistics.
 ///
-/// Checked [`raw::cuFileStatsStart`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileStatsStart`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -457,7 +457,7 @@ pub unsafe fn cuFileStatsStart() -> Result<(), Error> {
 
 /// Makes cuFile stop gathering statistics.
 ///
-/// Checked [`raw::cuFileStatsStop`]. Added in CUDA 13.0.
+/// Checked [`raw::cuFileStatsStop`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.

@@ -188,7 +188,7 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 ///
 /// `CUfileError_t cuFileGetBARSizeInKB(int gpuIndex, size_t *barSize)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
@@ -212,7 +212,7 @@ pub unsafe fn cuFileGetParameterBool(
 ///
 /// `CUfileError_t cuFileGetParameterMinMaxValue(CUFileSizeTConfigParameter_t param, size_t *min_value, size_t *max_value)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
@@ -226,7 +226,7 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
 ///
 /// `CUfileError_t cuFileGetParameterPosixPoolSlabArray(size_t *size_values, size_t *count_values, int len)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
@@ -266,7 +266,7 @@ pub unsafe fn cuFileGetParameterString(
 ///
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
-/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -278,7 +278,7 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
-/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -290,7 +290,7 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
-/// Added in CUDA 13.0. A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library of CUDA 13.4 or later expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -302,7 +302,7 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsLevel(int *level)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
@@ -401,7 +401,7 @@ pub unsafe fn cuFileSetParameterBool(
 ///
 /// `CUfileError_t cuFileSetParameterPosixPoolSlabArray(const size_t *size_values, const size_t *count_values, int len)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]
@@ -441,7 +441,7 @@ pub unsafe fn cuFileSetParameterString(
 ///
 /// `CUfileError_t cuFileSetStatsLevel(int level)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
@@ -455,7 +455,7 @@ pub unsafe fn cuFileSetStatsLevel(level: c_int) -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsReset(void)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -467,7 +467,7 @@ pub unsafe fn cuFileStatsReset() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsStart(void)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -479,7 +479,7 @@ pub unsafe fn cuFileStatsStart() -> CUfileError_t {
 ///
 /// `CUfileError_t cuFileStatsStop(void)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]

@@ -10,7 +10,7 @@ impl_enum!(cusolverAlgMode_t {
     CUSOLVER_ALG_2 = 2,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.2.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cusolverDeterministicMode_t(pub u32);

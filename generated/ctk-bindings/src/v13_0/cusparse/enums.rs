@@ -71,7 +71,9 @@ impl_enum!(cusparseFormat_t {
     CUSPARSE_FORMAT_CSC = 2,
     CUSPARSE_FORMAT_COO = 3,
     CUSPARSE_FORMAT_BLOCKED_ELL = 5,
+    /// Added in CUDA 12.1.
     CUSPARSE_FORMAT_BSR = 6,
+    /// Added in CUDA 12.1.
     CUSPARSE_FORMAT_SLICED_ELLPACK = 7,
 });
 
@@ -177,6 +179,7 @@ impl_enum!(cusparseSpMMAlg_t {
     CUSPARSE_SPMM_CSR_ALG2 = 6,
     CUSPARSE_SPMM_CSR_ALG3 = 12,
     CUSPARSE_SPMM_BLOCKED_ELL_ALG1 = 13,
+    /// Added in CUDA 12.6.
     CUSPARSE_SPMM_BSR_ALG1 = 14,
 });
 
@@ -198,6 +201,7 @@ impl_enum!(cusparseSpMVAlg_t {
     CUSPARSE_SPMV_CSR_ALG1 = 2,
     CUSPARSE_SPMV_CSR_ALG2 = 3,
     CUSPARSE_SPMV_COO_ALG2 = 4,
+    /// Added in CUDA 12.1.
     CUSPARSE_SPMV_SELL_ALG1 = 5,
     /// Added in CUDA 13.0.
     CUSPARSE_SPMV_BSR_ALG1 = 6,
@@ -224,7 +228,7 @@ impl_enum!(cusparseSpSMAlg_t {
     CUSPARSE_SPSM_ALG_DEFAULT = 0,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cusparseSpSMUpdate_t(pub u32);
@@ -245,7 +249,7 @@ impl_enum!(cusparseSpSVAlg_t {
     CUSPARSE_SPSV_ALG2 = 2,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.1.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cusparseSpSVUpdate_t(pub u32);

@@ -63,7 +63,7 @@ pub unsafe fn nvjpegBufferDeviceDestroy(buffer: nvjpegBufferDevice_t) -> Result<
 
 /// Buffers for decoding.
 ///
-/// Checked [`raw::nvjpegBufferDeviceResize`].
+/// Checked [`raw::nvjpegBufferDeviceResize`]. Added in CUDA 12.3.
 ///
 /// # Safety
 /// `buffer` and `stream` must be live.
@@ -130,7 +130,7 @@ pub unsafe fn nvjpegBufferPinnedDestroy(buffer: nvjpegBufferPinned_t) -> Result<
 
 /// Buffers for decoding.
 ///
-/// Checked [`raw::nvjpegBufferPinnedResize`].
+/// Checked [`raw::nvjpegBufferPinnedResize`]. Added in CUDA 12.3.
 ///
 /// # Safety
 /// `buffer` and `stream` must be live.
@@ -562,7 +562,7 @@ pub unsafe fn nvjpegDestroy(handle: nvjpegHandle_t) -> Result<(), Error> {
 
 /// Encoding.
 ///
-/// Checked [`raw::nvjpegEncode`].
+/// Checked [`raw::nvjpegEncode`]. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle`, `encoder_state`, `encoder_params` and `stream` must be live. Each pointer or handle read from `source` must be valid.
@@ -756,7 +756,7 @@ pub unsafe fn nvjpegEncoderParamsSetQuality(
 
 /// Settings for encoding.
 ///
-/// Checked [`raw::nvjpegEncoderParamsSetRestartInterval`].
+/// Checked [`raw::nvjpegEncoderParamsSetRestartInterval`]. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `encoder_params` and `stream` must be live.
@@ -796,7 +796,7 @@ pub unsafe fn nvjpegEncoderStateCreate(
 
 /// Encoding.
 ///
-/// Checked [`raw::nvjpegEncoderStateCreateWithBackend`]. Returns `encoder_state`.
+/// Checked [`raw::nvjpegEncoderStateCreateWithBackend`]. Returns `encoder_state`. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` and `stream` must be live.
@@ -859,7 +859,7 @@ pub unsafe fn nvjpegGetHardwareDecoderInfo(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::nvjpegGetHardwareEncoderInfo`]. Returns `num_engines`.
+/// Checked [`raw::nvjpegGetHardwareEncoderInfo`]. Returns `num_engines`. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -1038,7 +1038,7 @@ pub unsafe fn nvjpegJpegStreamGetJpegEncoding(
 
 /// Reading a JPEG's headers.
 ///
-/// Checked [`raw::nvjpegJpegStreamGetSamplePrecision`]. Returns `precision`.
+/// Checked [`raw::nvjpegJpegStreamGetSamplePrecision`]. Returns `precision`. Added in CUDA 12.1.
 ///
 /// # Safety
 /// `jpeg_stream` must be live.

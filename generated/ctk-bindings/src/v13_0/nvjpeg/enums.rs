@@ -11,6 +11,7 @@ impl_enum!(nvjpegBackend_t {
     NVJPEG_BACKEND_HARDWARE = 3,
     NVJPEG_BACKEND_GPU_HYBRID_DEVICE = 4,
     NVJPEG_BACKEND_HARDWARE_DEVICE = 5,
+    /// Added in CUDA 12.1.
     NVJPEG_BACKEND_LOSSLESS_JPEG = 6,
 });
 
@@ -30,7 +31,7 @@ impl_enum!(nvjpegChromaSubsampling_t {
     NVJPEG_CSS_410V = 7,
 });
 
-/// A C enum.
+/// A C enum. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvjpegEncBackend_t(pub u32);
@@ -61,11 +62,13 @@ impl_enum!(nvjpegExifOrientation_t {
 #[derive(PartialEq)]
 pub struct nvjpegInputFormat_t(pub u32);
 impl_enum!(nvjpegInputFormat_t {
+    /// Added in CUDA 12.9.
     NVJPEG_INPUT_YUV = 1,
     NVJPEG_INPUT_RGB = 3,
     NVJPEG_INPUT_BGR = 4,
     NVJPEG_INPUT_RGBI = 5,
     NVJPEG_INPUT_BGRI = 6,
+    /// Added in CUDA 12.9.
     NVJPEG_INPUT_NV12 = 8,
 });
 
@@ -78,6 +81,7 @@ impl_enum!(nvjpegJpegEncoding_t {
     NVJPEG_ENCODING_BASELINE_DCT = 192,
     NVJPEG_ENCODING_EXTENDED_SEQUENTIAL_DCT_HUFFMAN = 193,
     NVJPEG_ENCODING_PROGRESSIVE_DCT_HUFFMAN = 194,
+    /// Added in CUDA 12.1.
     NVJPEG_ENCODING_LOSSLESS_HUFFMAN = 195,
 });
 
@@ -93,8 +97,11 @@ impl_enum!(nvjpegOutputFormat_t {
     NVJPEG_OUTPUT_BGR = 4,
     NVJPEG_OUTPUT_RGBI = 5,
     NVJPEG_OUTPUT_BGRI = 6,
+    /// Added in CUDA 12.1.
     NVJPEG_OUTPUT_UNCHANGEDI_U16 = 7,
+    /// Added in CUDA 12.9.
     NVJPEG_OUTPUT_NV12 = 8,
+    /// Added in CUDA 12.9.
     NVJPEG_OUTPUT_YUY2 = 9,
     /// Added in CUDA 13.2.
     NVJPEG_OUTPUT_UNCHANGEDI = 10,

@@ -27,7 +27,7 @@ inherited!("cublaslt.functions.rs" v13_0);
 
 /// Matrix layouts.
 ///
-/// Checked [`raw::cublasLtGroupedMatrixLayoutCreate`]. Returns `matLayout`. Added in CUDA 13.1.
+/// Checked [`raw::cublasLtGroupedMatrixLayoutCreate`]. Returns `matLayout`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `rows_array`, `cols_array` and `ld_array` must be valid for reads.
@@ -44,7 +44,7 @@ pub unsafe fn cublasLtGroupedMatrixLayoutCreate(
 
 /// Matrix layouts.
 ///
-/// Checked [`raw::cublasLtGroupedMatrixLayoutInit_internal`]. Added in CUDA 13.1.
+/// Checked [`raw::cublasLtGroupedMatrixLayoutInit_internal`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `rows_array`, `cols_array` and `ld_array` must be valid for reads; `matLayout` must be valid for reads and writes.

@@ -4,7 +4,7 @@
 ///
 /// `cublasStatus_t cublasLtGroupedMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType type, int groupCount, const void *rows_array, const void *cols_array, const void *ld_array)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtGroupedMatrixLayoutCreate(
     matLayout: *mut cublasLtMatrixLayout_t, type_: cudaDataType, groupCount: c_int,
@@ -20,7 +20,7 @@ pub unsafe fn cublasLtGroupedMatrixLayoutCreate(
 ///
 /// `cublasStatus_t cublasLtGroupedMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout, size_t size, cudaDataType type, int groupCount, const void *rows_array, const void *cols_array, const void *ld_array)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasLtGroupedMatrixLayoutInit_internal(
     matLayout: cublasLtMatrixLayout_t, size: usize, type_: cudaDataType, groupCount: c_int,

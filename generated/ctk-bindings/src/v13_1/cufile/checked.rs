@@ -25,7 +25,7 @@ pub use __earlier::{cuFileGetStatsL1, cuFileGetStatsL2, cuFileGetStatsL3};
 
 /// Gives the peer-to-peer options set for one kind of file system or block device.
 ///
-/// Checked [`raw::cuFileDriverGetP2PFlags`]. Returns `p2p_flags`. Added in CUDA 13.1.
+/// Checked [`raw::cuFileDriverGetP2PFlags`]. Returns `p2p_flags`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `status_flag`. C's rules on threads and the order of calls apply.
@@ -38,7 +38,7 @@ pub unsafe fn cuFileDriverGetP2PFlags(
 
 /// Chooses the peer-to-peer options for one kind of file system or block device.
 ///
-/// Checked [`raw::cuFileDriverSetP2PFlags`]. Added in CUDA 13.1.
+/// Checked [`raw::cuFileDriverSetP2PFlags`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `status_flag` and `p2p_flags`. C's rules on threads and the order of calls apply.

@@ -4,7 +4,7 @@
 ///
 /// `CUfileError_t cuFileDriverGetP2PFlags(CUfileDriverStatusFlags_t status_flag, CUfileP2PFlags_t *p2p_flags)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cuFileDriverGetP2PFlags(
 ///
 /// `CUfileError_t cuFileDriverSetP2PFlags(CUfileDriverStatusFlags_t status_flag, CUfileP2PFlags_t p2p_flags)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 ///

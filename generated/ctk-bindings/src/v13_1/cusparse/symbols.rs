@@ -11,7 +11,7 @@ use crate::{Symbol, libraries::cusparse_13 as new_symbol};
 #[allow(unused_imports)]
 pub use crate::releases::v13_0::cusparse::symbols::*;
 
-symbol!(cusparseCbsrmv, "12.9");
-symbol!(cusparseDbsrmv, "12.9");
-symbol!(cusparseSbsrmv, "12.9");
-symbol!(cusparseZbsrmv, "12.9");
+symbol!(cusparseCbsrmv, "12.0");
+symbol!(cusparseDbsrmv, "12.0");
+symbol!(cusparseSbsrmv, "12.0");
+symbol!(cusparseZbsrmv, "12.0");

@@ -22,7 +22,7 @@ inherited!("nvfatbin.functions.rs" v13_0);
 
 /// Puts a piece of Tile IR into a fatbin.
 ///
-/// Checked [`raw::nvFatbinAddTileIR`]. Added in CUDA 13.1.
+/// Checked [`raw::nvFatbinAddTileIR`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live. The image in code must be whole and well-formed, since the sizes in its own headers may be trusted.

@@ -4,7 +4,7 @@
 ///
 /// `nvFatbinResult nvFatbinAddTileIR(nvFatbinHandle handle, const void *code, size_t size, const char *identifier, const char *optionsCmdLine)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvFatbinResult::NVFATBIN_SUCCESS`], [`nvFatbinResult::NVFATBIN_ERROR_INVALID_ARCH`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSION_FAILED`], [`nvFatbinResult::NVFATBIN_ERROR_UNRECOGNIZED_OPTION`], [`nvFatbinResult::NVFATBIN_ERROR_COMPRESSED_SIZE_EXCEEDED`], [`nvFatbinResult::NVFATBIN_ERROR_EMPTY_INPUT`], [`nvFatbinResult::NVFATBIN_ERROR_INTERNAL`].
 #[inline]

@@ -21,7 +21,7 @@ inherited!("nvvm.functions.rs" v13_0);
 
 /// Gives the major version of LLVM whose IR this library is sure to accept for an architecture.
 ///
-/// Checked [`raw::nvvmLLVMVersion`]. Returns `major`. Added in CUDA 13.1.
+/// Checked [`raw::nvvmLLVMVersion`]. Returns `major`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `arch`. C's rules on threads and the order of calls apply.

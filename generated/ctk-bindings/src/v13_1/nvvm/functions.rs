@@ -4,7 +4,7 @@
 ///
 /// `nvvmResult nvvmLLVMVersion(const char *arch, int *major)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvvmResult::NVVM_SUCCESS`], [`nvvmResult::NVVM_ERROR_INVALID_INPUT`].
 #[inline]

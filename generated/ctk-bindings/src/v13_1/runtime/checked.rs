@@ -41,7 +41,7 @@ pub use __earlier::{
 
 /// Bundles device resources into the descriptor from which a green context is created.
 ///
-/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `resources` must be valid.
@@ -57,7 +57,7 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 
 /// Partitions a set of multiprocessors into groups, each with its own size and co-scheduling needs.
 ///
-/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `result` and `input` must be valid.
@@ -75,7 +75,7 @@ pub unsafe fn cudaDevSmResourceSplit(
 
 /// Partitions a set of multiprocessors into equal groups of a minimum size, or counts such groups.
 ///
-/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `result` must be valid for reads and writes. Each pointer or handle read from `result` and `input` must be valid.
@@ -92,7 +92,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 
 /// Gives a device's resources of one kind, such as its multiprocessors, ready to be partitioned.
 ///
-/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn cudaDeviceGetDevResource(
     device: c_int, type_: cudaDevResourceType,
@@ -103,7 +103,7 @@ pub fn cudaDeviceGetDevResource(
 
 /// Gives a device's primary context as an execution context, which must not be destroyed.
 ///
-/// Checked [`raw::cudaDeviceGetExecutionCtx`]. Returns `ctx`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDeviceGetExecutionCtx`]. Returns `ctx`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `device`. C's rules on threads and the order of calls apply.
@@ -114,7 +114,7 @@ pub unsafe fn cudaDeviceGetExecutionCtx(device: c_int) -> Result<cudaExecutionCo
 
 /// Destroys an execution context and releases its resources, but does not destroy its streams.
 ///
-/// Checked [`raw::cudaExecutionCtxDestroy`]. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxDestroy`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live. Nothing may use what this releases afterwards.
@@ -125,7 +125,7 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> Result<(),
 
 /// Gives the resources of one kind, such as multiprocessors, that an execution context may use.
 ///
-/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -138,7 +138,7 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 
 /// Gives the device that an execution context belongs to.
 ///
-/// Checked [`raw::cudaExecutionCtxGetDevice`]. Returns `device`. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxGetDevice`]. Returns `device`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -149,7 +149,7 @@ pub unsafe fn cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> Result<c
 
 /// Gives a number that identifies an execution context and is never reused in this process.
 ///
-/// Checked [`raw::cudaExecutionCtxGetId`]. Returns `ctxId`. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxGetId`]. Returns `ctxId`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -160,7 +160,7 @@ pub unsafe fn cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> Result<c_ulo
 
 /// Makes an event mark all the work submitted so far to an execution context.
 ///
-/// Checked [`raw::cudaExecutionCtxRecordEvent`]. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxRecordEvent`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` and `event` must be live.
@@ -173,7 +173,7 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
 
 /// Creates a stream, with flags and a priority, whose work runs on an execution context's resources.
 ///
-/// Checked [`raw::cudaExecutionCtxStreamCreate`]. Returns `phStream`. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxStreamCreate`]. Returns `phStream`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -186,7 +186,7 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
 
 /// Blocks the host until an execution context's work is done, a primary one's green contexts included.
 ///
-/// Checked [`raw::cudaExecutionCtxSynchronize`]. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxSynchronize`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -197,7 +197,7 @@ pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> Result
 
 /// Holds back an execution context's later work until an event completes, without blocking the host.
 ///
-/// Checked [`raw::cudaExecutionCtxWaitEvent`]. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxWaitEvent`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` and `event` must be live.
@@ -210,7 +210,7 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -229,7 +229,7 @@ pub unsafe fn cudaGraphAddNode(
 
 /// Creates the variable whose value steers a conditional node, in a chosen execution context.
 ///
-/// Checked [`raw::cudaGraphConditionalHandleCreate_v2`]. Returns `pHandle_out`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphConditionalHandleCreate_v2`]. Returns `pHandle_out`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` and `ctx` must be live.
@@ -246,7 +246,7 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
 
 /// Gives the number that identifies an executable graph, as DOT output shows it.
 ///
-/// Checked [`raw::cudaGraphExecGetId`]. Returns `graphID`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphExecGetId`]. Returns `graphID`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hGraphExec` must be live.
@@ -270,7 +270,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 
 /// Gives the number that identifies a graph, as DOT output shows it.
 ///
-/// Checked [`raw::cudaGraphGetId`]. Returns `graphID`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphGetId`]. Returns `graphID`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hGraph` must be live.
@@ -281,7 +281,7 @@ pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t) -> Result<c_uint, Error> {
 
 /// Gives the graph that a node directly belongs to, which may be a child graph.
 ///
-/// Checked [`raw::cudaGraphNodeGetContainingGraph`]. Returns `phGraph`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphNodeGetContainingGraph`]. Returns `phGraph`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hNode` must be live.
@@ -294,7 +294,7 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
 
 /// Gives the number that identifies a node within its own graph, as DOT output shows it.
 ///
-/// Checked [`raw::cudaGraphNodeGetLocalId`]. Returns `nodeId`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphNodeGetLocalId`]. Returns `nodeId`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hNode` must be live.
@@ -305,7 +305,7 @@ pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> Result<c_uint, 
 
 /// Gives the number by which developer tools know a graph node.
 ///
-/// Checked [`raw::cudaGraphNodeGetToolsId`]. Returns `toolsNodeId`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGraphNodeGetToolsId`]. Returns `toolsNodeId`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hNode` must be live.
@@ -329,7 +329,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// Creates an execution context confined to a share of a device, such as some of its multiprocessors.
 ///
-/// Checked [`raw::cudaGreenCtxCreate`]. Returns `phCtx`. Added in CUDA 13.1.
+/// Checked [`raw::cudaGreenCtxCreate`]. Returns `phCtx`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `desc` must be live.
@@ -342,7 +342,7 @@ pub unsafe fn cudaGreenCtxCreate(
 
 /// Gives the multiprocessor resources that a stream's work may use.
 ///
-/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hStream` must be live.

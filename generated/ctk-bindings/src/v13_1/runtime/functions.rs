@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 ///
 /// `cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -37,7 +37,7 @@ pub unsafe fn cudaDevSmResourceSplit(
 ///
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -54,7 +54,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 ///
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -70,7 +70,7 @@ pub unsafe fn cudaDeviceGetDevResource(
 ///
 /// `cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
@@ -86,7 +86,7 @@ pub unsafe fn cudaDeviceGetExecutionCtx(
 ///
 /// `cudaError_t cudaExecutionCtxDestroy(cudaExecutionContext_t ctx)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -100,7 +100,7 @@ pub unsafe fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_
 ///
 /// `cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -116,7 +116,7 @@ pub unsafe fn cudaExecutionCtxGetDevResource(
 ///
 /// `cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`].
 ///
@@ -132,7 +132,7 @@ pub unsafe fn cudaExecutionCtxGetDevice(
 ///
 /// `cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`].
 ///
@@ -148,7 +148,7 @@ pub unsafe fn cudaExecutionCtxGetId(
 ///
 /// `cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorStreamCaptureUnsupported`].
 ///
@@ -164,7 +164,7 @@ pub unsafe fn cudaExecutionCtxRecordEvent(
 ///
 /// `cudaError_t cudaExecutionCtxStreamCreate(cudaStream_t *phStream, cudaExecutionContext_t ctx, unsigned int flags, int priority)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -180,7 +180,7 @@ pub unsafe fn cudaExecutionCtxStreamCreate(
 ///
 /// `cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -194,7 +194,7 @@ pub unsafe fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaEr
 ///
 /// `cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorStreamCaptureUnsupported`].
 ///
@@ -210,7 +210,7 @@ pub unsafe fn cudaExecutionCtxWaitEvent(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 12.2.
+/// Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -231,7 +231,7 @@ pub unsafe fn cudaGraphAddNode(
 ///
 /// `cudaError_t cudaGraphConditionalHandleCreate_v2(cudaGraphConditionalHandle *pHandle_out, cudaGraph_t graph, cudaExecutionContext_t ctx, unsigned int defaultLaunchValue, unsigned int flags)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaGraphConditionalHandleCreate_v2(
     pHandle_out: *mut cudaGraphConditionalHandle, graph: cudaGraph_t, ctx: cudaExecutionContext_t,
@@ -246,7 +246,7 @@ pub unsafe fn cudaGraphConditionalHandleCreate_v2(
 ///
 /// `cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -276,7 +276,7 @@ pub unsafe fn cudaGraphExecNodeSetParams(
 ///
 /// `cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -290,7 +290,7 @@ pub unsafe fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut c_uint) -> cudaE
 ///
 /// `cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -306,7 +306,7 @@ pub unsafe fn cudaGraphNodeGetContainingGraph(
 ///
 /// `cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -320,7 +320,7 @@ pub unsafe fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut c_uin
 ///
 /// `cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -352,7 +352,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaGreenCtxCreate(cudaExecutionContext_t *phCtx, cudaDevResourceDesc_t desc, int device, unsigned int flags)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -368,7 +368,7 @@ pub unsafe fn cudaGreenCtxCreate(
 ///
 /// `cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCallRequiresNewerDriver`].
 ///

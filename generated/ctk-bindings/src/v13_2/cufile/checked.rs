@@ -24,7 +24,7 @@ pub use __earlier::{cuFileGetStatsL1, cuFileGetStatsL2, cuFileGetStatsL3};
 
 /// Saves the machine's PCIe layout, as cuFile sees it, to a JSON file.
 ///
-/// Checked [`raw::cuFileExportPCIeTopology`]. Added in CUDA 13.2.
+/// Checked [`raw::cuFileExportPCIeTopology`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `filename`. C's rules on threads and the order of calls apply.
@@ -35,7 +35,7 @@ pub unsafe fn cuFileExportPCIeTopology(filename: &CStr) -> Result<(), Error> {
 
 /// Gives the size and number of the staging buffers in each pool that cuFile keeps in GPU memory.
 ///
-/// Checked [`raw::cuFileGetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2.
+/// Checked [`raw::cuFileGetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
@@ -52,7 +52,7 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 
 /// Sets the sizes and numbers of cuFile's staging buffers in GPU memory, before the driver is open.
 ///
-/// Checked [`raw::cuFileSetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2.
+/// Checked [`raw::cuFileSetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.

@@ -4,7 +4,7 @@
 ///
 /// `CUfileError_t cuFileExportPCIeTopology(const char *filename)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_INTERNAL_ERROR`].
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cuFileExportPCIeTopology(filename: *const c_char) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetParameterGpuBounceBufferSlabArray(size_t *size_values, size_t *count_values, int len)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`].
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 ///
 /// `CUfileError_t cuFileSetParameterGpuBounceBufferSlabArray(const size_t *size_values, const size_t *count_values, int len)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_ALREADY_OPEN`].
 #[inline]

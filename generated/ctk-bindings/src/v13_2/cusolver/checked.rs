@@ -26,7 +26,7 @@ inherited!("cusolver.functions.rs" v13_0);
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnGetEmulationSpecialValuesSupport`]. Returns `mask`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnGetEmulationSpecialValuesSupport`]. Returns `mask`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -39,7 +39,7 @@ pub unsafe fn cusolverDnGetEmulationSpecialValuesSupport(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaBitOffset`]. Returns `mantissaBitOffset`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaBitOffset`]. Returns `mantissaBitOffset`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -55,7 +55,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaBitOffset(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaControl`]. Returns `control`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaControl`]. Returns `control`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -68,7 +68,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaControl(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnGetFixedPointEmulationMaxMantissaBitCount`]. Returns `mantissaBitCount`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnGetFixedPointEmulationMaxMantissaBitCount`]. Returns `mantissaBitCount`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -84,7 +84,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMaxMantissaBitCount(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnSetEmulationSpecialValuesSupport`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnSetEmulationSpecialValuesSupport`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -97,7 +97,7 @@ pub unsafe fn cusolverDnSetEmulationSpecialValuesSupport(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaBitOffset`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaBitOffset`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -110,7 +110,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaBitOffset(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaControl`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaControl`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -123,7 +123,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaControl(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnSetFixedPointEmulationMaxMantissaBitCount`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnSetFixedPointEmulationMaxMantissaBitCount`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -136,7 +136,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
 
 /// Polar decomposition.
 ///
-/// Checked [`raw::cusolverDnXpolar`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXpolar`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `H`, `bufferOnDevice`, `bufferOnHost`, `d_res_nrm`, `d_A_nrmF`, `d_rcond` and `d_info` must be valid for reads and writes.
@@ -157,7 +157,7 @@ pub unsafe fn cusolverDnXpolar(
 
 /// Polar decomposition.
 ///
-/// Checked [`raw::cusolverDnXpolar_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXpolar_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `H` must be valid for reads.
@@ -176,7 +176,7 @@ pub unsafe fn cusolverDnXpolar_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXstedc`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXstedc`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `D`, `E`, `Z`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -196,7 +196,7 @@ pub unsafe fn cusolverDnXstedc(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXstedc_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXstedc_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `D`, `E` and `Z` must be valid for reads.
@@ -215,7 +215,7 @@ pub unsafe fn cusolverDnXstedc_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvd`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXsygvd`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `d_A`, `d_B`, `d_W`, `bufferOnDevice`, `bufferOnHost` and `d_info` must be valid for reads and writes.
@@ -237,7 +237,7 @@ pub unsafe fn cusolverDnXsygvd(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvd_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXsygvd_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `d_A`, `d_B` and `d_W` must be valid for reads.
@@ -257,7 +257,7 @@ pub unsafe fn cusolverDnXsygvd_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvdx`]. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXsygvdx`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `d_A`, `d_B`, `vl`, `vu`, `meig`, `d_W`, `bufferOnDevice`, `bufferOnHost` and `d_info` must be valid for reads and writes.
@@ -280,7 +280,7 @@ pub unsafe fn cusolverDnXsygvdx(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvdx_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2.
+/// Checked [`raw::cusolverDnXsygvdx_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `d_A`, `d_B` and `d_W` must be valid for reads; `vl`, `vu` and `meig` must be valid for reads and writes.

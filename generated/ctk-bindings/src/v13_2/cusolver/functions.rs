@@ -4,7 +4,7 @@
 ///
 /// `cusolverStatus_t cusolverDnGetEmulationSpecialValuesSupport(cusolverDnHandle_t handle, cudaEmulationSpecialValuesSupport_t *mask)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetEmulationSpecialValuesSupport(
     handle: cusolverDnHandle_t, mask: *mut cudaEmulationSpecialValuesSupport_t,
@@ -16,7 +16,7 @@ pub unsafe fn cusolverDnGetEmulationSpecialValuesSupport(
 ///
 /// `cusolverStatus_t cusolverDnGetFixedPointEmulationMantissaBitOffset(cusolverDnHandle_t handle, int *mantissaBitOffset)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetFixedPointEmulationMantissaBitOffset(
     handle: cusolverDnHandle_t, mantissaBitOffset: *mut c_int,
@@ -28,7 +28,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaBitOffset(
 ///
 /// `cusolverStatus_t cusolverDnGetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle, cudaEmulationMantissaControl_t *control)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetFixedPointEmulationMantissaControl(
     handle: cusolverDnHandle_t, control: *mut cudaEmulationMantissaControl_t,
@@ -40,7 +40,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaControl(
 ///
 /// `cusolverStatus_t cusolverDnGetFixedPointEmulationMaxMantissaBitCount(cusolverDnHandle_t handle, int *mantissaBitCount)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetFixedPointEmulationMaxMantissaBitCount(
     handle: cusolverDnHandle_t, mantissaBitCount: *mut c_int,
@@ -52,7 +52,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMaxMantissaBitCount(
 ///
 /// `cusolverStatus_t cusolverDnSetEmulationSpecialValuesSupport(cusolverDnHandle_t handle, cudaEmulationSpecialValuesSupport_t mask)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetEmulationSpecialValuesSupport(
     handle: cusolverDnHandle_t, mask: cudaEmulationSpecialValuesSupport_t,
@@ -64,7 +64,7 @@ pub unsafe fn cusolverDnSetEmulationSpecialValuesSupport(
 ///
 /// `cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaBitOffset(cusolverDnHandle_t handle, int mantissaBitOffset)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetFixedPointEmulationMantissaBitOffset(
     handle: cusolverDnHandle_t, mantissaBitOffset: c_int,
@@ -76,7 +76,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaBitOffset(
 ///
 /// `cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle, cudaEmulationMantissaControl_t control)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetFixedPointEmulationMantissaControl(
     handle: cusolverDnHandle_t, control: cudaEmulationMantissaControl_t,
@@ -88,7 +88,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaControl(
 ///
 /// `cusolverStatus_t cusolverDnSetFixedPointEmulationMaxMantissaBitCount(cusolverDnHandle_t handle, int mantissaBitCount)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
     handle: cusolverDnHandle_t, mantissaBitCount: c_int,
@@ -100,7 +100,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
 ///
 /// `cusolverStatus_t cusolverDnXpolar(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t M, int64_t N, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeH, void *H, int64_t ldh, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, double *d_res_nrm, double *d_A_nrmF, double *d_rcond, int *d_info)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXpolar(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, M: i64, N: i64,
@@ -120,7 +120,7 @@ pub unsafe fn cusolverDnXpolar(
 ///
 /// `cusolverStatus_t cusolverDnXpolar_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t M, int64_t N, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeH, const void *H, int64_t ldh, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXpolar_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, uplo: cublasFillMode_t, M: i64, N: i64,
@@ -138,7 +138,7 @@ pub unsafe fn cusolverDnXpolar_bufferSize(
 ///
 /// `cusolverStatus_t cusolverDnXstedc(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigComp_t compz, int64_t n, cudaDataType dataTypeDE, void *D, void *E, cudaDataType dataTypeZ, void *Z, int64_t ldz, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXstedc(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, compz: cusolverEigComp_t, n: i64,
@@ -157,7 +157,7 @@ pub unsafe fn cusolverDnXstedc(
 ///
 /// `cusolverStatus_t cusolverDnXstedc_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigComp_t compz, int64_t n, cudaDataType dataTypeDE, const void *D, const void *E, cudaDataType dataTypeZ, const void *Z, int64_t ldz, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXstedc_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, compz: cusolverEigComp_t, n: i64,
@@ -175,7 +175,7 @@ pub unsafe fn cusolverDnXstedc_bufferSize(
 ///
 /// `cusolverStatus_t cusolverDnXsygvd(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *d_A, int64_t lda, cudaDataType dataTypeB, void *d_B, int64_t ldb, cudaDataType dataTypeW, void *d_W, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *d_info)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXsygvd(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, itype: cusolverEigType_t,
@@ -196,7 +196,7 @@ pub unsafe fn cusolverDnXsygvd(
 ///
 /// `cusolverStatus_t cusolverDnXsygvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *d_A, int64_t lda, cudaDataType dataTypeB, const void *d_B, int64_t ldb, cudaDataType dataTypeW, const void *d_W, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXsygvd_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, itype: cusolverEigType_t,
@@ -216,7 +216,7 @@ pub unsafe fn cusolverDnXsygvd_bufferSize(
 ///
 /// `cusolverStatus_t cusolverDnXsygvdx(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigType_t itype, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *d_A, int64_t lda, cudaDataType dataTypeB, void *d_B, int64_t ldb, void *vl, void *vu, int64_t il, int64_t iu, int64_t *meig, cudaDataType dataTypeW, void *d_W, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *d_info)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXsygvdx(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, itype: cusolverEigType_t,
@@ -238,7 +238,7 @@ pub unsafe fn cusolverDnXsygvdx(
 ///
 /// `cusolverStatus_t cusolverDnXsygvdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigType_t itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *d_A, int64_t lda, cudaDataType dataTypeB, const void *d_B, int64_t ldb, void *vl, void *vu, int64_t il, int64_t iu, int64_t *meig, cudaDataType dataTypeW, const void *d_W, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnXsygvdx_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, itype: cusolverEigType_t,

@@ -11,10 +11,10 @@ use crate::{Symbol, libraries::cusparse_13 as new_symbol};
 #[allow(unused_imports)]
 pub use crate::releases::v13_1::cusparse::symbols::*;
 
-symbol!(cusparseSpGEMMreuse_compute, "12.9");
-symbol!(cusparseSpGEMMreuse_copy, "12.9");
-symbol!(cusparseSpGEMMreuse_nnz, "12.9");
-symbol!(cusparseSpGEMMreuse_workEstimation, "12.9");
-symbol!(cusparseSpMMOp, "12.9");
-symbol!(cusparseSpMMOp_createPlan, "12.9");
-symbol!(cusparseSpMMOp_destroyPlan, "12.9");
+symbol!(cusparseSpGEMMreuse_compute, "12.0");
+symbol!(cusparseSpGEMMreuse_copy, "12.0");
+symbol!(cusparseSpGEMMreuse_nnz, "12.0");
+symbol!(cusparseSpGEMMreuse_workEstimation, "12.0");
+symbol!(cusparseSpMMOp, "12.0");
+symbol!(cusparseSpMMOp_createPlan, "12.0");
+symbol!(cusparseSpMMOp_destroyPlan, "12.0");

@@ -22,7 +22,7 @@ inherited!("nvrtc.functions.rs" v13_0);
 
 /// Gives the Tile IR of a compiled program, which holds the tile code that its cubin leaves out.
 ///
-/// Checked [`raw::nvrtcGetTileIR`]. Returns `TileIR`. Added in CUDA 13.2.
+/// Checked [`raw::nvrtcGetTileIR`]. Returns `TileIR`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `prog` must be live.
@@ -36,7 +36,7 @@ pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram) -> Result<Vec<u8>, Error> {
 
 /// Gives the bytes in a compiled program's Tile IR.
 ///
-/// Checked [`raw::nvrtcGetTileIRSize`]. Returns `TileIRSizeRet`. Added in CUDA 13.2.
+/// Checked [`raw::nvrtcGetTileIRSize`]. Returns `TileIRSizeRet`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `prog` must be live.

@@ -4,7 +4,7 @@
 ///
 /// `nvrtcResult nvrtcGetTileIR(nvrtcProgram prog, char *TileIR)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram, TileIR: *mut c_char) -> nvrtcResult {
     forward!(nvrtcGetTileIR(prog, TileIR))
@@ -14,7 +14,7 @@ pub unsafe fn nvrtcGetTileIR(prog: nvrtcProgram, TileIR: *mut c_char) -> nvrtcRe
 ///
 /// `nvrtcResult nvrtcGetTileIRSize(nvrtcProgram prog, size_t *TileIRSizeRet)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvrtcGetTileIRSize(prog: nvrtcProgram, TileIRSizeRet: *mut usize) -> nvrtcResult {
     forward!(nvrtcGetTileIRSize(prog, TileIRSizeRet))

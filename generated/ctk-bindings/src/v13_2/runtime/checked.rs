@@ -50,7 +50,7 @@ pub unsafe fn cudaFuncGetAttributes(func: *const c_void) -> Result<cudaFuncAttri
 
 /// Gives how many parameters a kernel takes.
 ///
-/// Checked [`raw::cudaFuncGetParamCount`]. Returns `paramCount`. Added in CUDA 13.2.
+/// Checked [`raw::cudaFuncGetParamCount`]. Returns `paramCount`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `func` must be valid for reads.
@@ -61,7 +61,7 @@ pub unsafe fn cudaFuncGetParamCount(func: *const c_void) -> Result<usize, Error>
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -119,7 +119,7 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 
 /// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
 ///
-/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -143,7 +143,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// Queues a CPU function on a stream, with a choice of synchronisation mode; it must not call CUDA.
 ///
-/// Checked [`raw::cudaLaunchHostFunc_v2`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaLaunchHostFunc_v2`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `userData` must be valid for reads and writes. `fn_` must be sound to call later, on any thread.
@@ -169,7 +169,7 @@ pub unsafe fn cudaLaunchKernelExC(
 
 /// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `op` must be valid.
@@ -182,7 +182,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.

@@ -20,7 +20,7 @@ pub unsafe fn cudaFuncGetAttributes(
 ///
 /// `cudaError_t cudaFuncGetParamCount(const void *func, size_t *paramCount)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize) -> cudaError_t {
     forward!(cudaFuncGetParamCount(func, paramCount))
@@ -30,7 +30,7 @@ pub unsafe fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize)
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 12.2.
+/// Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -95,7 +95,7 @@ pub unsafe fn cudaGraphKernelNodeSetAttribute(
 ///
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -127,7 +127,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t fn, void *userData, unsigned int syncMode)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -157,7 +157,7 @@ pub unsafe fn cudaLaunchKernelExC(
 ///
 /// `cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -173,7 +173,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 ///
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///

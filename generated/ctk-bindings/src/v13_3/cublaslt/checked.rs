@@ -26,7 +26,7 @@ inherited!("cublaslt.functions.rs" v13_0 v13_1);
 
 /// Choosing a matrix product's algorithm.
 ///
-/// Checked [`raw::cublasLtMatmulAlgoCheckForStream`]. Returns `result`. Added in CUDA 13.3.
+/// Checked [`raw::cublasLtMatmulAlgoCheckForStream`]. Returns `result`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// The result's own algo is left as zeros.
 ///
@@ -46,7 +46,7 @@ pub unsafe fn cublasLtMatmulAlgoCheckForStream(
 
 /// Choosing a matrix product's algorithm.
 ///
-/// Checked [`raw::cublasLtMatmulAlgoGetHeuristicForStream`]. Returns `returnAlgoCount`. Added in CUDA 13.3.
+/// Checked [`raw::cublasLtMatmulAlgoGetHeuristicForStream`]. Returns `returnAlgoCount`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `lightHandle` and `stream` must be live. While in use, `operationDesc`, `Adesc`, `Bdesc`, `Cdesc`, `Ddesc` and `preference` must be valid for reads and writes.

@@ -25,7 +25,7 @@ inherited!("cusparse.functions.rs" v13_0 v13_1 v13_2);
 
 /// Sums of sparse matrices.
 ///
-/// Checked [`raw::cusparseSpGEAM`]. Added in CUDA 13.3.
+/// Checked [`raw::cusparseSpGEAM`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle`, `matA`, `matB`, `matC` and `spgeamDescr` must be live. While in use, `alpha` and `beta` must be valid for reads; `externalBuffer` must be valid for reads and writes.
@@ -44,7 +44,7 @@ pub unsafe fn cusparseSpGEAM(
 
 /// Sums of sparse matrices.
 ///
-/// Checked [`raw::cusparseSpGEAM_bufferSize`]. Returns `bufferSize`. Added in CUDA 13.3.
+/// Checked [`raw::cusparseSpGEAM_bufferSize`]. Returns `bufferSize`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle`, `matA`, `matB`, `matC` and `spgeamDescr` must be live. While in use, `alpha` and `beta` must be valid for reads.
@@ -63,7 +63,7 @@ pub unsafe fn cusparseSpGEAM_bufferSize(
 
 /// Sums of sparse matrices.
 ///
-/// Checked [`raw::cusparseSpGEAM_createDescr`]. Returns `descr`. Added in CUDA 13.3.
+/// Checked [`raw::cusparseSpGEAM_createDescr`]. Returns `descr`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -74,7 +74,7 @@ pub unsafe fn cusparseSpGEAM_createDescr() -> Result<cusparseSpGEAMDescr_t, Erro
 
 /// Sums of sparse matrices.
 ///
-/// Checked [`raw::cusparseSpGEAM_destroyDescr`]. Added in CUDA 13.3.
+/// Checked [`raw::cusparseSpGEAM_destroyDescr`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `descr` must be live. Nothing may use what this releases afterwards.
@@ -85,7 +85,7 @@ pub unsafe fn cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t) -> Resul
 
 /// Sums of sparse matrices.
 ///
-/// Checked [`raw::cusparseSpGEAM_nnz`]. Added in CUDA 13.3.
+/// Checked [`raw::cusparseSpGEAM_nnz`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle`, `matA`, `matB`, `matC` and `spgeamDescr` must be live. While in use, `alpha` and `beta` must be valid for reads; `externalBuffer` must be valid for reads and writes.

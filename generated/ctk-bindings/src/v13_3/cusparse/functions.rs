@@ -4,7 +4,7 @@
 ///
 /// `cusparseStatus_t cusparseSpGEAM(cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta, cusparseSpMatDescr_t matB, cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, void *externalBuffer)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusparseSpGEAM(
     handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t,
@@ -22,7 +22,7 @@ pub unsafe fn cusparseSpGEAM(
 ///
 /// `cusparseStatus_t cusparseSpGEAM_bufferSize(cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta, cusparseSpMatDescr_t matB, cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, size_t *bufferSize)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusparseSpGEAM_bufferSize(
     handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t,
@@ -40,7 +40,7 @@ pub unsafe fn cusparseSpGEAM_bufferSize(
 ///
 /// `cusparseStatus_t cusparseSpGEAM_createDescr(cusparseSpGEAMDescr_t *descr)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusparseSpGEAM_createDescr(descr: *mut cusparseSpGEAMDescr_t) -> cusparseStatus_t {
     forward!(cusparseSpGEAM_createDescr(descr))
@@ -50,7 +50,7 @@ pub unsafe fn cusparseSpGEAM_createDescr(descr: *mut cusparseSpGEAMDescr_t) -> c
 ///
 /// `cusparseStatus_t cusparseSpGEAM_destroyDescr(cusparseSpGEAMDescr_t descr)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t) -> cusparseStatus_t {
     forward!(cusparseSpGEAM_destroyDescr(descr))
@@ -60,7 +60,7 @@ pub unsafe fn cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t) -> cuspa
 ///
 /// `cusparseStatus_t cusparseSpGEAM_nnz(cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB, const void *alpha, cusparseSpMatDescr_t matA, const void *beta, cusparseSpMatDescr_t matB, cusparseSpMatDescr_t matC, cudaDataType computeType, cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, void *externalBuffer)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusparseSpGEAM_nnz(
     handle: cusparseHandle_t, opA: cusparseOperation_t, opB: cusparseOperation_t,

@@ -22,7 +22,7 @@ inherited!("nvjitlink.functions.rs" v13_0);
 
 /// Gives the output of a link made with -lto as an LTO IR container, not as bare bitcode.
 ///
-/// Checked [`raw::nvJitLinkGetLinkedLTOIR`]. Returns `ltoir`. Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIR`, or an equivalent where that is absent.
+/// Checked [`raw::nvJitLinkGetLinkedLTOIR`]. Returns `ltoir`. Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIR`, or an equivalent where that is absent. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -36,7 +36,7 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> Result<Vec<u8>
 
 /// Gives the bytes in a completed link's LTO IR container.
 ///
-/// Checked [`raw::nvJitLinkGetLinkedLTOIRSize`]. Returns `size`. Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, or an equivalent where that is absent.
+/// Checked [`raw::nvJitLinkGetLinkedLTOIRSize`]. Returns `size`. Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, or an equivalent where that is absent. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.

@@ -4,7 +4,7 @@
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle handle, void *ltoir)`
 ///
-/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIR`, or an equivalent where that is absent.
+/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIR`, or an equivalent where that is absent. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///
@@ -20,7 +20,7 @@ pub unsafe fn nvJitLinkGetLinkedLTOIR(
 ///
 /// `nvJitLinkResult nvJitLinkGetLinkedLTOIRSize(nvJitLinkHandle handle, size_t *size)`
 ///
-/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, or an equivalent where that is absent.
+/// Added in CUDA 13.3. Calls the symbol `nvJitLinkGetLinkedLTOIRSize`, or an equivalent where that is absent. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvJitLinkResult::NVJITLINK_SUCCESS`], [`nvJitLinkResult::NVJITLINK_ERROR_INVALID_INPUT`], [`nvJitLinkResult::NVJITLINK_ERROR_INTERNAL`].
 ///

@@ -22,7 +22,7 @@ inherited!("nvrtc.functions.rs" v13_0 v13_2);
 
 /// Tells whether this NVRTC carries its own CUDA headers and how large they are, without unpacking them.
 ///
-/// Checked [`raw::nvrtcGetBundledHeadersInfo`]. Returns `info`. Added in CUDA 13.3.
+/// Checked [`raw::nvrtcGetBundledHeadersInfo`]. Returns `info`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `errorLog` must be valid.
@@ -35,7 +35,7 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 
 /// Unpacks NVRTC's own CUDA and CCCL headers into a directory, so that compiling needs no toolkit.
 ///
-/// Checked [`raw::nvrtcInstallBundledHeaders`]. Added in CUDA 13.3.
+/// Checked [`raw::nvrtcInstallBundledHeaders`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `errorLog` must be valid.
@@ -48,7 +48,7 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 
 /// Deletes everything in a directory of unpacked headers, even files that NVRTC did not put there.
 ///
-/// Checked [`raw::nvrtcRemoveBundledHeaders`]. Added in CUDA 13.3.
+/// Checked [`raw::nvrtcRemoveBundledHeaders`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `errorLog` must be valid.

@@ -4,7 +4,7 @@
 ///
 /// `nvrtcResult nvrtcGetBundledHeadersInfo(nvrtcBundledHeadersInfo *info, const char **errorLog)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`].
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn nvrtcGetBundledHeadersInfo(
 ///
 /// `nvrtcResult nvrtcInstallBundledHeaders(const char *installPath, unsigned int flags, const char **errorLog)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`], [`nvrtcResult::NVRTC_ERROR_BUSY`].
 ///
@@ -34,7 +34,7 @@ pub unsafe fn nvrtcInstallBundledHeaders(
 ///
 /// `nvrtcResult nvrtcRemoveBundledHeaders(const char *installPath, const char **errorLog)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`nvrtcResult::NVRTC_SUCCESS`], [`nvrtcResult::NVRTC_ERROR_INVALID_INPUT`], [`nvrtcResult::NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`].
 #[inline]

@@ -64,7 +64,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -109,7 +109,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 
 /// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
 ///
-/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -133,7 +133,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
 ///
-/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `devPtr` must be valid for reads.
@@ -146,7 +146,7 @@ pub unsafe fn cudaMemAdvise(
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -168,7 +168,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Gives the built-in pool of pinned or managed memory for a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -181,7 +181,7 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 
 /// Gives the pool now in use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -232,7 +232,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -246,7 +246,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -266,7 +266,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 
 /// Chooses the pool to use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `memPool` must be live.
@@ -279,7 +279,7 @@ pub unsafe fn cudaMemSetMemPool(
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -293,7 +293,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `op` must be valid.
@@ -306,7 +306,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
@@ -325,7 +325,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
@@ -339,7 +339,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 
 /// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
 ///
-/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
+/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` and `graph` must be live. While in use, `callbackData` must be valid for reads and writes. Each pointer or handle read from `callbackData` must be valid.

@@ -39,7 +39,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 12.2.
+/// Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -92,7 +92,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
@@ -140,7 +140,7 @@ pub unsafe fn cudaMemAdvise(
 ///
 /// `cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -156,7 +156,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
@@ -170,7 +170,7 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 ///
 /// `cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -230,7 +230,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 ///
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///
@@ -247,7 +247,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 ///
 /// `cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -263,7 +263,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t memPool)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -277,7 +277,7 @@ pub unsafe fn cudaMemSetMemPool(
 ///
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.8.
+/// Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -291,7 +291,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 ///
 /// `cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -307,7 +307,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 ///
 /// `cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.8.
+/// Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -322,7 +322,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 ///
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -339,7 +339,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 ///
 /// `cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///

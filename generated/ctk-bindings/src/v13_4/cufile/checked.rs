@@ -25,7 +25,7 @@ inherited!("cufile.functions.rs" v13_0 v13_1 v13_2);
 
 /// Gives the basic statistics, level 1, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -36,7 +36,7 @@ pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
 
 /// Gives the detailed statistics, level 2, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -47,7 +47,7 @@ pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
 
 /// Gives the fullest statistics, level 3, that cuFile has gathered.
 ///
-/// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0.
+/// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -58,7 +58,7 @@ pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
 
 /// Reads part of a file into several device or host buffers, and blocks until that is done.
 ///
-/// Checked [`raw::cuFileReadv`]. A negative count is an error. Added in CUDA 13.4.
+/// Checked [`raw::cuFileReadv`]. A negative count is an error. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `fh` must be live. Each pointer or handle read from `iov` must be valid.
@@ -72,7 +72,7 @@ pub unsafe fn cuFileReadv(
 
 /// Writes several device or host buffers to one stretch of a file, and blocks until that is done.
 ///
-/// Checked [`raw::cuFileWritev`]. A negative count is an error. Added in CUDA 13.4.
+/// Checked [`raw::cuFileWritev`]. A negative count is an error. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `fh` must be live. Each pointer or handle read from `iov` must be valid.

@@ -4,7 +4,7 @@
 ///
 /// `CUfileError_t cuFileGetStatsL1(CUfileStatsLevel1_t *stats)`
 ///
-/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL2(CUfileStatsLevel2_t *stats)`
 ///
-/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -28,7 +28,7 @@ pub unsafe fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t
 ///
 /// `CUfileError_t cuFileGetStatsL3(CUfileStatsLevel3_t *stats)`
 ///
-/// Added in CUDA 13.0. A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.** A library older than CUDA 13.4 expects a struct of another size, and gives `LAYOUT_MISMATCH`.
 ///
 /// **Returns** [`CUfileOpError::CU_FILE_SUCCESS`], [`CUfileOpError::CU_FILE_INVALID_VALUE`], [`CUfileOpError::CU_FILE_DRIVER_NOT_INITIALIZED`].
 #[inline]
@@ -40,7 +40,7 @@ pub unsafe fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t
 ///
 /// `ssize_t cuFileReadv(CUfileHandle_t fh, const CUfileIOVec_t *iov, size_t iovcnt, off_t file_offset, unsigned int flags)`
 ///
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileRead`], [`cuFileWritev`].
 #[inline]
@@ -54,7 +54,7 @@ pub unsafe fn cuFileReadv(
 ///
 /// `ssize_t cuFileWritev(CUfileHandle_t fh, const CUfileIOVec_t *iov, size_t iovcnt, off_t file_offset, unsigned int flags)`
 ///
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// **See also** [`cuFileBufRegister`], [`cuFileHandleRegister`], [`cuFileWrite`], [`cuFileReadv`].
 #[inline]

@@ -22,7 +22,7 @@ inherited!("cusolver.functions.rs" v13_0 v13_2);
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXhetrf`]. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXhetrf`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `ipiv`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -41,7 +41,7 @@ pub unsafe fn cusolverDnXhetrf(
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXhetrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXhetrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `ipiv` must be valid for reads.
@@ -60,7 +60,7 @@ pub unsafe fn cusolverDnXhetrf_bufferSize(
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXhetrs`]. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXhetrs`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `ipiv` must be valid for reads; `B`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -80,7 +80,7 @@ pub unsafe fn cusolverDnXhetrs(
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXhetrs_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXhetrs_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `ipiv` must be valid for reads; `B` must be valid for reads and writes.
@@ -99,7 +99,7 @@ pub unsafe fn cusolverDnXhetrs_bufferSize(
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXsytrf`]. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXsytrf`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `ipiv`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -118,7 +118,7 @@ pub unsafe fn cusolverDnXsytrf(
 
 /// Symmetric indefinite systems.
 ///
-/// Checked [`raw::cusolverDnXsytrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4.
+/// Checked [`raw::cusolverDnXsytrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `ipiv` must be valid for reads.

@@ -4,7 +4,7 @@
 //!
 //! Its manual is at <https://docs.nvidia.com/cuda/cusolver/index.html>.
 //!
-//! An item that does not say when it was added is from CUDA 12.9 or earlier.
+//! An item that does not say when it was added is from CUDA 12.0 or earlier.
 
 // Everything that is not defined here comes from the previous release. Rustdoc needs it listed by name.
 #[cfg_attr(doc, doc(hidden, no_inline))]

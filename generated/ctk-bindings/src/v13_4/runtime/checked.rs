@@ -32,7 +32,7 @@ inherited!("runtime.functions.rs" v13_0 v13_1 v13_2);
 
 /// Bundles device resources into the descriptor from which a green context is created.
 ///
-/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `resources` must be valid.
@@ -48,7 +48,7 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 
 /// Partitions a set of multiprocessors into groups, each with its own size and co-scheduling needs.
 ///
-/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevSmResourceSplit`]. Returns `remainder`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `result` and `input` must be valid.
@@ -66,7 +66,7 @@ pub unsafe fn cudaDevSmResourceSplit(
 
 /// Partitions a set of multiprocessors into equal groups of a minimum size, or counts such groups.
 ///
-/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDevSmResourceSplitByCount`]. Returns `remaining`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `result` must be valid for reads and writes. Each pointer or handle read from `result` and `input` must be valid.
@@ -83,7 +83,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 
 /// Gives a device's resources of one kind, such as its multiprocessors, ready to be partitioned.
 ///
-/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaDeviceGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn cudaDeviceGetDevResource(
     device: c_int, type_: cudaDevResourceType,
@@ -94,7 +94,7 @@ pub fn cudaDeviceGetDevResource(
 
 /// Gives the resources of one kind, such as multiprocessors, that an execution context may use.
 ///
-/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaExecutionCtxGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `ctx` must be live.
@@ -135,7 +135,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -180,7 +180,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 
 /// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
 ///
-/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -204,7 +204,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 
 /// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
 ///
-/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `devPtr` must be valid for reads.
@@ -217,7 +217,7 @@ pub unsafe fn cudaMemAdvise(
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -239,7 +239,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Gives the built-in pool of pinned or managed memory for a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -252,7 +252,7 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 
 /// Samples a managed or pageable range, and tells where most of each slice of it now resides.
 ///
-/// Checked [`raw::cudaMemGetLocationInfo`]. Added in CUDA 13.4.
+/// Checked [`raw::cudaMemGetLocationInfo`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `devPtr` and `location_out` must be valid for reads and writes.
@@ -268,7 +268,7 @@ pub unsafe fn cudaMemGetLocationInfo(
 
 /// Gives the pool now in use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -319,7 +319,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -333,7 +333,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -353,7 +353,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 
 /// Chooses the pool to use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `memPool` must be live.
@@ -366,7 +366,7 @@ pub unsafe fn cudaMemSetMemPool(
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -380,7 +380,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `op` must be valid.
@@ -393,7 +393,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
@@ -412,7 +412,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
@@ -426,7 +426,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 
 /// Tells what kind of memory an address lies in, its device, and how the host and device reach it.
 ///
-/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `ptr` must be valid for reads.
@@ -437,7 +437,7 @@ pub unsafe fn cudaPointerGetAttributes(ptr: *const c_void) -> Result<cudaPointer
 
 /// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
 ///
-/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
+/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` and `graph` must be live. While in use, `callbackData` must be valid for reads and writes. Each pointer or handle read from `callbackData` must be valid.
@@ -451,7 +451,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 
 /// Gives the multiprocessor resources that a stream's work may use.
 ///
-/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hStream` must be live.

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaDevResourceGenerateDesc(cudaDevResourceDesc_t *phDesc, cudaDevResource *resources, unsigned int nbResources)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -20,7 +20,7 @@ pub unsafe fn cudaDevResourceGenerateDesc(
 ///
 /// `cudaError_t cudaDevSmResourceSplit(cudaDevResource *result, unsigned int nbGroups, const cudaDevResource *input, cudaDevResource *remainder, unsigned int flags, cudaDevSmResourceGroupParams *groupParams)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -37,7 +37,7 @@ pub unsafe fn cudaDevSmResourceSplit(
 ///
 /// `cudaError_t cudaDevSmResourceSplitByCount(cudaDevResource *result, unsigned int *nbGroups, const cudaDevResource *input, cudaDevResource *remaining, unsigned int flags, unsigned int minCount)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidResourceConfiguration`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -54,7 +54,7 @@ pub unsafe fn cudaDevSmResourceSplitByCount(
 ///
 /// `cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -70,7 +70,7 @@ pub unsafe fn cudaDeviceGetDevResource(
 ///
 /// `cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`].
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 12.2.
+/// Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -174,7 +174,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -206,7 +206,7 @@ pub unsafe fn cudaGraphNodeSetParams(
 ///
 /// `cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -222,7 +222,7 @@ pub unsafe fn cudaMemAdvise(
 ///
 /// `cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -238,7 +238,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
@@ -252,7 +252,7 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 ///
 /// `cudaError_t cudaMemGetLocationInfo(void *devPtr, size_t size, size_t summaryGranularity, size_t samplingGranularity, cudaMemLocation *location_out)`
 ///
-/// Added in CUDA 13.4.
+/// Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
@@ -269,7 +269,7 @@ pub unsafe fn cudaMemGetLocationInfo(
 ///
 /// `cudaError_t cudaMemGetMemPool(cudaMemPool_t *memPool, cudaMemLocation *location, cudaMemAllocationType type)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
@@ -329,7 +329,7 @@ pub unsafe fn cudaMemPoolSetAccess(
 ///
 /// `cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned int flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -346,7 +346,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 ///
 /// `cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count, cudaMemLocation *prefetchLocs, size_t *prefetchLocIdxs, size_t numPrefetchLocs, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cudaMemPrefetchBatchAsync(
     dptrs: *mut *mut c_void, sizes: *mut usize, count: usize, prefetchLocs: *mut cudaMemLocation,
@@ -362,7 +362,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 ///
 /// `cudaError_t cudaMemSetMemPool(cudaMemLocation *location, cudaMemAllocationType type, cudaMemPool_t memPool)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 #[inline]
@@ -376,7 +376,7 @@ pub unsafe fn cudaMemSetMemPool(
 ///
 /// `cudaError_t cudaMemcpy3DBatchAsync(size_t numOps, cudaMemcpy3DBatchOp *opList, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.8.
+/// Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -390,7 +390,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 ///
 /// `cudaError_t cudaMemcpy3DWithAttributesAsync(cudaMemcpy3DBatchOp *op, unsigned long long flags, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -406,7 +406,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 ///
 /// `cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, cudaStream_t stream)`
 ///
-/// Added in CUDA 12.8.
+/// Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -421,7 +421,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 ///
 /// `cudaError_t cudaMemcpyWithAttributesAsync(void *dst, const void *src, size_t size, cudaMemcpyAttributes *attr, cudaStream_t stream)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -438,7 +438,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 ///
 /// `cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -454,7 +454,7 @@ pub unsafe fn cudaPointerGetAttributes(
 ///
 /// `cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -471,7 +471,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 ///
 /// `cudaError_t cudaStreamGetDevResource(cudaStream_t hStream, cudaDevResource *resource, cudaDevResourceType type)`
 ///
-/// Added in CUDA 13.1.
+/// Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorCudartUnloading`], [`cudaError_t::cudaErrorInitializationError`], [`cudaError_t::cudaErrorDeviceUninitialized`], [`cudaError_t::cudaErrorInvalidResourceType`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotPermitted`], [`cudaError_t::cudaErrorCallRequiresNewerDriver`].
 ///

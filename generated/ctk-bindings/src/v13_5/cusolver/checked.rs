@@ -25,7 +25,7 @@ inherited!("cusolver.functions.rs" v13_0 v13_2 v13_4);
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvStridedBatched`]. Added in CUDA 13.5.
+/// Checked [`raw::cusolverDnXsygvStridedBatched`]. Added in CUDA 13.5. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `B`, `W`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -47,7 +47,7 @@ pub unsafe fn cusolverDnXsygvStridedBatched(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsygvStridedBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.5.
+/// Checked [`raw::cusolverDnXsygvStridedBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.5. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `B` and `W` must be valid for reads.

@@ -4,7 +4,7 @@
 //!
 //! Its manual is at <https://docs.nvidia.com/cuda/cusparse/index.html>.
 //!
-//! An item that does not say when it was added is from CUDA 12.9 or earlier.
+//! An item that does not say when it was added is from CUDA 12.0 or earlier.
 
 #[allow(unused_imports)]
 use {crate::Error, crate::support, crate::ffi::*, core::fmt, core::ptr};

@@ -44,7 +44,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -89,7 +89,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 
 /// Gives the settings of a node of any kind, as a tagged union that may point into the driver's memory.
 ///
-/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2.
+/// Checked [`raw::cudaGraphNodeGetParams`]. Returns `nodeParams`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -124,7 +124,7 @@ pub unsafe fn cudaMemPoolCreate(poolProps: &cudaMemPoolProps) -> Result<cudaMemP
 
 /// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
 ///
-/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
+/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` and `graph` must be live. While in use, `callbackData` must be valid for reads and writes. Each pointer or handle read from `callbackData` must be valid.

@@ -23,7 +23,7 @@ pub unsafe fn cudaGraphAddMemAllocNode(
 ///
 /// `cudaError_t cudaGraphAddNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph, const cudaGraphNode_t *pDependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 12.2.
+/// Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -76,7 +76,7 @@ pub unsafe fn cudaGraphMemAllocNodeGetParams(
 ///
 /// `cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, cudaGraphNodeParams *nodeParams)`
 ///
-/// Added in CUDA 13.2.
+/// Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorNotSupported`].
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cudaMemPoolCreate(
 ///
 /// `cudaError_t cudaStreamBeginRecaptureToGraph(cudaStream_t stream, cudaStreamCaptureMode mode, cudaGraph_t graph, cudaGraphRecaptureCallbackData *callbackData)`
 ///
-/// Added in CUDA 13.3.
+/// Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///

@@ -1985,6 +1985,8 @@ pub unsafe fn cusolverDnDsytri_bufferSize(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnGeqrf(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeTau, void *tau, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGeqrf(
@@ -2001,6 +2003,8 @@ pub unsafe fn cusolverDnGeqrf(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnGeqrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeTau, const void *tau, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGeqrf_bufferSize(
@@ -2017,6 +2021,8 @@ pub unsafe fn cusolverDnGeqrf_bufferSize(
 /// Singular value decomposition.
 ///
 /// `cusolverStatus_t cusolverDnGesvd(cusolverDnHandle_t handle, cusolverDnParams_t params, signed char jobu, signed char jobvt, int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeS, void *S, cudaDataType dataTypeU, void *U, int64_t ldu, cudaDataType dataTypeVT, void *VT, int64_t ldvt, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGesvd(
@@ -2035,6 +2041,8 @@ pub unsafe fn cusolverDnGesvd(
 /// Singular value decomposition.
 ///
 /// `cusolverStatus_t cusolverDnGesvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, signed char jobu, signed char jobvt, int64_t m, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeS, const void *S, cudaDataType dataTypeU, const void *U, int64_t ldu, cudaDataType dataTypeVT, const void *VT, int64_t ldvt, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGesvd_bufferSize(
@@ -2052,6 +2060,8 @@ pub unsafe fn cusolverDnGesvd_bufferSize(
 /// The library and its handles.
 ///
 /// `cusolverStatus_t cusolverDnGetDeterministicMode(cusolverDnHandle_t handle, cusolverDeterministicMode_t *mode)`
+///
+/// Added in CUDA 12.2.
 #[inline]
 pub unsafe fn cusolverDnGetDeterministicMode(
     handle: cusolverDnHandle_t, mode: *mut cusolverDeterministicMode_t,
@@ -2072,6 +2082,8 @@ pub unsafe fn cusolverDnGetStream(
 /// LU factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnGetrf(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, int64_t *ipiv, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGetrf(
@@ -2088,6 +2100,8 @@ pub unsafe fn cusolverDnGetrf(
 /// LU factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnGetrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, int64_t m, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGetrf_bufferSize(
@@ -2103,6 +2117,8 @@ pub unsafe fn cusolverDnGetrf_bufferSize(
 /// LU factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnGetrs(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasOperation_t trans, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A, int64_t lda, const int64_t *ipiv, cudaDataType dataTypeB, void *B, int64_t ldb, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnGetrs(
@@ -2419,6 +2435,8 @@ pub unsafe fn cusolverDnLoggerSetMask(mask: c_int) -> cusolverStatus_t {
 /// Cholesky factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnPotrf(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnPotrf(
@@ -2435,6 +2453,8 @@ pub unsafe fn cusolverDnPotrf(
 /// Cholesky factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnPotrf_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnPotrf_bufferSize(
@@ -2451,6 +2471,8 @@ pub unsafe fn cusolverDnPotrf_bufferSize(
 /// Cholesky factorization and solvers.
 ///
 /// `cusolverStatus_t cusolverDnPotrs(cusolverDnHandle_t handle, cusolverDnParams_t params, cublasFillMode_t uplo, int64_t n, int64_t nrhs, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeB, void *B, int64_t ldb, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnPotrs(
@@ -2724,6 +2746,8 @@ pub unsafe fn cusolverDnSetAdvOptions(
 /// The library and its handles.
 ///
 /// `cusolverStatus_t cusolverDnSetDeterministicMode(cusolverDnHandle_t handle, cusolverDeterministicMode_t mode)`
+///
+/// Added in CUDA 12.2.
 #[inline]
 pub unsafe fn cusolverDnSetDeterministicMode(
     handle: cusolverDnHandle_t, mode: cusolverDeterministicMode_t,
@@ -3419,6 +3443,8 @@ pub unsafe fn cusolverDnSsytri_bufferSize(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnSyevd(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeW, void *W, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnSyevd(
@@ -3436,6 +3462,8 @@ pub unsafe fn cusolverDnSyevd(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnSyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnSyevd_bufferSize(
@@ -3453,6 +3481,8 @@ pub unsafe fn cusolverDnSyevd_bufferSize(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnSyevdx(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, void *vl, void *vu, int64_t il, int64_t iu, int64_t *meig64, cudaDataType dataTypeW, void *W, cudaDataType computeType, void *pBuffer, size_t workspaceInBytes, int *info)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnSyevdx(
@@ -3471,6 +3501,8 @@ pub unsafe fn cusolverDnSyevdx(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnSyevdx_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, void *vl, void *vu, int64_t il, int64_t iu, int64_t *h_meig, cudaDataType dataTypeW, const void *W, cudaDataType computeType, size_t *workspaceInBytes)`
+///
+/// **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverDnSyevdx_bufferSize(
@@ -3489,6 +3521,8 @@ pub unsafe fn cusolverDnSyevdx_bufferSize(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeW, void *W, cudaDataType dataTypeVL, void *VL, int64_t ldvl, cudaDataType dataTypeVR, void *VR, int64_t ldvr, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXgeev(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobvl: cusolverEigMode_t,
@@ -3508,6 +3542,8 @@ pub unsafe fn cusolverDnXgeev(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXgeev_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType dataTypeVL, const void *VL, int64_t ldvl, cudaDataType dataTypeVR, const void *VR, int64_t ldvr, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXgeev_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobvl: cusolverEigMode_t,
@@ -3765,6 +3801,8 @@ pub unsafe fn cusolverDnXgetrs(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnXlarft(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverDirectMode_t direct, cusolverStorevMode_t storev, int64_t n, int64_t k, cudaDataType dataTypeV, const void *V, int64_t ldv, cudaDataType dataTypeTau, const void *tau, cudaDataType dataTypeT, void *T, int64_t ldt, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusolverDnXlarft(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, direct: cusolverDirectMode_t,
@@ -3783,6 +3821,8 @@ pub unsafe fn cusolverDnXlarft(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnXlarft_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverDirectMode_t direct, cusolverStorevMode_t storev, int64_t n, int64_t k, cudaDataType dataTypeV, const void *V, int64_t ldv, cudaDataType dataTypeTau, const void *tau, cudaDataType dataTypeT, void *T, int64_t ldt, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusolverDnXlarft_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, direct: cusolverDirectMode_t,
@@ -3846,6 +3886,8 @@ pub unsafe fn cusolverDnXpotrs(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeW, void *W, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info, int64_t batchSize)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXsyevBatched(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t,
@@ -3864,6 +3906,8 @@ pub unsafe fn cusolverDnXsyevBatched(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXsyevBatched_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost, int64_t batchSize)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXsyevBatched_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t,

@@ -31,6 +31,8 @@ pub unsafe fn cusparseBlockedEllGet(
 /// Sparse matrix descriptors.
 ///
 /// `cusparseStatus_t cusparseBsrSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount, int64_t offsetsBatchStride, int64_t columnsBatchStride, int64_t ValuesBatchStride)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseBsrSetStridedBatch(
     spMatDescr: cusparseSpMatDescr_t, batchCount: c_int, offsetsBatchStride: i64,
@@ -1232,6 +1234,8 @@ pub unsafe fn cusparseCreateBlockedEll(
 /// Sparse matrix descriptors.
 ///
 /// `cusparseStatus_t cusparseCreateBsr(cusparseSpMatDescr_t *spMatDescr, int64_t brows, int64_t bcols, int64_t bnnz, int64_t rowBlockSize, int64_t colBlockSize, void *bsrRowOffsets, void *bsrColInd, void *bsrValues, cusparseIndexType_t bsrRowOffsetsType, cusparseIndexType_t bsrColIndType, cusparseIndexBase_t idxBase, cudaDataType valueType, cusparseOrder_t order)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseCreateBsr(
     spMatDescr: *mut cusparseSpMatDescr_t, brows: i64, bcols: i64, bnnz: i64, rowBlockSize: i64,
@@ -1308,6 +1312,8 @@ pub unsafe fn cusparseCreateConstBlockedEll(
 /// Sparse matrix descriptors.
 ///
 /// `cusparseStatus_t cusparseCreateConstBsr(cusparseConstSpMatDescr_t *spMatDescr, int64_t brows, int64_t bcols, int64_t bnnz, int64_t rowBlockDim, int64_t colBlockDim, const void *bsrRowOffsets, const void *bsrColInd, const void *bsrValues, cusparseIndexType_t bsrRowOffsetsType, cusparseIndexType_t bsrColIndType, cusparseIndexBase_t idxBase, cudaDataType valueType, cusparseOrder_t order)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseCreateConstBsr(
     spMatDescr: *mut cusparseConstSpMatDescr_t, brows: i64, bcols: i64, bnnz: i64, rowBlockDim: i64,
@@ -1395,6 +1401,8 @@ pub unsafe fn cusparseCreateConstDnVec(
 /// Sparse matrix descriptors.
 ///
 /// `cusparseStatus_t cusparseCreateConstSlicedEll(cusparseConstSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols, int64_t nnz, int64_t sellValuesSize, int64_t sliceSize, const void *sellSliceOffsets, const void *sellColInd, const void *sellValues, cusparseIndexType_t sellSliceOffsetsType, cusparseIndexType_t sellColIndType, cusparseIndexBase_t idxBase, cudaDataType valueType)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseCreateConstSlicedEll(
     spMatDescr: *mut cusparseConstSpMatDescr_t, rows: i64, cols: i64, nnz: i64, sellValuesSize: i64,
@@ -1550,6 +1558,8 @@ pub unsafe fn cusparseCreatePruneInfo(info: *mut pruneInfo_t) -> cusparseStatus_
 /// Sparse matrix descriptors.
 ///
 /// `cusparseStatus_t cusparseCreateSlicedEll(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols, int64_t nnz, int64_t sellValuesSize, int64_t sliceSize, void *sellSliceOffsets, void *sellColInd, void *sellValues, cusparseIndexType_t sellSliceOffsetsType, cusparseIndexType_t sellColIndType, cusparseIndexBase_t idxBase, cudaDataType valueType)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseCreateSlicedEll(
     spMatDescr: *mut cusparseSpMatDescr_t, rows: i64, cols: i64, nnz: i64, sellValuesSize: i64,
@@ -4851,6 +4861,8 @@ pub unsafe fn cusparseSpMV_bufferSize(
 /// Sparse matrix times dense vector.
 ///
 /// `cusparseStatus_t cusparseSpMV_preprocess(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha, cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX, const void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpMVAlg_t alg, void *externalBuffer)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusparseSpMV_preprocess(
     handle: cusparseHandle_t, opA: cusparseOperation_t, alpha: *const c_void,
@@ -5012,6 +5024,8 @@ pub unsafe fn cusparseSpSM_solve(
 /// Sparse triangular solvers.
 ///
 /// `cusparseStatus_t cusparseSpSM_updateMatrix(cusparseHandle_t handle, cusparseSpSMDescr_t spsmDescr, void *newValues, cusparseSpSMUpdate_t updatePart)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusparseSpSM_updateMatrix(
     handle: cusparseHandle_t, spsmDescr: cusparseSpSMDescr_t, newValues: *mut c_void,
@@ -5083,6 +5097,8 @@ pub unsafe fn cusparseSpSV_solve(
 /// Sparse triangular solvers.
 ///
 /// `cusparseStatus_t cusparseSpSV_updateMatrix(cusparseHandle_t handle, cusparseSpSVDescr_t spsvDescr, void *newValues, cusparseSpSVUpdate_t updatePart)`
+///
+/// Added in CUDA 12.1.
 #[inline]
 pub unsafe fn cusparseSpSV_updateMatrix(
     handle: cusparseHandle_t, spsvDescr: cusparseSpSVDescr_t, newValues: *mut c_void,

@@ -341,7 +341,7 @@ pub unsafe fn cudaMallocFromPoolAsync(
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -355,7 +355,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues moving unified memory to a device, the host or a NUMA node; CUDA 13 calls it cudaMemPrefetchAsync.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync_v2`]. Added in CUDA 12.2.
+/// Checked [`raw::cudaMemPrefetchAsync_v2`]. Added in CUDA 12.2. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -518,7 +518,7 @@ pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> 
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -592,7 +592,7 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
@@ -935,7 +935,7 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -954,7 +954,7 @@ pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
 
 /// Describes a stream's capture, edge data included; CUDA 13 calls it cudaStreamGetCaptureInfo.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.3.
+/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -1080,7 +1080,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Extends or replaces the nodes that a capturing stream's next node will wait for.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.
@@ -1099,7 +1099,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 
 /// Changes what the next captured node waits for, with edge data; CUDA 13 drops the suffix.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`]. Added in CUDA 12.3.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`]. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.

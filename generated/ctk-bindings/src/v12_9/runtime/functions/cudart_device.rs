@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -343,7 +343,7 @@ pub unsafe fn cudaGetDeviceFlags(flags: *mut c_uint) -> cudaError_t {
 ///
 /// `cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)`
 ///
-/// Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties_v2`.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties_v2`. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`].
 ///

@@ -62,7 +62,7 @@ pub unsafe fn cudaEventElapsedTime(
 ///
 /// `cudaError_t cudaEventElapsedTime_v2(float *ms, cudaEvent_t start, cudaEvent_t end)`
 ///
-/// Added in CUDA 12.8.
+/// Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorNotReady`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorInvalidResourceHandle`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorUnknown`].
 ///

@@ -91,7 +91,7 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 ///
 /// `cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launchParamsList, unsigned int numDevices, unsigned int flags)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDeviceFunction`], [`cudaError_t::cudaErrorInvalidConfiguration`], [`cudaError_t::cudaErrorLaunchFailure`], [`cudaError_t::cudaErrorLaunchTimeout`], [`cudaError_t::cudaErrorLaunchOutOfResources`], [`cudaError_t::cudaErrorCooperativeLaunchTooLarge`], [`cudaError_t::cudaErrorSharedObjectInitFailed`].
 ///
@@ -153,7 +153,7 @@ pub unsafe fn cudaLaunchKernelExC(
 ///
 /// `cudaError_t cudaSetDoubleForDevice(double *d)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///
@@ -168,7 +168,7 @@ pub unsafe fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t {
 ///
 /// `cudaError_t cudaSetDoubleForHost(double *d)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///

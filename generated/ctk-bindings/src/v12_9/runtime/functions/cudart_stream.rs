@@ -182,7 +182,7 @@ pub unsafe fn cudaStreamGetAttribute(
 ///
 /// `cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, size_t *numDependencies_out)`
 ///
-/// Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`.
+/// Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorStreamCaptureImplicit`].
 ///
@@ -204,7 +204,7 @@ pub unsafe fn cudaStreamGetCaptureInfo(
 ///
 /// `cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus *captureStatus_out, unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out, const cudaGraphEdgeData **edgeData_out, size_t *numDependencies_out)`
 ///
-/// Added in CUDA 12.3.
+/// Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorStreamCaptureImplicit`], [`cudaError_t::cudaErrorLossyQuery`].
 ///
@@ -339,7 +339,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t {
 ///
 /// `cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies, size_t numDependencies, unsigned int flags)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorIllegalState`].
 ///
@@ -355,7 +355,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 ///
 /// `cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t *dependencies, const cudaGraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)`
 ///
-/// Added in CUDA 12.3.
+/// Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`], [`cudaError_t::cudaErrorIllegalState`].
 ///

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaThreadExit(void)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///
@@ -19,7 +19,7 @@ pub unsafe fn cudaThreadExit() -> cudaError_t {
 ///
 /// `cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *pCacheConfig)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///
@@ -34,7 +34,7 @@ pub unsafe fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cuda
 ///
 /// `cudaError_t cudaThreadGetLimit(size_t *pValue, cudaLimit limit)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -49,7 +49,7 @@ pub unsafe fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaEr
 ///
 /// `cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///
@@ -64,7 +64,7 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_
 ///
 /// `cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorUnsupportedLimit`], [`cudaError_t::cudaErrorInvalidValue`].
 ///
@@ -79,7 +79,7 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t 
 ///
 /// `cudaError_t cudaThreadSynchronize(void)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`].
 ///

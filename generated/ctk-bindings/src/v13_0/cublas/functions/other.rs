@@ -2962,6 +2962,8 @@ pub unsafe fn cublasDgemmBatched_64(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasDgemmGroupedBatched(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const double *alpha_array, const double *const *Aarray, const int *lda_array, const double *const *Barray, const int *ldb_array, const double *beta_array, double *const *Carray, const int *ldc_array, int group_count, const int *group_size)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cublasDgemmGroupedBatched(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,
@@ -2981,6 +2983,8 @@ pub unsafe fn cublasDgemmGroupedBatched(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasDgemmGroupedBatched_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int64_t *m_array, const int64_t *n_array, const int64_t *k_array, const double *alpha_array, const double *const *Aarray, const int64_t *lda_array, const double *const *Barray, const int64_t *ldb_array, const double *beta_array, double *const *Carray, const int64_t *ldc_array, int64_t group_count, const int64_t *group_size)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cublasDgemmGroupedBatched_64(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,
@@ -4732,6 +4736,8 @@ pub unsafe fn cublasGemmEx_64(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasGemmGroupedBatchedEx(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const void *alpha_array, const void *const *Aarray, cudaDataType_t Atype, const int *lda_array, const void *const *Barray, cudaDataType_t Btype, const int *ldb_array, const void *beta_array, void *const *Carray, cudaDataType_t Ctype, const int *ldc_array, int group_count, const int *group_size, cublasComputeType_t computeType)`
+///
+/// Added in CUDA 12.5.
 #[inline]
 pub unsafe fn cublasGemmGroupedBatchedEx(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,
@@ -4752,6 +4758,8 @@ pub unsafe fn cublasGemmGroupedBatchedEx(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasGemmGroupedBatchedEx_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int64_t *m_array, const int64_t *n_array, const int64_t *k_array, const void *alpha_array, const void *const *Aarray, cudaDataType_t Atype, const int64_t *lda_array, const void *const *Barray, cudaDataType_t Btype, const int64_t *ldb_array, const void *beta_array, void *const *Carray, cudaDataType_t Ctype, const int64_t *ldc_array, int64_t group_count, const int64_t *group_size, cublasComputeType_t computeType)`
+///
+/// Added in CUDA 12.5.
 #[inline]
 pub unsafe fn cublasGemmGroupedBatchedEx_64(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,
@@ -4826,7 +4834,7 @@ pub unsafe fn cublasGetCudartVersion() -> Result<usize, Error> {
 ///
 /// `cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport *mask)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasGetEmulationSpecialValuesSupport(
     handle: cublasHandle_t, mask: *mut cudaEmulationSpecialValuesSupport,
@@ -4837,6 +4845,8 @@ pub unsafe fn cublasGetEmulationSpecialValuesSupport(
 /// Floating-point emulation.
 ///
 /// `cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t *emulationStrategy)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cublasGetEmulationStrategy(
     handle: cublasHandle_t, emulationStrategy: *mut cublasEmulationStrategy_t,
@@ -4848,7 +4858,7 @@ pub unsafe fn cublasGetEmulationStrategy(
 ///
 /// `cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int **mantissaBitCount)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasGetFixedPointEmulationMantissaBitCountPointer(
     handle: cublasHandle_t, mantissaBitCount: *mut *mut c_int,
@@ -4860,7 +4870,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaBitCountPointer(
 ///
 /// `cublasStatus_t cublasGetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int *mantissaBitOffset)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasGetFixedPointEmulationMantissaBitOffset(
     handle: cublasHandle_t, mantissaBitOffset: *mut c_int,
@@ -4872,7 +4882,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaBitOffset(
 ///
 /// `cublasStatus_t cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl *mantissaControl)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasGetFixedPointEmulationMantissaControl(
     handle: cublasHandle_t, mantissaControl: *mut cudaEmulationMantissaControl,
@@ -4884,7 +4894,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaControl(
 ///
 /// `cublasStatus_t cublasGetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int *maxMantissaBitCount)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasGetFixedPointEmulationMaxMantissaBitCount(
     handle: cublasHandle_t, maxMantissaBitCount: *mut c_int,
@@ -6137,7 +6147,7 @@ pub unsafe fn cublasSetAtomicsMode(
 ///
 /// `cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport mask)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasSetEmulationSpecialValuesSupport(
     handle: cublasHandle_t, mask: cudaEmulationSpecialValuesSupport,
@@ -6148,6 +6158,8 @@ pub unsafe fn cublasSetEmulationSpecialValuesSupport(
 /// Floating-point emulation.
 ///
 /// `cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t emulationStrategy)`
+///
+/// Added in CUDA 12.9.
 #[inline]
 pub unsafe fn cublasSetEmulationStrategy(
     handle: cublasHandle_t, emulationStrategy: cublasEmulationStrategy_t,
@@ -6159,7 +6171,7 @@ pub unsafe fn cublasSetEmulationStrategy(
 ///
 /// `cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int *mantissaBitCount)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasSetFixedPointEmulationMantissaBitCountPointer(
     handle: cublasHandle_t, mantissaBitCount: *mut c_int,
@@ -6171,7 +6183,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaBitCountPointer(
 ///
 /// `cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int mantissaBitOffset)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasSetFixedPointEmulationMantissaBitOffset(
     handle: cublasHandle_t, mantissaBitOffset: c_int,
@@ -6183,7 +6195,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaBitOffset(
 ///
 /// `cublasStatus_t cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl mantissaControl)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasSetFixedPointEmulationMantissaControl(
     handle: cublasHandle_t, mantissaControl: cudaEmulationMantissaControl,
@@ -6195,7 +6207,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaControl(
 ///
 /// `cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int maxMantissaBitCount)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cublasSetFixedPointEmulationMaxMantissaBitCount(
     handle: cublasHandle_t, maxMantissaBitCount: c_int,
@@ -6546,6 +6558,8 @@ pub unsafe fn cublasSgemmEx_64(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasSgemmGroupedBatched(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int *m_array, const int *n_array, const int *k_array, const float *alpha_array, const float *const *Aarray, const int *lda_array, const float *const *Barray, const int *ldb_array, const float *beta_array, float *const *Carray, const int *ldc_array, int group_count, const int *group_size)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cublasSgemmGroupedBatched(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,
@@ -6565,6 +6579,8 @@ pub unsafe fn cublasSgemmGroupedBatched(
 /// Level 3 BLAS: matrices.
 ///
 /// `cublasStatus_t cublasSgemmGroupedBatched_64(cublasHandle_t handle, const cublasOperation_t *transa_array, const cublasOperation_t *transb_array, const int64_t *m_array, const int64_t *n_array, const int64_t *k_array, const float *alpha_array, const float *const *Aarray, const int64_t *lda_array, const float *const *Barray, const int64_t *ldb_array, const float *beta_array, float *const *Carray, const int64_t *ldc_array, int64_t group_count, const int64_t *group_size)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cublasSgemmGroupedBatched_64(
     handle: cublasHandle_t, transa_array: *const cublasOperation_t,

@@ -1985,6 +1985,8 @@ pub unsafe fn cusolverDnDsytri_bufferSize(
 /// The library and its handles.
 ///
 /// `cusolverStatus_t cusolverDnGetDeterministicMode(cusolverDnHandle_t handle, cusolverDeterministicMode_t *mode)`
+///
+/// Added in CUDA 12.2.
 #[inline]
 pub unsafe fn cusolverDnGetDeterministicMode(
     handle: cusolverDnHandle_t, mode: *mut cusolverDeterministicMode_t,
@@ -1996,7 +1998,7 @@ pub unsafe fn cusolverDnGetDeterministicMode(
 ///
 /// `cusolverStatus_t cusolverDnGetEmulationStrategy(cusolverDnHandle_t handle, cudaEmulationStrategy_t *strategy)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetEmulationStrategy(
     handle: cusolverDnHandle_t, strategy: *mut cudaEmulationStrategy_t,
@@ -2008,7 +2010,7 @@ pub unsafe fn cusolverDnGetEmulationStrategy(
 ///
 /// `cusolverStatus_t cusolverDnGetMathMode(cusolverDnHandle_t handle, cusolverMathMode_t *mode)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnGetMathMode(
     handle: cusolverDnHandle_t, mode: *mut cusolverMathMode_t,
@@ -2587,6 +2589,8 @@ pub unsafe fn cusolverDnSetAdvOptions(
 /// The library and its handles.
 ///
 /// `cusolverStatus_t cusolverDnSetDeterministicMode(cusolverDnHandle_t handle, cusolverDeterministicMode_t mode)`
+///
+/// Added in CUDA 12.2.
 #[inline]
 pub unsafe fn cusolverDnSetDeterministicMode(
     handle: cusolverDnHandle_t, mode: cusolverDeterministicMode_t,
@@ -2598,7 +2602,7 @@ pub unsafe fn cusolverDnSetDeterministicMode(
 ///
 /// `cusolverStatus_t cusolverDnSetEmulationStrategy(cusolverDnHandle_t handle, cudaEmulationStrategy_t strategy)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetEmulationStrategy(
     handle: cusolverDnHandle_t, strategy: cudaEmulationStrategy_t,
@@ -2610,7 +2614,7 @@ pub unsafe fn cusolverDnSetEmulationStrategy(
 ///
 /// `cusolverStatus_t cusolverDnSetMathMode(cusolverDnHandle_t handle, cusolverMathMode_t mode)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn cusolverDnSetMathMode(
     handle: cusolverDnHandle_t, mode: cusolverMathMode_t,
@@ -3306,6 +3310,8 @@ pub unsafe fn cusolverDnSsytri_bufferSize(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeW, void *W, cudaDataType dataTypeVL, void *VL, int64_t ldvl, cudaDataType dataTypeVR, void *VR, int64_t ldvr, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXgeev(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobvl: cusolverEigMode_t,
@@ -3325,6 +3331,8 @@ pub unsafe fn cusolverDnXgeev(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXgeev_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobvl, cusolverEigMode_t jobvr, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType dataTypeVL, const void *VL, int64_t ldvl, cudaDataType dataTypeVR, const void *VR, int64_t ldvr, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXgeev_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobvl: cusolverEigMode_t,
@@ -3582,6 +3590,8 @@ pub unsafe fn cusolverDnXgetrs(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnXlarft(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverDirectMode_t direct, cusolverStorevMode_t storev, int64_t n, int64_t k, cudaDataType dataTypeV, const void *V, int64_t ldv, cudaDataType dataTypeTau, const void *tau, cudaDataType dataTypeT, void *T, int64_t ldt, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusolverDnXlarft(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, direct: cusolverDirectMode_t,
@@ -3600,6 +3610,8 @@ pub unsafe fn cusolverDnXlarft(
 /// QR factorization and reflectors.
 ///
 /// `cusolverStatus_t cusolverDnXlarft_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverDirectMode_t direct, cusolverStorevMode_t storev, int64_t n, int64_t k, cudaDataType dataTypeV, const void *V, int64_t ldv, cudaDataType dataTypeTau, const void *tau, cudaDataType dataTypeT, void *T, int64_t ldt, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)`
+///
+/// Added in CUDA 12.4.
 #[inline]
 pub unsafe fn cusolverDnXlarft_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, direct: cusolverDirectMode_t,
@@ -3663,6 +3675,8 @@ pub unsafe fn cusolverDnXpotrs(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, cudaDataType dataTypeW, void *W, cudaDataType computeType, void *bufferOnDevice, size_t workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info, int64_t batchSize)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXsyevBatched(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t,
@@ -3681,6 +3695,8 @@ pub unsafe fn cusolverDnXsyevBatched(
 /// Eigenvalues and eigenvectors.
 ///
 /// `cusolverStatus_t cusolverDnXsyevBatched_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t params, cusolverEigMode_t jobz, cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost, int64_t batchSize)`
+///
+/// Added in CUDA 12.6.
 #[inline]
 pub unsafe fn cusolverDnXsyevBatched_bufferSize(
     handle: cusolverDnHandle_t, params: cusolverDnParams_t, jobz: cusolverEigMode_t,

@@ -4,7 +4,7 @@
 ///
 /// `nvtxMemHeapHandle_t nvtxMemHeapRegister(nvtxDomainHandle_t domain, const nvtxMemHeapDesc_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemHeapRegister(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemHeapDesc_t,
@@ -16,7 +16,7 @@ pub unsafe fn nvtxMemHeapRegister(
 ///
 /// `void nvtxMemHeapReset(nvtxDomainHandle_t domain, nvtxMemHeapHandle_t heap)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemHeapReset(
     domain: nvtxDomainHandle_t, heap: nvtxMemHeapHandle_t,
@@ -28,7 +28,7 @@ pub unsafe fn nvtxMemHeapReset(
 ///
 /// `void nvtxMemHeapUnregister(nvtxDomainHandle_t domain, nvtxMemHeapHandle_t heap)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemHeapUnregister(
     domain: nvtxDomainHandle_t, heap: nvtxMemHeapHandle_t,
@@ -40,7 +40,7 @@ pub unsafe fn nvtxMemHeapUnregister(
 ///
 /// `void nvtxMemPermissionsAssign(nvtxDomainHandle_t domain, const nvtxMemPermissionsAssignBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsAssign(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemPermissionsAssignBatch_t,
@@ -52,7 +52,7 @@ pub unsafe fn nvtxMemPermissionsAssign(
 ///
 /// `void nvtxMemPermissionsBind(nvtxDomainHandle_t domain, nvtxMemPermissionsHandle_t permissions, uint32_t bindScope, uint32_t bindFlags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsBind(
     domain: nvtxDomainHandle_t, permissions: nvtxMemPermissionsHandle_t, bindScope: u32,
@@ -65,7 +65,7 @@ pub unsafe fn nvtxMemPermissionsBind(
 ///
 /// `nvtxMemPermissionsHandle_t nvtxMemPermissionsCreate(nvtxDomainHandle_t domain, int32_t creationflags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsCreate(
     domain: nvtxDomainHandle_t, creationflags: i32,
@@ -77,7 +77,7 @@ pub unsafe fn nvtxMemPermissionsCreate(
 ///
 /// `void nvtxMemPermissionsDestroy(nvtxDomainHandle_t domain, nvtxMemPermissionsHandle_t permissionsHandle)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsDestroy(
     domain: nvtxDomainHandle_t, permissionsHandle: nvtxMemPermissionsHandle_t,
@@ -89,7 +89,7 @@ pub unsafe fn nvtxMemPermissionsDestroy(
 ///
 /// `void nvtxMemPermissionsReset(nvtxDomainHandle_t domain, nvtxMemPermissionsHandle_t permissionsHandle)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsReset(
     domain: nvtxDomainHandle_t, permissionsHandle: nvtxMemPermissionsHandle_t,
@@ -101,7 +101,7 @@ pub unsafe fn nvtxMemPermissionsReset(
 ///
 /// `void nvtxMemPermissionsUnbind(nvtxDomainHandle_t domain, uint32_t bindScope)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemPermissionsUnbind(
     domain: nvtxDomainHandle_t, bindScope: u32,
@@ -113,7 +113,7 @@ pub unsafe fn nvtxMemPermissionsUnbind(
 ///
 /// `void nvtxMemRegionsName(nvtxDomainHandle_t domain, const nvtxMemRegionsNameBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemRegionsName(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemRegionsNameBatch_t,
@@ -125,7 +125,7 @@ pub unsafe fn nvtxMemRegionsName(
 ///
 /// `void nvtxMemRegionsRegister(nvtxDomainHandle_t domain, const nvtxMemRegionsRegisterBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemRegionsRegister(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemRegionsRegisterBatch_t,
@@ -137,7 +137,7 @@ pub unsafe fn nvtxMemRegionsRegister(
 ///
 /// `void nvtxMemRegionsResize(nvtxDomainHandle_t domain, const nvtxMemRegionsResizeBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemRegionsResize(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemRegionsResizeBatch_t,
@@ -149,7 +149,7 @@ pub unsafe fn nvtxMemRegionsResize(
 ///
 /// `void nvtxMemRegionsUnregister(nvtxDomainHandle_t domain, const nvtxMemRegionsUnregisterBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemRegionsUnregister(
     domain: nvtxDomainHandle_t, desc: *const nvtxMemRegionsUnregisterBatch_t,

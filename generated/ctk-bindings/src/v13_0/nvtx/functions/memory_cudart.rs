@@ -4,7 +4,7 @@
 ///
 /// `nvtxMemPermissionsHandle_t nvtxMemCudaGetDeviceWidePermissions(nvtxDomainHandle_t domain, int device)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemCudaGetDeviceWidePermissions(
     domain: nvtxDomainHandle_t, device: c_int,
@@ -16,7 +16,7 @@ pub unsafe fn nvtxMemCudaGetDeviceWidePermissions(
 ///
 /// `nvtxMemPermissionsHandle_t nvtxMemCudaGetProcessWidePermissions(nvtxDomainHandle_t domain)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemCudaGetProcessWidePermissions(
     domain: nvtxDomainHandle_t,
@@ -28,7 +28,7 @@ pub unsafe fn nvtxMemCudaGetProcessWidePermissions(
 ///
 /// `void nvtxMemCudaMarkInitialized(nvtxDomainHandle_t domain, cudaStream_t stream, uint8_t isPerThreadStream, const nvtxMemMarkInitializedBatch_t *desc)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemCudaMarkInitialized(
     domain: nvtxDomainHandle_t, stream: cudaStream_t, isPerThreadStream: u8,
@@ -41,7 +41,7 @@ pub unsafe fn nvtxMemCudaMarkInitialized(
 ///
 /// `void nvtxMemCudaSetPeerAccess(nvtxDomainHandle_t domain, nvtxMemPermissionsHandle_t permissions, int devicePeer, uint32_t flags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMemCudaSetPeerAccess(
     domain: nvtxDomainHandle_t, permissions: nvtxMemPermissionsHandle_t, devicePeer: c_int,

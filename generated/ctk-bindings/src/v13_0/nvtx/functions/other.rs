@@ -4,7 +4,7 @@
 ///
 /// `void nvtxCounterBatchSubmit(nvtxDomainHandle_t hDomain, const nvtxCounterBatch_t *counterData)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterBatchSubmit(
     hDomain: nvtxDomainHandle_t, counterData: *const nvtxCounterBatch_t,
@@ -16,7 +16,7 @@ pub unsafe fn nvtxCounterBatchSubmit(
 ///
 /// `uint64_t nvtxCounterRegister(nvtxDomainHandle_t hDomain, const nvtxCounterAttr_t *attr)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterRegister(
     hDomain: nvtxDomainHandle_t, attr: *const nvtxCounterAttr_t,
@@ -28,7 +28,7 @@ pub unsafe fn nvtxCounterRegister(
 ///
 /// `void nvtxCounterSample(nvtxDomainHandle_t hDomain, uint64_t counterId, const void *value, size_t size)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterSample(
     hDomain: nvtxDomainHandle_t, counterId: u64, value: *const c_void, size: usize,
@@ -40,7 +40,7 @@ pub unsafe fn nvtxCounterSample(
 ///
 /// `void nvtxCounterSampleFloat64(nvtxDomainHandle_t hDomain, uint64_t counterId, double value)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterSampleFloat64(
     hDomain: nvtxDomainHandle_t, counterId: u64, value: f64,
@@ -52,7 +52,7 @@ pub unsafe fn nvtxCounterSampleFloat64(
 ///
 /// `void nvtxCounterSampleInt64(nvtxDomainHandle_t hDomain, uint64_t counterId, int64_t value)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterSampleInt64(
     hDomain: nvtxDomainHandle_t, counterId: u64, value: i64,
@@ -64,7 +64,7 @@ pub unsafe fn nvtxCounterSampleInt64(
 ///
 /// `void nvtxCounterSampleNoValue(nvtxDomainHandle_t hDomain, uint64_t counterId, uint8_t reason)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxCounterSampleNoValue(
     hDomain: nvtxDomainHandle_t, counterId: u64, reason: u8,
@@ -76,7 +76,7 @@ pub unsafe fn nvtxCounterSampleNoValue(
 ///
 /// `uint8_t nvtxDomainIsEnabled(nvtxDomainHandle_t domain)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxDomainIsEnabled(domain: nvtxDomainHandle_t) -> Result<u8, Error> {
     try_forward!(nvtxDomainIsEnabled(domain))
@@ -86,7 +86,7 @@ pub unsafe fn nvtxDomainIsEnabled(domain: nvtxDomainHandle_t) -> Result<u8, Erro
 ///
 /// `void nvtxEventBatchSubmit(nvtxDomainHandle_t domain, const nvtxEventBatch_t *eventBatch)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxEventBatchSubmit(
     domain: nvtxDomainHandle_t, eventBatch: *const nvtxEventBatch_t,
@@ -98,7 +98,7 @@ pub unsafe fn nvtxEventBatchSubmit(
 ///
 /// `void nvtxEventSubmit(nvtxDomainHandle_t domain, const nvtxPayloadData_t *payloadData, size_t numPayloads)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxEventSubmit(
     domain: nvtxDomainHandle_t, payloadData: *const nvtxPayloadData_t, numPayloads: usize,
@@ -110,7 +110,7 @@ pub unsafe fn nvtxEventSubmit(
 ///
 /// `void nvtxMarkPayload(nvtxDomainHandle_t domain, const nvtxPayloadData_t *payloadData, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxMarkPayload(
     domain: nvtxDomainHandle_t, payloadData: *const nvtxPayloadData_t, count: usize,
@@ -122,7 +122,7 @@ pub unsafe fn nvtxMarkPayload(
 ///
 /// `uint64_t nvtxPayloadEnumRegister(nvtxDomainHandle_t domain, const nvtxPayloadEnumAttr_t *attr)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxPayloadEnumRegister(
     domain: nvtxDomainHandle_t, attr: *const nvtxPayloadEnumAttr_t,
@@ -134,7 +134,7 @@ pub unsafe fn nvtxPayloadEnumRegister(
 ///
 /// `uint64_t nvtxPayloadSchemaRegister(nvtxDomainHandle_t domain, const nvtxPayloadSchemaAttr_t *attr)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxPayloadSchemaRegister(
     domain: nvtxDomainHandle_t, attr: *const nvtxPayloadSchemaAttr_t,
@@ -146,7 +146,7 @@ pub unsafe fn nvtxPayloadSchemaRegister(
 ///
 /// `void nvtxRangeEndPayload(nvtxDomainHandle_t domain, nvtxRangeId_t id, const nvtxPayloadData_t *payloadData, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxRangeEndPayload(
     domain: nvtxDomainHandle_t, id: nvtxRangeId_t, payloadData: *const nvtxPayloadData_t,
@@ -159,7 +159,7 @@ pub unsafe fn nvtxRangeEndPayload(
 ///
 /// `int nvtxRangePopPayload(nvtxDomainHandle_t domain, const nvtxPayloadData_t *payloadData, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxRangePopPayload(
     domain: nvtxDomainHandle_t, payloadData: *const nvtxPayloadData_t, count: usize,
@@ -171,7 +171,7 @@ pub unsafe fn nvtxRangePopPayload(
 ///
 /// `int nvtxRangePushPayload(nvtxDomainHandle_t domain, const nvtxPayloadData_t *payloadData, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxRangePushPayload(
     domain: nvtxDomainHandle_t, payloadData: *const nvtxPayloadData_t, count: usize,
@@ -183,7 +183,7 @@ pub unsafe fn nvtxRangePushPayload(
 ///
 /// `nvtxRangeId_t nvtxRangeStartPayload(nvtxDomainHandle_t domain, const nvtxPayloadData_t *payloadData, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxRangeStartPayload(
     domain: nvtxDomainHandle_t, payloadData: *const nvtxPayloadData_t, count: usize,
@@ -195,7 +195,7 @@ pub unsafe fn nvtxRangeStartPayload(
 ///
 /// `uint64_t nvtxScopeRegister(nvtxDomainHandle_t domain, const nvtxScopeAttr_t *attr)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxScopeRegister(
     domain: nvtxDomainHandle_t, attr: *const nvtxScopeAttr_t,
@@ -207,7 +207,7 @@ pub unsafe fn nvtxScopeRegister(
 ///
 /// `uint64_t nvtxTimeDomainRegister(nvtxDomainHandle_t domain, const nvtxTimeDomainAttr_t *timeAttr)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimeDomainRegister(
     domain: nvtxDomainHandle_t, timeAttr: *const nvtxTimeDomainAttr_t,
@@ -219,7 +219,7 @@ pub unsafe fn nvtxTimeDomainRegister(
 ///
 /// `void nvtxTimeSyncPoint(nvtxDomainHandle_t domain, uint64_t timeDomainId1, uint64_t timeDomainId2, int64_t timestamp1, int64_t timestamp2)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimeSyncPoint(
     domain: nvtxDomainHandle_t, timeDomainId1: u64, timeDomainId2: u64, timestamp1: i64,
@@ -232,7 +232,7 @@ pub unsafe fn nvtxTimeSyncPoint(
 ///
 /// `void nvtxTimeSyncPointTable(nvtxDomainHandle_t domain, uint64_t timeDomainIdSrc, uint64_t timeDomainIdDst, const nvtxSyncPoint_t *syncPoints, size_t count)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimeSyncPointTable(
     domain: nvtxDomainHandle_t, timeDomainIdSrc: u64, timeDomainIdDst: u64,
@@ -247,7 +247,7 @@ pub unsafe fn nvtxTimeSyncPointTable(
 ///
 /// `void nvtxTimerSource(nvtxDomainHandle_t domain, uint64_t timeDomainId, uint64_t flags, int64_t (*timestampProviderFn)(void))`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimerSource(
     domain: nvtxDomainHandle_t, timeDomainId: u64, flags: u64,
@@ -260,7 +260,7 @@ pub unsafe fn nvtxTimerSource(
 ///
 /// `void nvtxTimerSourceWithData(nvtxDomainHandle_t domain, uint64_t timeDomainId, uint64_t flags, int64_t (*timestampProviderFn)(void *data), void *data)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimerSourceWithData(
     domain: nvtxDomainHandle_t, timeDomainId: u64, flags: u64,
@@ -273,7 +273,7 @@ pub unsafe fn nvtxTimerSourceWithData(
 ///
 /// `void nvtxTimestampConversionFactor(nvtxDomainHandle_t domain, uint64_t timeDomainIdSrc, uint64_t timeDomainIdDst, double slope, int64_t timestampSrc, int64_t timestampDst)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimestampConversionFactor(
     domain: nvtxDomainHandle_t, timeDomainIdSrc: u64, timeDomainIdDst: u64, slope: f64,
@@ -289,7 +289,7 @@ pub unsafe fn nvtxTimestampConversionFactor(
 ///
 /// `int64_t nvtxTimestampGet(void)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub unsafe fn nvtxTimestampGet() -> Result<i64, Error> {
     try_forward!(nvtxTimestampGet())

@@ -337,7 +337,7 @@ pub unsafe fn cudaMallocFromPoolAsync(
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -360,7 +360,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Queues a notice that the contents of several unified memory ranges need no longer be kept.
 ///
-/// Checked [`raw::cudaMemDiscardBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -377,7 +377,7 @@ pub unsafe fn cudaMemDiscardBatchAsync(
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -392,7 +392,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -561,7 +561,7 @@ pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> 
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -635,7 +635,7 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
@@ -978,7 +978,7 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo`, added in CUDA 13.0.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo`, added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -1104,7 +1104,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Extends or replaces the nodes that a capturing stream's next node will wait for.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.

@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaLogsCurrent(cudaLogIterator *iterator_out, unsigned int flags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -16,7 +16,7 @@ pub unsafe fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: c_uint)
 ///
 /// `cudaError_t cudaLogsDumpToFile(cudaLogIterator *iterator, const char *pathToFile, unsigned int flags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -30,7 +30,7 @@ pub unsafe fn cudaLogsDumpToFile(
 ///
 /// `cudaError_t cudaLogsDumpToMemory(cudaLogIterator *iterator, char *buffer, size_t *size, unsigned int flags)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -44,7 +44,7 @@ pub unsafe fn cudaLogsDumpToMemory(
 ///
 /// `cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callbackFunc, void *userData, cudaLogsCallbackHandle *callback_out)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]
@@ -59,7 +59,7 @@ pub unsafe fn cudaLogsRegisterCallback(
 ///
 /// `cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle callback)`
 ///
-/// Added in CUDA 13.0.
+/// Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidValue`].
 #[inline]

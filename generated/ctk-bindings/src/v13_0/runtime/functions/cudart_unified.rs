@@ -4,7 +4,7 @@
 ///
 /// `cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr)`
 ///
-/// Added in CUDA 12.0 or earlier.
+/// Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// **Returns** [`cudaError_t::cudaSuccess`], [`cudaError_t::cudaErrorInvalidDevice`], [`cudaError_t::cudaErrorInvalidValue`].
 ///

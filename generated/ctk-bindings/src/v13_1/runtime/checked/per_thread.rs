@@ -55,7 +55,7 @@ pub use super::{
 
 /// Gives the multiprocessor resources that a stream's work may use.
 ///
-/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hStream` must be live.

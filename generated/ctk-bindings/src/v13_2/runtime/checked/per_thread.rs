@@ -53,7 +53,7 @@ pub use super::{
 
 /// Queues a CPU function on a stream, with a choice of synchronisation mode; it must not call CUDA.
 ///
-/// Checked [`raw::cudaLaunchHostFunc_v2`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaLaunchHostFunc_v2`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `userData` must be valid for reads and writes. `fn_` must be sound to call later, on any thread.
@@ -81,7 +81,7 @@ pub unsafe fn cudaLaunchKernelExC(
 
 /// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `op` must be valid.
@@ -95,7 +95,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.

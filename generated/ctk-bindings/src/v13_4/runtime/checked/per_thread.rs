@@ -57,7 +57,7 @@ pub use super::{
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -80,7 +80,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -95,7 +95,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -116,7 +116,7 @@ pub unsafe fn cudaMemPrefetchBatchAsync(
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -131,7 +131,7 @@ pub unsafe fn cudaMemcpy3DBatchAsync(
 
 /// Queues on a stream a single 3D copy, described like an entry of cudaMemcpy3DBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpy3DWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `op` must be valid.
@@ -145,7 +145,7 @@ pub unsafe fn cudaMemcpy3DWithAttributesAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.
@@ -165,7 +165,7 @@ pub unsafe fn cudaMemcpyBatchAsync(
 
 /// Queues on a stream a single copy, with the ordering and location hints of cudaMemcpyBatchAsync.
 ///
-/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2.
+/// Checked [`raw::cudaMemcpyWithAttributesAsync`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `src` must be valid for reads; `dst` must be valid for reads and writes.
@@ -180,7 +180,7 @@ pub unsafe fn cudaMemcpyWithAttributesAsync(
 
 /// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
 ///
-/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
+/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` and `graph` must be live. While in use, `callbackData` must be valid for reads and writes. Each pointer or handle read from `callbackData` must be valid.
@@ -195,7 +195,7 @@ pub unsafe fn cudaStreamBeginRecaptureToGraph(
 
 /// Gives the multiprocessor resources that a stream's work may use.
 ///
-/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1.
+/// Checked [`raw::cudaStreamGetDevResource`]. Returns `resource`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hStream` must be live.

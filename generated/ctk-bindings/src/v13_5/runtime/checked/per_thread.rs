@@ -53,7 +53,7 @@ pub use super::{
 
 /// Starts recording a stream's work over a graph of the same shape, which a failure leaves unusable.
 ///
-/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
+/// Checked [`raw::cudaStreamBeginRecaptureToGraph`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` and `graph` must be live. While in use, `callbackData` must be valid for reads and writes. Each pointer or handle read from `callbackData` must be valid.

@@ -3479,7 +3479,7 @@ pub unsafe fn cublasDgemmBatched_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasDgemmGroupedBatched`].
+/// Checked [`raw::cublasDgemmGroupedBatched`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -3505,7 +3505,7 @@ pub unsafe fn cublasDgemmGroupedBatched(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasDgemmGroupedBatched_64`].
+/// Checked [`raw::cublasDgemmGroupedBatched_64`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5564,7 +5564,7 @@ pub unsafe fn cublasGemmEx_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasGemmGroupedBatchedEx`].
+/// Checked [`raw::cublasGemmGroupedBatchedEx`]. Added in CUDA 12.5.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5592,7 +5592,7 @@ pub unsafe fn cublasGemmGroupedBatchedEx(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasGemmGroupedBatchedEx_64`].
+/// Checked [`raw::cublasGemmGroupedBatchedEx_64`]. Added in CUDA 12.5.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5681,7 +5681,7 @@ pub fn cublasGetCudartVersion() -> Result<usize, Error> {
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetEmulationStrategy`]. Returns `emulationStrategy`.
+/// Checked [`raw::cublasGetEmulationStrategy`]. Returns `emulationStrategy`. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7183,7 +7183,7 @@ pub unsafe fn cublasSetAtomicsMode(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetEmulationStrategy`].
+/// Checked [`raw::cublasSetEmulationStrategy`]. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7613,7 +7613,7 @@ pub unsafe fn cublasSgemmEx_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasSgemmGroupedBatched`].
+/// Checked [`raw::cublasSgemmGroupedBatched`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -7639,7 +7639,7 @@ pub unsafe fn cublasSgemmGroupedBatched(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasSgemmGroupedBatched_64`].
+/// Checked [`raw::cublasSgemmGroupedBatched_64`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.

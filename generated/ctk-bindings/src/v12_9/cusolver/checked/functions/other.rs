@@ -2447,7 +2447,7 @@ pub unsafe fn cusolverDnDsytri_bufferSize(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnGeqrf`].
+/// Checked [`raw::cusolverDnGeqrf`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `tau`, `pBuffer` and `info` must be valid for reads and writes.
@@ -2466,7 +2466,7 @@ pub unsafe fn cusolverDnGeqrf(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnGeqrf_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnGeqrf_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `tau` must be valid for reads.
@@ -2485,7 +2485,7 @@ pub unsafe fn cusolverDnGeqrf_bufferSize(
 
 /// Singular value decomposition.
 ///
-/// Checked [`raw::cusolverDnGesvd`].
+/// Checked [`raw::cusolverDnGesvd`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `S`, `U`, `VT`, `pBuffer` and `info` must be valid for reads and writes.
@@ -2506,7 +2506,7 @@ pub unsafe fn cusolverDnGesvd(
 
 /// Singular value decomposition.
 ///
-/// Checked [`raw::cusolverDnGesvd_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnGesvd_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `S`, `U` and `VT` must be valid for reads.
@@ -2527,7 +2527,7 @@ pub unsafe fn cusolverDnGesvd_bufferSize(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnGetDeterministicMode`]. Returns `mode`.
+/// Checked [`raw::cusolverDnGetDeterministicMode`]. Returns `mode`. Added in CUDA 12.2.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -2551,7 +2551,7 @@ pub unsafe fn cusolverDnGetStream(handle: cusolverDnHandle_t) -> Result<cudaStre
 
 /// LU factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnGetrf`].
+/// Checked [`raw::cusolverDnGetrf`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `ipiv`, `pBuffer` and `info` must be valid for reads and writes.
@@ -2570,7 +2570,7 @@ pub unsafe fn cusolverDnGetrf(
 
 /// LU factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnGetrf_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnGetrf_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` must be valid for reads.
@@ -2588,7 +2588,7 @@ pub unsafe fn cusolverDnGetrf_bufferSize(
 
 /// LU factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnGetrs`].
+/// Checked [`raw::cusolverDnGetrs`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `ipiv` must be valid for reads; `B` and `info` must be valid for reads and writes.
@@ -2999,7 +2999,7 @@ pub unsafe fn cusolverDnLoggerSetMask(mask: c_int) -> Result<(), Error> {
 
 /// Cholesky factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnPotrf`].
+/// Checked [`raw::cusolverDnPotrf`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `pBuffer` and `info` must be valid for reads and writes.
@@ -3018,7 +3018,7 @@ pub unsafe fn cusolverDnPotrf(
 
 /// Cholesky factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnPotrf_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnPotrf_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` must be valid for reads.
@@ -3036,7 +3036,7 @@ pub unsafe fn cusolverDnPotrf_bufferSize(
 
 /// Cholesky factorization and solvers.
 ///
-/// Checked [`raw::cusolverDnPotrs`].
+/// Checked [`raw::cusolverDnPotrs`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` must be valid for reads; `B` and `info` must be valid for reads and writes.
@@ -3363,7 +3363,7 @@ pub unsafe fn cusolverDnSetAdvOptions(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnSetDeterministicMode`].
+/// Checked [`raw::cusolverDnSetDeterministicMode`]. Added in CUDA 12.2.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -4230,7 +4230,7 @@ pub unsafe fn cusolverDnSsytri_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnSyevd`].
+/// Checked [`raw::cusolverDnSyevd`]. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `pBuffer` and `info` must be valid for reads and writes.
@@ -4250,7 +4250,7 @@ pub unsafe fn cusolverDnSyevd(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnSyevd_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnSyevd_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `W` must be valid for reads.
@@ -4269,7 +4269,7 @@ pub unsafe fn cusolverDnSyevd_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnSyevdx`]. Returns `meig64`.
+/// Checked [`raw::cusolverDnSyevdx`]. Returns `meig64`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `vl`, `vu`, `W`, `pBuffer` and `info` must be valid for reads and writes.
@@ -4290,7 +4290,7 @@ pub unsafe fn cusolverDnSyevdx(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnSyevdx_bufferSize`]. Returns `workspaceInBytes`.
+/// Checked [`raw::cusolverDnSyevdx_bufferSize`]. Returns `workspaceInBytes`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `W` must be valid for reads; `vl` and `vu` must be valid for reads and writes.
@@ -4310,7 +4310,7 @@ pub unsafe fn cusolverDnSyevdx_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXgeev`].
+/// Checked [`raw::cusolverDnXgeev`]. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `VL`, `VR`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -4332,7 +4332,7 @@ pub unsafe fn cusolverDnXgeev(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXgeev_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXgeev_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `VL` and `VR` must be valid for reads.
@@ -4639,7 +4639,7 @@ pub unsafe fn cusolverDnXgetrs(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnXlarft`].
+/// Checked [`raw::cusolverDnXlarft`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `V` and `tau` must be valid for reads; `T`, `bufferOnDevice` and `bufferOnHost` must be valid for reads and writes.
@@ -4660,7 +4660,7 @@ pub unsafe fn cusolverDnXlarft(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnXlarft_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXlarft_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `V` and `tau` must be valid for reads; `T` must be valid for reads and writes.
@@ -4734,7 +4734,7 @@ pub unsafe fn cusolverDnXpotrs(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsyevBatched`].
+/// Checked [`raw::cusolverDnXsyevBatched`]. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -4755,7 +4755,7 @@ pub unsafe fn cusolverDnXsyevBatched(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsyevBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXsyevBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `W` must be valid for reads.

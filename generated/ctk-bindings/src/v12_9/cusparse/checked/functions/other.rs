@@ -45,7 +45,7 @@ pub unsafe fn cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> Result<
 
 /// Sparse matrix descriptors.
 ///
-/// Checked [`raw::cusparseBsrSetStridedBatch`].
+/// Checked [`raw::cusparseBsrSetStridedBatch`]. Added in CUDA 12.1.
 ///
 /// # Safety
 /// `spMatDescr` must be live.
@@ -1540,7 +1540,7 @@ pub unsafe fn cusparseCreateBlockedEll(
 
 /// Sparse matrix descriptors.
 ///
-/// Checked [`raw::cusparseCreateBsr`]. Returns `spMatDescr`.
+/// Checked [`raw::cusparseCreateBsr`]. Returns `spMatDescr`. Added in CUDA 12.1.
 ///
 /// # Safety
 /// While in use, `bsrRowOffsets`, `bsrColInd` and `bsrValues` must be valid for reads and writes.
@@ -1638,7 +1638,7 @@ pub unsafe fn cusparseCreateConstBlockedEll(
 
 /// Sparse matrix descriptors.
 ///
-/// Checked [`raw::cusparseCreateConstBsr`]. Returns `spMatDescr`.
+/// Checked [`raw::cusparseCreateConstBsr`]. Returns `spMatDescr`. Added in CUDA 12.1.
 ///
 /// # Safety
 /// While in use, `bsrRowOffsets`, `bsrColInd` and `bsrValues` must be valid for reads.
@@ -1742,7 +1742,7 @@ pub unsafe fn cusparseCreateConstDnVec(
 
 /// Sparse matrix descriptors.
 ///
-/// Checked [`raw::cusparseCreateConstSlicedEll`]. Returns `spMatDescr`.
+/// Checked [`raw::cusparseCreateConstSlicedEll`]. Returns `spMatDescr`. Added in CUDA 12.1.
 ///
 /// # Safety
 /// While in use, `sellSliceOffsets`, `sellColInd` and `sellValues` must be valid for reads.
@@ -1935,7 +1935,7 @@ pub unsafe fn cusparseCreatePruneInfo() -> Result<pruneInfo_t, Error> {
 
 /// Sparse matrix descriptors.
 ///
-/// Checked [`raw::cusparseCreateSlicedEll`]. Returns `spMatDescr`.
+/// Checked [`raw::cusparseCreateSlicedEll`]. Returns `spMatDescr`. Added in CUDA 12.1.
 ///
 /// # Safety
 /// While in use, `sellSliceOffsets`, `sellColInd` and `sellValues` must be valid for reads and writes.
@@ -5940,7 +5940,7 @@ pub unsafe fn cusparseSpMV_bufferSize(
 
 /// Sparse matrix times dense vector.
 ///
-/// Checked [`raw::cusparseSpMV_preprocess`].
+/// Checked [`raw::cusparseSpMV_preprocess`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle`, `matA`, `vecX` and `vecY` must be live. While in use, `alpha` and `beta` must be valid for reads; `externalBuffer` must be valid for reads and writes.
@@ -6145,7 +6145,7 @@ pub unsafe fn cusparseSpSM_solve(
 
 /// Sparse triangular solvers.
 ///
-/// Checked [`raw::cusparseSpSM_updateMatrix`].
+/// Checked [`raw::cusparseSpSM_updateMatrix`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` and `spsmDescr` must be live. While in use, `newValues` must be valid for reads and writes.
@@ -6233,7 +6233,7 @@ pub unsafe fn cusparseSpSV_solve(
 
 /// Sparse triangular solvers.
 ///
-/// Checked [`raw::cusparseSpSV_updateMatrix`].
+/// Checked [`raw::cusparseSpSV_updateMatrix`]. Added in CUDA 12.1.
 ///
 /// # Safety
 /// `handle` and `spsvDescr` must be live. While in use, `newValues` must be valid for reads and writes.

@@ -2,7 +2,7 @@
 
 /// Finds the device that comes closest to a wanted set of properties, without making it current.
 ///
-/// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
@@ -256,7 +256,7 @@ pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
 
 /// Gives a device's name, memory size, compute capability and other properties all at once.
 ///
-/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties_v2`.
+/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties_v2`. **Fails with a library of CUDA 13.**
 #[doc(alias = "cudaGetDeviceProperties_v2")]
 #[inline]
 pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {

@@ -46,7 +46,7 @@ pub unsafe fn cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> Resu
 
 /// Gives the milliseconds between two completed events; CUDA 13 has only cudaEventElapsedTime.
 ///
-/// Checked [`raw::cudaEventElapsedTime_v2`]. Returns `ms`. Added in CUDA 12.8.
+/// Checked [`raw::cudaEventElapsedTime_v2`]. Returns `ms`. Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `start` and `end` must be live.

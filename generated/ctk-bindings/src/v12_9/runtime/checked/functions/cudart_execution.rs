@@ -82,7 +82,7 @@ pub unsafe fn cudaLaunchCooperativeKernel(
 
 /// Queues a kernel on several devices whose grids can synchronise with each other; deprecated.
 ///
-/// Checked [`raw::cudaLaunchCooperativeKernelMultiDevice`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaLaunchCooperativeKernelMultiDevice`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Each pointer or handle read from `launchParamsList` must be valid. The kernel must be sound with these arguments and this grid.
@@ -139,7 +139,7 @@ pub unsafe fn cudaLaunchKernelExC(
 
 /// Narrows a double for a device without double precision, and does nothing on any other; deprecated.
 ///
-/// Checked [`raw::cudaSetDoubleForDevice`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaSetDoubleForDevice`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Nothing here checks `d`. C's rules on threads and the order of calls apply.
@@ -151,7 +151,7 @@ pub unsafe fn cudaSetDoubleForDevice(d: &mut f64) -> Result<(), Error> {
 
 /// Widens a double from a device without double precision, and does nothing on any other; deprecated.
 ///
-/// Checked [`raw::cudaSetDoubleForHost`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaSetDoubleForHost`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Nothing here checks `d`. C's rules on threads and the order of calls apply.

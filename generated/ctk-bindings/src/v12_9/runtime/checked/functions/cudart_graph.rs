@@ -56,7 +56,7 @@ pub unsafe fn cudaGraphAddChildGraphNode(
 
 /// Adds edges between pairs of a graph's nodes, and fails if one is already there.
 ///
-/// Checked [`raw::cudaGraphAddDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphAddDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
@@ -72,7 +72,7 @@ pub unsafe fn cudaGraphAddDependencies(
 
 /// Adds edges that carry edge data to a graph; CUDA 13 calls it cudaGraphAddDependencies.
 ///
-/// Checked [`raw::cudaGraphAddDependencies_v2`]. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphAddDependencies_v2`]. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
@@ -333,7 +333,7 @@ pub unsafe fn cudaGraphAddMemsetNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -350,7 +350,7 @@ pub unsafe fn cudaGraphAddNode(
 
 /// Adds a node of any kind, with data on its incoming edges; CUDA 13 calls it cudaGraphAddNode.
 ///
-/// Checked [`raw::cudaGraphAddNode_v2`]. Returns `pGraphNode`. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphAddNode_v2`]. Returns `pGraphNode`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -770,7 +770,7 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
 
 /// Lists or counts a graph's edges, each as a pair of nodes.
 ///
-/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to)`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to)`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live.
@@ -784,7 +784,7 @@ pub unsafe fn cudaGraphGetEdges(
 
 /// Lists or counts a graph's edges with their edge data; CUDA 13 calls it cudaGraphGetEdges.
 ///
-/// Checked [`raw::cudaGraphGetEdges_v2`]. Returns `(from, to, edgeData)`. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphGetEdges_v2`]. Returns `(from, to, edgeData)`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live.
@@ -1104,7 +1104,7 @@ pub unsafe fn cudaGraphNodeFindInClone(
 
 /// Lists or counts the nodes that a node directly waits for.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `pDependencies`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `pDependencies`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1121,7 +1121,7 @@ pub unsafe fn cudaGraphNodeGetDependencies(
 
 /// Lists a node's predecessors with their edge data; CUDA 13 calls it cudaGraphNodeGetDependencies.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependencies_v2`]. Returns `(pDependencies, edgeData)`. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphNodeGetDependencies_v2`]. Returns `(pDependencies, edgeData)`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1138,7 +1138,7 @@ pub unsafe fn cudaGraphNodeGetDependencies_v2(
 
 /// Lists or counts the nodes that directly wait for a node.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `pDependentNodes`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `pDependentNodes`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1155,7 +1155,7 @@ pub unsafe fn cudaGraphNodeGetDependentNodes(
 
 /// Lists a node's successors with their edge data; CUDA 13 calls it cudaGraphNodeGetDependentNodes.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependentNodes_v2`]. Returns `(pDependentNodes, edgeData)`. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes_v2`]. Returns `(pDependentNodes, edgeData)`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1235,7 +1235,7 @@ pub unsafe fn cudaGraphReleaseUserObject(
 
 /// Deletes edges between pairs of a graph's nodes.
 ///
-/// Checked [`raw::cudaGraphRemoveDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphRemoveDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
@@ -1252,7 +1252,7 @@ pub unsafe fn cudaGraphRemoveDependencies(
 
 /// Deletes the edges that match given nodes and edge data; CUDA 13 calls it cudaGraphRemoveDependencies.
 ///
-/// Checked [`raw::cudaGraphRemoveDependencies_v2`]. Added in CUDA 12.3.
+/// Checked [`raw::cudaGraphRemoveDependencies_v2`]. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.

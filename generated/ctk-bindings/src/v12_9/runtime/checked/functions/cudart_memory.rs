@@ -289,7 +289,7 @@ pub unsafe fn cudaMallocPitch(width: usize, height: usize) -> Result<(*mut c_voi
 
 /// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
 ///
-/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// While in use, `devPtr` must be valid for reads.
@@ -302,7 +302,7 @@ pub unsafe fn cudaMemAdvise(
 
 /// Hints how unified memory will be used from a device or NUMA node; CUDA 13 calls it cudaMemAdvise.
 ///
-/// Checked [`raw::cudaMemAdvise_v2`]. Added in CUDA 12.2.
+/// Checked [`raw::cudaMemAdvise_v2`]. Added in CUDA 12.2. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// While in use, `devPtr` must be valid for reads.
@@ -324,7 +324,7 @@ pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -337,7 +337,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues moving unified memory to a device, the host or a NUMA node; CUDA 13 calls it cudaMemPrefetchAsync.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync_v2`]. Added in CUDA 12.2.
+/// Checked [`raw::cudaMemPrefetchAsync_v2`]. Added in CUDA 12.2. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -524,7 +524,7 @@ pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> 
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -575,7 +575,7 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.

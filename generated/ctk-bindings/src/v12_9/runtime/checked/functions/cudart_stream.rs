@@ -151,7 +151,7 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo_v2`. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -170,7 +170,7 @@ pub unsafe fn cudaStreamGetCaptureInfo(stream: cudaStream_t) -> Result<
 
 /// Describes a stream's capture, edge data included; CUDA 13 calls it cudaStreamGetCaptureInfo.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.3.
+/// Checked [`raw::cudaStreamGetCaptureInfo_v3`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -287,7 +287,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Extends or replaces the nodes that a capturing stream's next node will wait for.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.
@@ -305,7 +305,7 @@ pub unsafe fn cudaStreamUpdateCaptureDependencies(
 
 /// Changes what the next captured node waits for, with edge data; CUDA 13 drops the suffix.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`]. Added in CUDA 12.3.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies_v2`]. Added in CUDA 12.3. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.

@@ -2,7 +2,7 @@
 
 /// Destroys everything this process holds on the current device; deprecated in favour of cudaDeviceReset.
 ///
-/// Checked [`raw::cudaThreadExit`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadExit`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// C's rules on threads and the order of calls apply.
@@ -14,7 +14,7 @@ pub unsafe fn cudaThreadExit() -> Result<(), Error> {
 
 /// Gives the device's preferred L1 and shared memory split; deprecated in favour of cudaDeviceGetCacheConfig.
 ///
-/// Checked [`raw::cudaThreadGetCacheConfig`]. Returns `pCacheConfig`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadGetCacheConfig`]. Returns `pCacheConfig`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
@@ -24,7 +24,7 @@ pub fn cudaThreadGetCacheConfig() -> Result<cudaFuncCache, Error> {
 
 /// Gives one resource limit of the current device; deprecated in favour of cudaDeviceGetLimit.
 ///
-/// Checked [`raw::cudaThreadGetLimit`]. Returns `pValue`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadGetLimit`]. Returns `pValue`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 #[deprecated]
 #[inline]
 pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
@@ -34,7 +34,7 @@ pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
 
 /// Sets the device's preferred L1 and shared memory split; deprecated in favour of cudaDeviceSetCacheConfig.
 ///
-/// Checked [`raw::cudaThreadSetCacheConfig`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadSetCacheConfig`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Nothing here checks `cacheConfig`. C's rules on threads and the order of calls apply.
@@ -46,7 +46,7 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(),
 
 /// Requests a new resource limit for the current device; deprecated in favour of cudaDeviceSetLimit.
 ///
-/// Checked [`raw::cudaThreadSetLimit`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadSetLimit`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// Nothing here checks `limit` and `value`. C's rules on threads and the order of calls apply.
@@ -58,7 +58,7 @@ pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), E
 
 /// Blocks the host until the current device's work is done; deprecated in favour of cudaDeviceSynchronize.
 ///
-/// Checked [`raw::cudaThreadSynchronize`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaThreadSynchronize`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
 /// No other thread may be capturing a stream of the device during the call, or the driver can crash. To avoid that duty, wait for a stream or an event.

@@ -3479,7 +3479,7 @@ pub unsafe fn cublasDgemmBatched_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasDgemmGroupedBatched`].
+/// Checked [`raw::cublasDgemmGroupedBatched`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -3505,7 +3505,7 @@ pub unsafe fn cublasDgemmGroupedBatched(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasDgemmGroupedBatched_64`].
+/// Checked [`raw::cublasDgemmGroupedBatched_64`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5564,7 +5564,7 @@ pub unsafe fn cublasGemmEx_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasGemmGroupedBatchedEx`].
+/// Checked [`raw::cublasGemmGroupedBatchedEx`]. Added in CUDA 12.5.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5592,7 +5592,7 @@ pub unsafe fn cublasGemmGroupedBatchedEx(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasGemmGroupedBatchedEx_64`].
+/// Checked [`raw::cublasGemmGroupedBatchedEx_64`]. Added in CUDA 12.5.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -5681,7 +5681,7 @@ pub fn cublasGetCudartVersion() -> Result<usize, Error> {
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetEmulationSpecialValuesSupport`]. Returns `mask`. Added in CUDA 13.0.
+/// Checked [`raw::cublasGetEmulationSpecialValuesSupport`]. Returns `mask`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -5694,7 +5694,7 @@ pub unsafe fn cublasGetEmulationSpecialValuesSupport(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetEmulationStrategy`]. Returns `emulationStrategy`.
+/// Checked [`raw::cublasGetEmulationStrategy`]. Returns `emulationStrategy`. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -5707,7 +5707,7 @@ pub unsafe fn cublasGetEmulationStrategy(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetFixedPointEmulationMantissaBitCountPointer`]. Returns `mantissaBitCount`. Added in CUDA 13.0.
+/// Checked [`raw::cublasGetFixedPointEmulationMantissaBitCountPointer`]. Returns `mantissaBitCount`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -5723,7 +5723,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaBitCountPointer(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetFixedPointEmulationMantissaBitOffset`]. Returns `mantissaBitOffset`. Added in CUDA 13.0.
+/// Checked [`raw::cublasGetFixedPointEmulationMantissaBitOffset`]. Returns `mantissaBitOffset`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -5739,7 +5739,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaBitOffset(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetFixedPointEmulationMantissaControl`]. Returns `mantissaControl`. Added in CUDA 13.0.
+/// Checked [`raw::cublasGetFixedPointEmulationMantissaControl`]. Returns `mantissaControl`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -5754,7 +5754,7 @@ pub unsafe fn cublasGetFixedPointEmulationMantissaControl(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasGetFixedPointEmulationMaxMantissaBitCount`]. Returns `maxMantissaBitCount`. Added in CUDA 13.0.
+/// Checked [`raw::cublasGetFixedPointEmulationMaxMantissaBitCount`]. Returns `maxMantissaBitCount`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7259,7 +7259,7 @@ pub unsafe fn cublasSetAtomicsMode(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetEmulationSpecialValuesSupport`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasSetEmulationSpecialValuesSupport`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7272,7 +7272,7 @@ pub unsafe fn cublasSetEmulationSpecialValuesSupport(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetEmulationStrategy`].
+/// Checked [`raw::cublasSetEmulationStrategy`]. Added in CUDA 12.9.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7285,7 +7285,7 @@ pub unsafe fn cublasSetEmulationStrategy(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetFixedPointEmulationMantissaBitCountPointer`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasSetFixedPointEmulationMantissaBitCountPointer`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live. While in use, `mantissaBitCount` must be valid for reads and writes.
@@ -7298,7 +7298,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaBitCountPointer(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetFixedPointEmulationMantissaBitOffset`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasSetFixedPointEmulationMantissaBitOffset`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7311,7 +7311,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaBitOffset(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetFixedPointEmulationMantissaControl`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasSetFixedPointEmulationMantissaControl`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7324,7 +7324,7 @@ pub unsafe fn cublasSetFixedPointEmulationMantissaControl(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cublasSetFixedPointEmulationMaxMantissaBitCount`]. Added in CUDA 13.0.
+/// Checked [`raw::cublasSetFixedPointEmulationMaxMantissaBitCount`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -7754,7 +7754,7 @@ pub unsafe fn cublasSgemmEx_64(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasSgemmGroupedBatched`].
+/// Checked [`raw::cublasSgemmGroupedBatched`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.
@@ -7780,7 +7780,7 @@ pub unsafe fn cublasSgemmGroupedBatched(
 
 /// Level 3 BLAS: matrices.
 ///
-/// Checked [`raw::cublasSgemmGroupedBatched_64`].
+/// Checked [`raw::cublasSgemmGroupedBatched_64`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` must be live. While in use, `alpha_array`, `Aarray`, `Barray`, `beta_array` and `Carray` must be valid for reads. Each pointer or handle read from `Aarray`, `Barray` and `Carray` must be valid.

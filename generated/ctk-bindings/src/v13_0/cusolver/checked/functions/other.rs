@@ -2447,7 +2447,7 @@ pub unsafe fn cusolverDnDsytri_bufferSize(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnGetDeterministicMode`]. Returns `mode`.
+/// Checked [`raw::cusolverDnGetDeterministicMode`]. Returns `mode`. Added in CUDA 12.2.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -2460,7 +2460,7 @@ pub unsafe fn cusolverDnGetDeterministicMode(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnGetEmulationStrategy`]. Returns `strategy`. Added in CUDA 13.0.
+/// Checked [`raw::cusolverDnGetEmulationStrategy`]. Returns `strategy`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -2473,7 +2473,7 @@ pub unsafe fn cusolverDnGetEmulationStrategy(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnGetMathMode`]. Returns `mode`. Added in CUDA 13.0.
+/// Checked [`raw::cusolverDnGetMathMode`]. Returns `mode`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -3198,7 +3198,7 @@ pub unsafe fn cusolverDnSetAdvOptions(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnSetDeterministicMode`].
+/// Checked [`raw::cusolverDnSetDeterministicMode`]. Added in CUDA 12.2.
 ///
 /// # Safety
 /// `handle` must be live.
@@ -3211,7 +3211,7 @@ pub unsafe fn cusolverDnSetDeterministicMode(
 
 /// Floating-point emulation.
 ///
-/// Checked [`raw::cusolverDnSetEmulationStrategy`]. Added in CUDA 13.0.
+/// Checked [`raw::cusolverDnSetEmulationStrategy`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -3224,7 +3224,7 @@ pub unsafe fn cusolverDnSetEmulationStrategy(
 
 /// The library and its handles.
 ///
-/// Checked [`raw::cusolverDnSetMathMode`]. Added in CUDA 13.0.
+/// Checked [`raw::cusolverDnSetMathMode`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `handle` must be live.
@@ -4091,7 +4091,7 @@ pub unsafe fn cusolverDnSsytri_bufferSize(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXgeev`].
+/// Checked [`raw::cusolverDnXgeev`]. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `VL`, `VR`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -4113,7 +4113,7 @@ pub unsafe fn cusolverDnXgeev(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXgeev_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXgeev_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `VL` and `VR` must be valid for reads.
@@ -4420,7 +4420,7 @@ pub unsafe fn cusolverDnXgetrs(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnXlarft`].
+/// Checked [`raw::cusolverDnXlarft`]. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `V` and `tau` must be valid for reads; `T`, `bufferOnDevice` and `bufferOnHost` must be valid for reads and writes.
@@ -4441,7 +4441,7 @@ pub unsafe fn cusolverDnXlarft(
 
 /// QR factorization and reflectors.
 ///
-/// Checked [`raw::cusolverDnXlarft_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXlarft_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.4.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `V` and `tau` must be valid for reads; `T` must be valid for reads and writes.
@@ -4515,7 +4515,7 @@ pub unsafe fn cusolverDnXpotrs(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsyevBatched`].
+/// Checked [`raw::cusolverDnXsyevBatched`]. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A`, `W`, `bufferOnDevice`, `bufferOnHost` and `info` must be valid for reads and writes.
@@ -4536,7 +4536,7 @@ pub unsafe fn cusolverDnXsyevBatched(
 
 /// Eigenvalues and eigenvectors.
 ///
-/// Checked [`raw::cusolverDnXsyevBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`.
+/// Checked [`raw::cusolverDnXsyevBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 12.6.
 ///
 /// # Safety
 /// `handle` and `params` must be live. While in use, `A` and `W` must be valid for reads.

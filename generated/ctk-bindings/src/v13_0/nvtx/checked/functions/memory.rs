@@ -2,7 +2,7 @@
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemHeapRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemHeapRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.
@@ -15,7 +15,7 @@ pub unsafe fn nvtxMemHeapRegister(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemHeapReset`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemHeapReset`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `heap` must be live.
@@ -28,7 +28,7 @@ pub unsafe fn nvtxMemHeapReset(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemHeapUnregister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemHeapUnregister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `heap` must be live.
@@ -41,7 +41,7 @@ pub unsafe fn nvtxMemHeapUnregister(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsAssign`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsAssign`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.
@@ -54,7 +54,7 @@ pub unsafe fn nvtxMemPermissionsAssign(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsBind`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsBind`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `permissions` must be live.
@@ -68,7 +68,7 @@ pub unsafe fn nvtxMemPermissionsBind(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsCreate`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsCreate`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -81,7 +81,7 @@ pub unsafe fn nvtxMemPermissionsCreate(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsDestroy`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsDestroy`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `permissionsHandle` must be live. Nothing may use what this releases afterwards.
@@ -94,7 +94,7 @@ pub unsafe fn nvtxMemPermissionsDestroy(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsReset`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsReset`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `permissionsHandle` must be live.
@@ -107,7 +107,7 @@ pub unsafe fn nvtxMemPermissionsReset(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemPermissionsUnbind`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemPermissionsUnbind`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -120,7 +120,7 @@ pub unsafe fn nvtxMemPermissionsUnbind(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemRegionsName`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemRegionsName`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.
@@ -133,7 +133,7 @@ pub unsafe fn nvtxMemRegionsName(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemRegionsRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemRegionsRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.
@@ -146,7 +146,7 @@ pub unsafe fn nvtxMemRegionsRegister(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemRegionsResize`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemRegionsResize`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.
@@ -159,7 +159,7 @@ pub unsafe fn nvtxMemRegionsResize(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemRegionsUnregister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemRegionsUnregister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `desc` must be valid.

@@ -2,7 +2,7 @@
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemCudaGetDeviceWidePermissions`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemCudaGetDeviceWidePermissions`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -15,7 +15,7 @@ pub unsafe fn nvtxMemCudaGetDeviceWidePermissions(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemCudaGetProcessWidePermissions`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemCudaGetProcessWidePermissions`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -28,7 +28,7 @@ pub unsafe fn nvtxMemCudaGetProcessWidePermissions(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemCudaMarkInitialized`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemCudaMarkInitialized`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `stream` must be live. Each pointer or handle read from `desc` must be valid.
@@ -42,7 +42,7 @@ pub unsafe fn nvtxMemCudaMarkInitialized(
 
 /// Describing memory to tools.
 ///
-/// Checked [`raw::nvtxMemCudaSetPeerAccess`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMemCudaSetPeerAccess`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` and `permissions` must be live.

@@ -2,7 +2,7 @@
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterBatchSubmit`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterBatchSubmit`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live. Each pointer or handle read from `counterData` must be valid.
@@ -15,7 +15,7 @@ pub unsafe fn nvtxCounterBatchSubmit(
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live. Each pointer or handle read from `attr` must be valid.
@@ -28,7 +28,7 @@ pub unsafe fn nvtxCounterRegister(
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterSample`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterSample`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live.
@@ -44,7 +44,7 @@ pub unsafe fn nvtxCounterSample(
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterSampleFloat64`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterSampleFloat64`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live.
@@ -57,7 +57,7 @@ pub unsafe fn nvtxCounterSampleFloat64(
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterSampleInt64`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterSampleInt64`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live.
@@ -70,7 +70,7 @@ pub unsafe fn nvtxCounterSampleInt64(
 
 /// Counters.
 ///
-/// Checked [`raw::nvtxCounterSampleNoValue`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxCounterSampleNoValue`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `hDomain` must be live.
@@ -83,7 +83,7 @@ pub unsafe fn nvtxCounterSampleNoValue(
 
 /// Domains.
 ///
-/// Checked [`raw::nvtxDomainIsEnabled`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxDomainIsEnabled`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -94,7 +94,7 @@ pub unsafe fn nvtxDomainIsEnabled(domain: nvtxDomainHandle_t) -> Result<u8, Erro
 
 /// Structured payloads and events.
 ///
-/// Checked [`raw::nvtxEventBatchSubmit`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxEventBatchSubmit`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `eventBatch` must be valid.
@@ -107,7 +107,7 @@ pub unsafe fn nvtxEventBatchSubmit(
 
 /// Structured payloads and events.
 ///
-/// Checked [`raw::nvtxEventSubmit`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxEventSubmit`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -121,7 +121,7 @@ pub unsafe fn nvtxEventSubmit(
 
 /// Marks and ranges.
 ///
-/// Checked [`raw::nvtxMarkPayload`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxMarkPayload`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -135,7 +135,7 @@ pub unsafe fn nvtxMarkPayload(
 
 /// Structured payloads and events.
 ///
-/// Checked [`raw::nvtxPayloadEnumRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxPayloadEnumRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `attr` must be valid.
@@ -148,7 +148,7 @@ pub unsafe fn nvtxPayloadEnumRegister(
 
 /// Structured payloads and events.
 ///
-/// Checked [`raw::nvtxPayloadSchemaRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxPayloadSchemaRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `attr` must be valid.
@@ -161,7 +161,7 @@ pub unsafe fn nvtxPayloadSchemaRegister(
 
 /// Marks and ranges.
 ///
-/// Checked [`raw::nvtxRangeEndPayload`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxRangeEndPayload`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -175,7 +175,7 @@ pub unsafe fn nvtxRangeEndPayload(
 
 /// Marks and ranges.
 ///
-/// Checked [`raw::nvtxRangePopPayload`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxRangePopPayload`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -189,7 +189,7 @@ pub unsafe fn nvtxRangePopPayload(
 
 /// Marks and ranges.
 ///
-/// Checked [`raw::nvtxRangePushPayload`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxRangePushPayload`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -203,7 +203,7 @@ pub unsafe fn nvtxRangePushPayload(
 
 /// Marks and ranges.
 ///
-/// Checked [`raw::nvtxRangeStartPayload`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxRangeStartPayload`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `payloadData` must be valid.
@@ -217,7 +217,7 @@ pub unsafe fn nvtxRangeStartPayload(
 
 /// Structured payloads and events.
 ///
-/// Checked [`raw::nvtxScopeRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxScopeRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. Each pointer or handle read from `attr` must be valid.
@@ -230,7 +230,7 @@ pub unsafe fn nvtxScopeRegister(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimeDomainRegister`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimeDomainRegister`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -243,7 +243,7 @@ pub unsafe fn nvtxTimeDomainRegister(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimeSyncPoint`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimeSyncPoint`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -265,7 +265,7 @@ pub unsafe fn nvtxTimeSyncPoint(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimeSyncPointTable`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimeSyncPointTable`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -288,7 +288,7 @@ pub unsafe fn nvtxTimeSyncPointTable(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimerSource`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimerSource`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. `timestampProviderFn` must be sound to call later, on any thread.
@@ -302,7 +302,7 @@ pub unsafe fn nvtxTimerSource(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimerSourceWithData`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimerSourceWithData`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live. While in use, `data` must be valid for reads and writes. `timestampProviderFn` must be sound to call later, on any thread.
@@ -324,7 +324,7 @@ pub unsafe fn nvtxTimerSourceWithData(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimestampConversionFactor`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimestampConversionFactor`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `domain` must be live.
@@ -347,7 +347,7 @@ pub unsafe fn nvtxTimestampConversionFactor(
 
 /// Clocks and timestamps.
 ///
-/// Checked [`raw::nvtxTimestampGet`]. Added in CUDA 13.0.
+/// Checked [`raw::nvtxTimestampGet`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn nvtxTimestampGet() -> Result<i64, Error> {
     before_exit!(nvtxTimestampGet);

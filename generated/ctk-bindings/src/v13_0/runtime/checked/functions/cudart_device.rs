@@ -2,7 +2,7 @@
 
 /// Finds the device that comes closest to a wanted set of properties, without making it current.
 ///
-/// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
@@ -64,7 +64,7 @@ pub unsafe fn cudaDeviceGetDefaultMemPool(device: c_int) -> Result<cudaMemPool_t
 
 /// Tells, for each listed atomic operation, what native support the device's link to the host has.
 ///
-/// Checked [`raw::cudaDeviceGetHostAtomicCapabilities`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaDeviceGetHostAtomicCapabilities`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn cudaDeviceGetHostAtomicCapabilities(
     capabilities: &mut [c_uint], operations: &[cudaAtomicOperation], device: c_int,
@@ -112,7 +112,7 @@ pub unsafe fn cudaDeviceGetNvSciSyncAttributes(
 
 /// Tells, for each listed atomic operation, what native support the link from one GPU to another has.
 ///
-/// Checked [`raw::cudaDeviceGetP2PAtomicCapabilities`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaDeviceGetP2PAtomicCapabilities`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn cudaDeviceGetP2PAtomicCapabilities(
     capabilities: &mut [c_uint], operations: &[cudaAtomicOperation], srcDevice: c_int,
@@ -287,7 +287,7 @@ pub fn cudaGetDeviceFlags() -> Result<c_uint, Error> {
 
 /// Gives a device's name, memory size, compute capability and other properties all at once.
 ///
-/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties`, added in CUDA 13.0.
+/// Checked [`raw::cudaGetDeviceProperties`]. Returns `prop`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaGetDeviceProperties`, added in CUDA 13.0. **Fails with a library of CUDA 12.**
 #[inline]
 pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {
     before_exit!(cudaGetDeviceProperties);

@@ -24,7 +24,7 @@ pub unsafe fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> R
 
 /// Maps a range of imported memory as a device buffer, to be released with cudaFree.
 ///
-/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaExternalMemoryGetMappedBuffer`]. Returns `devPtr`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `extMem` must be live.
@@ -37,7 +37,7 @@ pub unsafe fn cudaExternalMemoryGetMappedBuffer(
 
 /// Maps part of imported memory as a mipmapped array, to be released with cudaFreeMipmappedArray.
 ///
-/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaExternalMemoryGetMappedMipmappedArray`]. Returns `mipmap`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `extMem` must be live.
@@ -50,7 +50,7 @@ pub unsafe fn cudaExternalMemoryGetMappedMipmappedArray(
 
 /// Brings in memory that another API, such as Vulkan or Direct3D, allocated and exported.
 ///
-/// Checked [`raw::cudaImportExternalMemory`]. Returns `extMem_out`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaImportExternalMemory`]. Returns `extMem_out`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `memHandleDesc` must be valid.
@@ -63,7 +63,7 @@ pub unsafe fn cudaImportExternalMemory(
 
 /// Brings in a semaphore or fence that another API, such as Vulkan or Direct3D, exported.
 ///
-/// Checked [`raw::cudaImportExternalSemaphore`]. Returns `extSem_out`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaImportExternalSemaphore`]. Returns `extSem_out`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `semHandleDesc` must be valid.

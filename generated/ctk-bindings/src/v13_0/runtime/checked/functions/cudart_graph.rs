@@ -56,7 +56,7 @@ pub unsafe fn cudaGraphAddChildGraphNode(
 
 /// Adds edges between pairs of a graph's nodes, and fails if one is already there.
 ///
-/// Checked [`raw::cudaGraphAddDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphAddDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.
@@ -317,7 +317,7 @@ pub unsafe fn cudaGraphAddMemsetNode(
 
 /// Adds a node of any kind, described by a tagged union whose unused bytes must be zero.
 ///
-/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2.
+/// Checked [`raw::cudaGraphAddNode`]. Returns `pGraphNode`. Added in CUDA 12.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `pDependencies` and `nodeParams` must be valid.
@@ -737,7 +737,7 @@ pub unsafe fn cudaGraphExternalSemaphoresWaitNodeSetParams(
 
 /// Lists or counts a graph's edges, each as a pair of nodes.
 ///
-/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to, edgeData)`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphGetEdges`]. Returns `(from, to, edgeData)`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live.
@@ -1057,7 +1057,7 @@ pub unsafe fn cudaGraphNodeFindInClone(
 
 /// Lists or counts the nodes that a node directly waits for.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `(pDependencies, edgeData)`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphNodeGetDependencies`]. Returns `(pDependencies, edgeData)`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1074,7 +1074,7 @@ pub unsafe fn cudaGraphNodeGetDependencies(
 
 /// Lists or counts the nodes that directly wait for a node.
 ///
-/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `(pDependentNodes, edgeData)`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphNodeGetDependentNodes`]. Returns `(pDependentNodes, edgeData)`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `node` must be live.
@@ -1154,7 +1154,7 @@ pub unsafe fn cudaGraphReleaseUserObject(
 
 /// Deletes edges between pairs of a graph's nodes.
 ///
-/// Checked [`raw::cudaGraphRemoveDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGraphRemoveDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `graph` must be live. Each pointer or handle read from `from` and `to` must be valid.

@@ -2,7 +2,7 @@
 
 /// Gives the present end of the driver's log, so that a later dump can show only newer messages.
 ///
-/// Checked [`raw::cudaLogsCurrent`]. Returns `iterator_out`. Added in CUDA 13.0.
+/// Checked [`raw::cudaLogsCurrent`]. Returns `iterator_out`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
@@ -13,7 +13,7 @@ pub unsafe fn cudaLogsCurrent(flags: c_uint) -> Result<cudaLogIterator, Error> {
 
 /// Saves the driver's buffered log messages to a file, optionally from a remembered position.
 ///
-/// Checked [`raw::cudaLogsDumpToFile`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaLogsDumpToFile`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `iterator`, `pathToFile` and `flags`. C's rules on threads and the order of calls apply.
@@ -26,7 +26,7 @@ pub unsafe fn cudaLogsDumpToFile(
 
 /// Copies the driver's buffered log messages out as lines of text, optionally from a remembered position.
 ///
-/// Checked [`raw::cudaLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 13.0.
+/// Checked [`raw::cudaLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `iterator` and `flags`. C's rules on threads and the order of calls apply.
@@ -44,7 +44,7 @@ pub unsafe fn cudaLogsDumpToMemory(
 
 /// Installs a function that is called with each error message that the driver logs.
 ///
-/// Checked [`raw::cudaLogsRegisterCallback`]. Returns `callback_out`. Added in CUDA 13.0.
+/// Checked [`raw::cudaLogsRegisterCallback`]. Returns `callback_out`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `userData` must be valid for reads and writes. `callbackFunc` must be sound to call later, on any thread.
@@ -57,7 +57,7 @@ pub unsafe fn cudaLogsRegisterCallback(
 
 /// Removes a function that was installed for the driver's log messages.
 ///
-/// Checked [`raw::cudaLogsUnregisterCallback`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaLogsUnregisterCallback`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `callback` must be live.

@@ -289,7 +289,7 @@ pub unsafe fn cudaMallocPitch(width: usize, height: usize) -> Result<(*mut c_voi
 
 /// Hints how a range of unified memory will be used, such as mostly read or best kept in one place.
 ///
-/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemAdvise`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `devPtr` must be valid for reads.
@@ -302,7 +302,7 @@ pub unsafe fn cudaMemAdvise(
 
 /// Queues, for several unified memory ranges, dropping their contents and then moving them elsewhere.
 ///
-/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardAndPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -324,7 +324,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 
 /// Queues a notice that the contents of several unified memory ranges need no longer be kept.
 ///
-/// Checked [`raw::cudaMemDiscardBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemDiscardBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -349,7 +349,7 @@ pub fn cudaMemGetInfo() -> Result<(usize, usize), Error> {
 
 /// Queues the migration of a range of unified memory to a device or the host, ahead of its use.
 ///
-/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaMemPrefetchAsync`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. While in use, `devPtr` must be valid for reads.
@@ -363,7 +363,7 @@ pub unsafe fn cudaMemPrefetchAsync(
 
 /// Queues the migration of several unified memory ranges on a stream, in no set order among them.
 ///
-/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemPrefetchBatchAsync`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dptrs` must be valid.
@@ -556,7 +556,7 @@ pub unsafe fn cudaMemcpy3DAsync(p: &cudaMemcpy3DParms, stream: cudaStream_t) -> 
 
 /// Queues several 3D copies between buffers or CUDA arrays, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `opList` must be valid.
@@ -607,7 +607,7 @@ pub unsafe fn cudaMemcpyAsync(
 
 /// Queues several copies between linear buffers on a stream, which must not depend on each other.
 ///
-/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
+/// Checked [`raw::cudaMemcpyBatchAsync`]. Added in CUDA 12.8. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dsts` and `srcs` must be valid.

@@ -37,7 +37,7 @@ pub unsafe fn cudaMallocFromPoolAsync(
 
 /// Gives the built-in pool of pinned or managed memory for a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -50,7 +50,7 @@ pub unsafe fn cudaMemGetDefaultMemPool(
 
 /// Gives the pool now in use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
@@ -207,7 +207,7 @@ pub unsafe fn cudaMemPoolTrimTo(
 
 /// Chooses the pool to use for pinned or managed memory at a device, the host or another location.
 ///
-/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0.
+/// Checked [`raw::cudaMemSetMemPool`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `memPool` must be live.

@@ -151,7 +151,7 @@ pub unsafe fn cudaStreamGetAttribute(
 
 /// Tells whether a stream is being captured and, if so, the capture's id, graph and latest nodes.
 ///
-/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo`, added in CUDA 13.0.
+/// Checked [`raw::cudaStreamGetCaptureInfo`]. Returns `(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out, numDependencies_out)`. Added in CUDA 12.0 or earlier. Calls the symbol `cudaStreamGetCaptureInfo`, added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live.
@@ -268,7 +268,7 @@ pub unsafe fn cudaStreamSynchronize(stream: cudaStream_t) -> Result<(), Error> {
 
 /// Extends or replaces the nodes that a capturing stream's next node will wait for.
 ///
-/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaStreamUpdateCaptureDependencies`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `stream` must be live. Each pointer or handle read from `dependencies` must be valid.

@@ -2,7 +2,7 @@
 
 /// Creates a handle through which kernels load from and store to a CUDA array.
 ///
-/// Checked [`raw::cudaCreateSurfaceObject`]. Returns `pSurfObject`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaCreateSurfaceObject`]. Returns `pSurfObject`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `pResDesc` must be valid.
@@ -26,7 +26,7 @@ pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> Resul
 
 /// Describes the array behind a surface object.
 ///
-/// Checked [`raw::cudaGetSurfaceObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGetSurfaceObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `surfObject` must come from the library. C's rules on threads and the order of calls apply.

@@ -13,7 +13,7 @@ pub fn cudaCreateChannelDesc(
 
 /// Creates a handle through which kernels sample an array or linear memory with the chosen settings.
 ///
-/// Checked [`raw::cudaCreateTextureObject`]. Returns `pTexObject`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaCreateTextureObject`]. Returns `pTexObject`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// Each pointer or handle read from `pResDesc` must be valid.
@@ -52,7 +52,7 @@ pub unsafe fn cudaGetChannelDesc(array: cudaArray_const_t) -> Result<cudaChannel
 
 /// Describes the array or linear memory that a texture object samples.
 ///
-/// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `texObject` must come from the library. C's rules on threads and the order of calls apply.
@@ -65,7 +65,7 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 
 /// Gives the view through which a texture object sees its resource, and fails if it has none.
 ///
-/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// `texObject` must come from the library. C's rules on threads and the order of calls apply.

@@ -2,7 +2,7 @@
 
 /// Tells what kind of memory an address lies in, its device, and how the host and device reach it.
 ///
-/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier.
+/// Checked [`raw::cudaPointerGetAttributes`]. Returns `attributes`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
 /// While in use, `ptr` must be valid for reads.
