@@ -21,6 +21,7 @@ mod error;
 mod graph;
 mod kernel;
 pub mod launchers;
+mod libraries;
 mod log;
 mod memory;
 mod order;
@@ -33,6 +34,14 @@ pub use graph::Graph;
 pub use kernel::{
     ArgumentList, Arguments, Dim, Global, Input, Kernel, L2Promotion, LaunchConfig, Module, Output,
     Swizzle, TensorElement, TensorMap, TensorMapBuilder, Value,
+};
+#[cfg(feature = "nvtx")]
+pub use libraries::nvtx::NvtxRange;
+#[cfg(feature = "curand")]
+pub use libraries::random::{Random, RandomElement};
+#[cfg(feature = "cublas")]
+pub use libraries::{
+    blas::Blas, blas::BlasElement, fused::Activation, shapes::Gemm, shapes::Matrix,
 };
 pub use memory::{Buffer, Copy2d, Destination, DevicePtr, Pinned, Source, View, ViewMut};
 pub use stream::{AsPointers, Event, EventFuture, EventOptions, PerThreadStream, Stream};

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use super::catalog::{Catalog, LibraryRelease};
 use super::version::{LibraryVersion, VersionBound};
+use crate::model::MinorRelease;
 
 /// The side that makes the calls: one library's bindings in one release module, such as `v13_3`.
 #[derive(Clone, Copy)]
@@ -78,6 +79,22 @@ impl<'a> Caller<'a> {
             }
             _ => VersionBound::Oldest..VersionBound::Newest,
         }
+    }
+
+    /// The ranges of library versions that the loader may meet, and whose release `differs` accepts.
+    /// `None` if there is such a release, and the loader cannot tell it from the caller's own.
+    pub fn versions_where(
+        self,
+        differs: impl Fn(MinorRelease) -> bool,
+    ) -> Option<Vec<Range<VersionBound>>> {
+        let differs = |other: &LibraryRelease| differs(other.api.release.minor_release());
+        let coverage = self.coverage(self.loadable());
+        let ranges = self.loadable().into_iter().filter(differs).map(|other| {
+            let covered =
+                coverage.iter().find(|covered| covered.release.api.release == other.api.release);
+            covered?.refusals.clone()
+        });
+        ranges.collect()
     }
 
     /// The coverage of each of `releases` that reports a version, in the order of those versions.

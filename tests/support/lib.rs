@@ -6,7 +6,7 @@
 #[path = "../../support/mod.rs"]
 mod support;
 
-pub use support::{Error, ErrorKind, Library, Symbol, Version};
+pub use support::{Destroy, Error, ErrorKind, Library, Owned, Symbol, Version, attribute};
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
 

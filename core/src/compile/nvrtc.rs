@@ -64,7 +64,7 @@ impl Nvrtc {
         let library = LIBRARY.load_major(major)?;
         let (file, functions) = (library.load()?, Functions::of(library)?);
         Ok(Self {
-            identity: format!("{:?} {file:?} {}", library.release(), age(&file)),
+            identity: format!("{:?} {file:?} {}", library.release(), age(file)),
             architectures: functions.architectures()?,
             folders: library.include_dirs().map(with_library_wheels).map_err(Error::from),
             functions,

@@ -107,6 +107,12 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     }
 }
 
+impl<'a, T> From<&View<'a, T>> for View<'a, T> {
+    fn from(view: &Self) -> Self {
+        *view
+    }
+}
+
 impl<T> Copy for View<'_, T> {}
 
 impl<T> Clone for View<'_, T> {
@@ -220,6 +226,12 @@ macro_rules! writable {
             /// meanwhile. [`Stream::with_pointers`] gives a borrow with an end, and so exact waits.
             pub fn ptr_mut(&mut self, stream: &Stream) -> Result<DevicePtr<T>> {
                 self.view().lend(stream, Access::Write)
+            }
+        }
+
+        impl<'a, T> From<&'a $type> for View<'a, T> {
+            fn from(memory: &'a $type) -> Self {
+                memory.view()
             }
         }
 

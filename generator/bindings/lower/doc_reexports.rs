@@ -72,7 +72,8 @@ fn non_header_names(module: &Module) -> BTreeSet<String> {
     let loader = [Some("LIBRARY"), module.has_includes.then_some("include_dirs")];
     let loader = loader.into_iter().flatten().filter(|_| module.base.is_none());
     let prelude = module.prelude.as_ref().map(|prelude| prelude.name.clone());
-    submodules.chain(loader).map(str::to_owned).chain(prelude).collect()
+    let typed = module.defines_typed.then_some("typed");
+    submodules.chain(typed).chain(loader).map(str::to_owned).chain(prelude).collect()
 }
 
 /// The items that `module` defines and that all later releases re-export unchanged. `later` has the

@@ -8,6 +8,8 @@
 mod checked;
 pub mod checked_types;
 mod constants;
+mod definitions;
+mod destructors;
 mod doc_reexports;
 mod docs;
 mod enums;
@@ -31,6 +33,7 @@ mod shared;
 mod status;
 mod submodules;
 pub mod surface;
+mod typed;
 mod view;
 
 use anyhow::Result;
@@ -77,6 +80,8 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     }
     let status_pages = status::pages(input);
     let unchecked = checked::fill(input, &mut releases)?;
+    let untyped = typed::fill(input, &mut releases)?;
+    destructors::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
     doc_reexports::fill(&mut releases);
     let libraries = Vec::from_iter(input.libraries()).into_par_iter();
@@ -86,6 +91,7 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
         Vec::from_par_iter(libraries.filter_map(|name| unexplained_values(input.catalog, name))),
         ids::warnings(&releases),
         unchecked,
+        untyped,
     ]
     .concat();
     Ok(Crate { package: Package::new(input, &releases), releases, status_pages, warnings })

@@ -196,7 +196,7 @@ fn function<'a>(
     });
     RustFunction {
         symbol: symbol(&function.symbol),
-        per_thread_symbol,
+        per_thread_symbol: per_thread_symbol.map(Box::new),
         guard: guard.cloned(),
         group: function.notes.group.clone(),
         deprecated: function.deprecated,

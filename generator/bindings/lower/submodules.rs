@@ -75,7 +75,7 @@ pub fn add_checked(module: &mut Module, own: Vec<CheckedFunction>, dropped: &Tar
 }
 
 fn per_thread(entry: &RawFunction, module: &Module) -> Option<RawFunction> {
-    let symbol = entry.function.per_thread_symbol.clone()?;
+    let symbol = *entry.function.per_thread_symbol.clone()?;
     let means = match &symbol.flag {
         Some(flag) => format!("by adding `{}` unless the flags choose a stream", flag.name),
         None => format!("by the symbol `{}`", symbol.name),

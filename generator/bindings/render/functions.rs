@@ -93,7 +93,7 @@ pub fn symbol(
 }
 
 /// One end of a range of versions, as the list of numbers that the `symbol!` macro takes.
-fn numbers(bound: VersionBound) -> Vec<u16> {
+pub fn numbers(bound: VersionBound) -> Vec<u16> {
     match bound {
         VersionBound::Oldest | VersionBound::Newest => vec![],
         VersionBound::At(major, None) => vec![major],

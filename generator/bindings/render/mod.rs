@@ -15,6 +15,7 @@ mod prelude;
 mod records;
 mod rust;
 mod submodules;
+mod typed;
 mod types;
 
 use anyhow::Result;

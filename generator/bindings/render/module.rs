@@ -8,7 +8,7 @@ use quote::quote;
 use rayon::prelude::*;
 
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file};
-use super::{enums, functions, inherited, prelude, records, rust, submodules, types};
+use super::{enums, functions, inherited, prelude, records, rust, submodules, typed, types};
 use crate::bindings::lower::{DefaultStream, Module, SHARED, Shape, platform};
 use crate::common::Files;
 use crate::model::TargetSet;
@@ -21,7 +21,9 @@ pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
         rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
     let mut submodules = Files::from_iter(submodules?.into_iter().flatten());
     submodules.extend(prelude::file(module)?);
+    submodules.extend(typed::file(module)?);
     let mut files = parts?;
+    files.extend(typed::destructors(module)?);
     let children = submodules.keys().filter(|path| !path.contains('/'));
     let dropped_names =
         module.dropped.iter().map(|gone| (&*gone.name, gone.namespace, gone.targets));

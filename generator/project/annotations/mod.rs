@@ -1,6 +1,7 @@
 //! Reads `annotations/<library>.toml`, which records facts that the headers do not state. Every
 //! exception in it comes with a reason.
 
+pub mod attributes;
 mod groups;
 mod load;
 mod quirks;
@@ -72,6 +73,18 @@ pub struct Annotations {
     /// pattern such as `get{Min,Max}`. A library without this table has no `checked` wrappers.
     pub roles: Option<roles::RoleTable>,
     pub families: roles::Lists,
+    /// By name pattern, the functions of the `typed` module.
+    pub attribute_functions: BTreeMap<String, attributes::AttributeFunction>,
+    /// The type of each attribute's value, by enumerator.
+    pub attributes: BTreeMap<String, attributes::Attribute>,
+    /// What has confirmed an attribute's type, apart from the header's comment.
+    pub confirmed_attributes: TextByPattern,
+    /// By enumerator, the type that it names in a function's `element_type` parameter.
+    pub element_types: BTreeMap<String, attributes::ValueType>,
+    /// By handle, the function that destroys it, which `Owned` calls.
+    pub destructors: BTreeMap<String, String>,
+    /// Handles that get no `Owned`, although a function destroys some of them.
+    pub unowned: Reasons,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -79,6 +79,14 @@ pub fn unused_entries(
         }
     }
     let types = items.named("type", Item::is_type);
+    found.patterns("attribute_functions", annotations.attribute_functions.keys(), &functions);
+    found.keys("attributes", annotations.attributes.keys(), &values);
+    found.keys("element_types", annotations.element_types.keys(), &values);
+    found.keys("unowned", annotations.unowned.keys(), &types);
+    for (handle, function) in &annotations.destructors {
+        found.name("destructors", handle, handle, &types);
+        found.name("destructors", handle, function, &functions);
+    }
     for (key, entry) in &annotations.constant_types {
         if Scalar::from_rust_name(&entry.ty).is_none() {
             found.name("constant_types", key, &entry.ty, &types);

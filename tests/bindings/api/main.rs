@@ -7,6 +7,7 @@ mod releases;
 mod safety;
 mod statuses;
 mod table;
+mod typed;
 
 use std::any::TypeId;
 

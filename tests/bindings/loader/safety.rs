@@ -7,7 +7,7 @@ use std::process::Command;
 use ctk_testkit::{assert_has, c};
 
 use crate::shipping::install;
-use crate::world::{SITE, World, output, program};
+use crate::world::{SITE, World, output};
 
 #[test]
 fn the_driver_and_nvml_come_from_no_wheel_or_toolkit() {

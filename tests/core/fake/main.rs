@@ -6,6 +6,7 @@ mod captures;
 mod compiling;
 mod copies;
 mod fake;
+mod gpt2;
 mod graphs;
 mod hangs;
 mod headers;

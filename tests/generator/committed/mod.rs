@@ -7,6 +7,7 @@ mod history;
 mod majors;
 mod review;
 mod roles;
+mod typed;
 
 use ctk_codegen::model::Api;
 use ctk_testkit::stages::COMMITTED;

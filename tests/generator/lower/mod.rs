@@ -7,3 +7,4 @@ mod guards;
 mod loader;
 mod quirks;
 mod rules;
+mod typed;

@@ -29,6 +29,7 @@ const SPEC: Spec = Spec {
     version_probe: None,
     own_major: None,
     cross_major: None,
+    own_major_only: None,
     includes: None,
     hint: "Install it.",
 };

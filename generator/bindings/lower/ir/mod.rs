@@ -8,6 +8,7 @@ mod module;
 mod shape;
 mod status;
 mod submodule;
+mod typed;
 mod types;
 
 pub use checked::*;
@@ -16,4 +17,5 @@ pub use module::*;
 pub use shape::*;
 pub use status::*;
 pub use submodule::*;
+pub use typed::*;
 pub use types::*;

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    CodeRow, DefaultStream, EnumKind, Inherited, Namespace, Prelude, RustEnum, RustFunction, Shape,
-    Submodule,
+    CodeRow, DefaultStream, Destructor, EnumKind, Inherited, Namespace, Prelude, RustEnum,
+    RustFunction, Shape, Submodule, TargetsByName, TypedItem,
 };
 use crate::model::{MinorRelease, PerTarget, TargetSet};
 use crate::rust::names::RustNames;
@@ -50,6 +50,14 @@ pub struct Module {
     pub submodules: Vec<Submodule>,
     /// `None` if the previous release's prelude is re-exported unchanged.
     pub prelude: Option<Prelude>,
+    /// Every item of the submodule `typed`, including those re-exported from earlier releases.
+    pub typed: Vec<TypedItem>,
+    /// Whether this release has a `typed` of its own, and does not re-export the previous one whole.
+    pub defines_typed: bool,
+    /// The handles that get their `Destroy` implementation in this module.
+    pub destructors: Vec<Destructor>,
+    /// The handles of this library that have such an implementation, here or in another module.
+    pub owned: TargetsByName,
     pub inherited: Inherited,
     /// The Rust name of each item. All releases of one major version use the same names.
     pub rust_names: RustNames,
@@ -90,7 +98,7 @@ impl Module {
             return None;
         };
         let per_thread =
-            function.per_thread_symbol.as_ref().filter(|_| stream == DefaultStream::PerThread);
+            function.per_thread_symbol.as_deref().filter(|_| stream == DefaultStream::PerThread);
         let symbol = &per_thread.unwrap_or(&function.symbol).name;
         // An assembler label may contain characters that `doc(alias)` rejects.
         let is_word = symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

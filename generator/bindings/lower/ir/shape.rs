@@ -43,7 +43,7 @@ pub enum HandleKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RustFunction {
     pub symbol: Symbol,
-    pub per_thread_symbol: Option<Symbol>,
+    pub per_thread_symbol: Option<Box<Symbol>>,
     /// The `rust_names` pass makes the parameter names valid in Rust.
     pub signature: RustEq<Signature>,
     pub deprecated: bool,

@@ -1,7 +1,7 @@
 //! Lists the public API facts of one constant, type or raw function.
 
-use super::definitions::FoundDefinition;
 use super::text::{self, has, shortened};
+use crate::bindings::lower::definitions::FoundDefinition;
 use crate::bindings::lower::{
     BitField, EnumKind, HandleKind, RustEnum, RustFunction, RustRecord, Shape, StatusStruct,
 };

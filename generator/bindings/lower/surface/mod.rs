@@ -6,23 +6,23 @@
 //! enum is a separate fact.
 
 mod checked;
-mod definitions;
 mod items;
 mod text;
+mod typed;
 mod unions;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::definitions::Modules;
 use super::{Crate, Input, Module};
 use crate::model::surface::{Availability, Fact, Facts, Surface};
 use crate::model::{MinorRelease, TargetSet, Toolkit};
-use definitions::Modules;
 use text::has;
 
 pub fn list(input: &Input, lowered: &Crate) -> Surface {
-    let modules = Modules::of(lowered);
+    let modules = Modules::of(&lowered.releases);
     let libraries = Vec::from_iter(input.libraries()).into_par_iter().map(|library| {
         let releases = lowered.releases.iter().zip(input.toolkits);
         let views = releases.filter_map(|(release, toolkit)| {
@@ -78,7 +78,11 @@ fn library_facts(input: &Input, modules: &Modules, releases: &[PublicModule]) ->
     let mut inherited = Vec::new();
     for public in releases {
         let PublicModule { module, toolkit, .. } = public;
-        let own = [module_facts(input, modules, module), unions::facts(modules, module, toolkit)];
+        let own = [
+            module_facts(input, modules, module),
+            typed::facts(module),
+            unions::facts(modules, module, toolkit),
+        ];
         for (targets, fact) in own.into_iter().flatten() {
             add(fact, targets, &[public]);
         }

@@ -3,8 +3,8 @@
 
 use std::collections::HashSet;
 
-use super::definitions::Modules;
 use super::text::has;
+use crate::bindings::lower::definitions::Modules;
 use crate::bindings::lower::{HandleKind, Module, Shape};
 use crate::model::surface::Fact;
 use crate::model::{Item, RecordKind, Target, TargetSet, Toolkit, Type};

@@ -7,6 +7,7 @@ mod hangs;
 mod kernels;
 mod memory;
 mod ordering;
+mod products;
 mod torch;
 mod waits;
 

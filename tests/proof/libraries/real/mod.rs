@@ -1,6 +1,7 @@
 //! Tests the extra libraries on NVIDIA's wheels, which take gigabytes.
 
 mod added;
+mod attributes;
 mod calls;
 mod gpu;
 mod proof;

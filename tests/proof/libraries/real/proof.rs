@@ -72,11 +72,12 @@ fn subject(
 #[test]
 #[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
 fn the_math_libraries_follow_the_loaders_rule() {
-    let math = "cublas cublaslt cufft curand cusparse cusolver cusolversp cusolverrf nvjpeg";
+    let math = PROJECT.manifest.history_libraries.iter().map(String::as_str);
     // Some load these two first.
-    let math = Vec::from_iter(math.split(' ').chain(["nvjitlink", "nvrtc"]));
+    let math = Vec::from_iter(math.chain(["nvjitlink", "nvrtc"]));
     let modules = subject("math", &PROJECT.manifest.releases, &math, &[host()], host());
-    let tally = Callers::new(&modules).meet(&[]);
+    let history = subject("math-history", &PROJECT.manifest.history, &math, &[host()], host());
+    let tally = Callers::new(&modules).meet(&[&history]);
     println!("{:?} {:?}", tally.fell_back, tally.refused);
     assert!(tally.assert_sound().own > 90_000);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::bindings::lower::{Crate, Module, Shape};
+use super::{Module, ReleaseModule, Shape};
 use crate::model::{MinorRelease, TargetSet};
 
 /// Every library module of the generated crate, by release and library.
@@ -21,8 +21,8 @@ pub struct FoundDefinition<'a> {
 }
 
 impl<'a> Modules<'a> {
-    pub fn of(lowered: &'a Crate) -> Self {
-        let modules = lowered.releases.iter().flat_map(|release| &release.modules);
+    pub fn of(releases: &'a [ReleaseModule]) -> Self {
+        let modules = releases.iter().flat_map(|release| &release.modules);
         Self(modules.map(|module| ((module.release, module.library.as_str()), module)).collect())
     }
 
