@@ -62,7 +62,7 @@ fn assert_right(libraries: &[&str], arguments: &[&str]) {
 #[test]
 #[ignore = "needs the network, for gigabytes of wheels: run scripts/library-test"]
 fn the_libraries_confirm_each_size_that_they_can_without_a_gpu() {
-    assert_right(&["cublaslt", "cusparse", "nvjitlink", "cupti"], &[]);
+    assert_right(&["cublaslt", "cusparse", "nvjitlink"], &[]);
 }
 
 #[test]

@@ -42,6 +42,9 @@ fn judge<E: Copy, T: Value + ?Sized, A>(
     }
     // A library that takes any size shows its own when it is offered more.
     let theirs = [64, ours, 1, 2, 4, 8].into_iter().find_map(|size| written(size, get));
+    // A struct's last bytes may be padding.
+    let has_fields = ours > 8;
+    let theirs = theirs.map(|bytes| if has_fields { bytes.next_multiple_of(align_of::<T::Output>()) } else { bytes });
     println!("{name} {number} {ours} {theirs:?}");
     let is_claimed = claim == Claim::Host || claim == Claim::Gpu && has_gpu;
     // The GPU's host may have an older library, which lacks the attribute.
@@ -100,8 +103,6 @@ fn on_the_host() -> Result<(), Error> {
     let matrix = unsafe { Owned::new(matrix) };
     keys!(cusparse::cusparseSpMatAttribute_t, |key| cusparseSpMatGetAttribute(*matrix, key),
         |attr, to, size| cusparse::cusparseSpMatGetAttribute(*matrix, attr, to, size));
-    keys!(cupti::CUpti_ActivityAttribute, |key| cuptiActivityGetAttribute(key),
-        |attr, to, size| cupti::cuptiActivityGetAttribute(attr, &mut size, to));
     product.close()
 }
 
@@ -133,6 +134,8 @@ fn on_a_gpu() -> Result<(), Error> {
         |attr, to, _size| runtime::cudaMemPoolGetAttribute(pool, attr, to));
     keys!(runtime::cudaMemRangeAttribute, |key| cudaMemRangeGetAttribute(key, managed.as_ptr(), 4096),
         |attr, to, size| runtime::cudaMemRangeGetAttribute(to, size, attr, managed.as_ptr(), 4096));
+    keys!(cupti::CUpti_ActivityAttribute, |key| cuptiActivityGetAttribute(key),
+        |attr, to, size| cupti::cuptiActivityGetAttribute(attr, &mut size, to));
     keys!(cupti::CUpti_DeviceAttribute, |key| cuptiDeviceGetAttribute(device, key),
         |attr, to, size| cupti::cuptiDeviceGetAttribute(device, attr, &mut size, to));
 
@@ -147,16 +150,18 @@ fn on_a_gpu() -> Result<(), Error> {
     // cuDNN refuses a value whose element type is not the attribute's.
     use cudnn::{cudnnBackendAttributeName_t as Name, typed::*};
     unsafe {
-        let kind = cudnn::cudnnBackendDescriptorType_t::CUDNN_BACKEND_POINTWISE_DESCRIPTOR;
+        let kind = cudnn::cudnnBackendDescriptorType_t::CUDNN_BACKEND_TENSOR_DESCRIPTOR;
         let descriptor = Owned::new(cudnn::checked::cudnnBackendCreateDescriptor(kind)?);
-        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_POINTWISE_MODE, &[cudnn::cudnnPointwiseMode_t::CUDNN_POINTWISE_RELU_FWD])?;
-        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_POINTWISE_MATH_PREC, &[cudnn::cudnnDataType_t::CUDNN_DATA_FLOAT])?;
-        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, &[6.0f64])?;
-        assert!(cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_POINTWISE_MODE, &[1i64]).is_err());
+        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_DATA_TYPE, &[cudnn::cudnnDataType_t::CUDNN_DATA_FLOAT])?;
+        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_DIMENSIONS, &[2i64, 3, 4])?;
+        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_STRIDES, &[12i64, 4, 1])?;
+        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_UNIQUE_ID, &[1i64])?;
+        cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, &[16i64])?;
+        assert!(cudnnBackendSetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_UNIQUE_ID, &[1.0f32]).is_err());
         cudnn::cudnnBackendFinalize(*descriptor).result()?;
-        let mut clip = [0.0f64];
-        let count = cudnnBackendGetAttribute(*descriptor, Name::CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, &mut clip)?;
-        assert_eq!((count, clip), (1, [6.0]));
+        let mut sizes = [0i64; 4];
+        let count = cudnnBackendGetAttribute(*descriptor, Name::CUDNN_ATTR_TENSOR_DIMENSIONS, &mut sizes)?;
+        assert_eq!((count, sizes), (3, [2, 3, 4, 0]));
     }
     Ok(())
 }
