@@ -20,7 +20,7 @@ mod libraries;
 
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
-pub use support::{Error, ErrorKind, Library, Symbol, Version};
+pub use support::{Destroy, Error, ErrorKind, Library, Owned, Symbol, Version, attribute};
 
 /// A glob import of `core::ffi` would also import future additions, which could clash with a header.
 #[allow(unused_imports)]

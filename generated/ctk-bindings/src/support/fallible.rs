@@ -118,6 +118,12 @@ impl Symbol {
         }
     }
 
+    /// Records in an error that this function returned it.
+    #[inline]
+    pub(crate) fn named<T>(&'static self, result: Result<T, Error>) -> Result<T, Error> {
+        result.map_err(|error| error.in_function(self))
+    }
+
     /// The error for a status code that the loader adds, such as `SYMBOL_NOT_FOUND`.
     #[cold]
     pub(crate) fn failure(&'static self, code: u32) -> Error {

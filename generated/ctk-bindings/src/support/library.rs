@@ -206,7 +206,10 @@ impl Library {
         let (Some(other), true) = (&self.spec_in_use().cross_major, own != loaded) else {
             return Ok(());
         };
-        write!(f, ".\nThese bindings are for CUDA {own}, and a library of CUDA {loaded} was loaded. ")?;
+        write!(
+            f,
+            ".\nThese bindings are for CUDA {own}, and a library of CUDA {loaded} was loaded. "
+        )?;
         if let Some(module) = other.module {
             write!(f, "Call the functions of the module `{module}` instead, or do this: ")?;
         }

@@ -17,6 +17,7 @@ pub(crate) mod forward;
 #[macro_use]
 mod ids;
 
+pub mod attribute;
 pub(crate) mod bits;
 mod builds;
 mod codes;
@@ -27,6 +28,7 @@ mod library;
 mod loader;
 mod lock;
 mod os;
+mod owned;
 mod probe;
 mod rule;
 mod status;
@@ -40,6 +42,7 @@ pub use error::{Error, ErrorKind};
 pub(crate) use ids::{Refusal, Renumbered};
 pub use library::Library;
 pub(crate) use library::{BundledHeaders, CrossMajor, Includes, Spec};
+pub use owned::{Destroy, Owned};
 pub(crate) use probe::VersionProbe;
 pub(crate) use rule::{Id, Numbering, Rule};
 pub(crate) use status::{StatusCode, StatusTable, from_table_value, narrowed, widened};

@@ -15,5 +15,6 @@ pub mod checked;
 pub mod prelude;
 pub mod symbols;
 
+include!("destructors.rs");
 include!("functions/other.rs");
 include!("types.rs");

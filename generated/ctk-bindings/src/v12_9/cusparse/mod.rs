@@ -14,8 +14,10 @@ pub use crate::libraries::CUSPARSE_12 as LIBRARY;
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions/other.rs");
 include!("status.rs");

@@ -30,6 +30,7 @@ pub mod checked;
 pub mod prelude;
 pub mod symbols;
 
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions.rs");
 include!("status.rs");

@@ -14,8 +14,10 @@ pub use crate::libraries::CUPTI_13 as LIBRARY;
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions/cupti_activity_api.rs");
 include!("functions/cupti_callback_api.rs");

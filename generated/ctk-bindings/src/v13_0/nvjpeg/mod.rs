@@ -16,6 +16,7 @@ pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions.rs");
 include!("status.rs");

@@ -15,8 +15,10 @@ pub mod checked;
 pub mod per_thread;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions/cudart__version.rs");
 include!("functions/cudart_device.rs");

@@ -29,8 +29,10 @@ pub use __earlier::LIBRARY;
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions.rs");
 include!("structs.rs");

@@ -21,7 +21,7 @@ inherited!("cufft.items.rs" v13_0);
 inherited!("cufft.functions.rs" v13_0);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, symbols};
+pub use __earlier::{LIBRARY, checked, symbols, typed};
 
 pub mod prelude;
 

@@ -28,7 +28,7 @@ pub use __earlier::{
 };
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod prelude;

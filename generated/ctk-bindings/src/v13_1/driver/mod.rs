@@ -46,7 +46,7 @@ pub use __earlier::{
 };
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 #[allow(dead_code)]
 enum CUdevSmResourceSplit_flags {}

@@ -43,7 +43,7 @@ pub use __earlier::{
 };
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod per_thread;
@@ -51,6 +51,7 @@ pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions.rs");
 include!("structs.rs");

@@ -21,4 +21,4 @@ inherited!("cublaslt.functions.rs" v13_0 v13_1);
 pub use __earlier::{CUBLASLT_MATMUL_MATRIX_SCALE_END, CUBLASLT_MATMUL_TILE_END};
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, prelude, symbols};
+pub use __earlier::{LIBRARY, checked, prelude, symbols, typed};

@@ -24,7 +24,7 @@ inherited!("cusparse.functions.rs" v13_0 v13_1);
 pub use __earlier::CUSPARSE_VER_MINOR;
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod prelude;

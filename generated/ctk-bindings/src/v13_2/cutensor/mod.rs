@@ -18,4 +18,4 @@ inherited!("cutensor.items.rs" v13_0);
 inherited!("cutensor.functions.rs" v13_0);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, prelude, symbols};
+pub use __earlier::{LIBRARY, checked, prelude, symbols, typed};

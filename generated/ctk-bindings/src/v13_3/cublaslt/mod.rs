@@ -24,7 +24,7 @@ inherited!("cublaslt.functions.rs" v13_0 v13_1);
 pub use __earlier::{CUBLASLT_MATMUL_MATRIX_SCALE_END, CUBLASLT_MATMUL_TILE_END};
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod prelude;

@@ -18,4 +18,4 @@ inherited!("cudnn.items.rs" v13_0);
 inherited!("cudnn.functions.rs" v13_0);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, prelude, symbols};
+pub use __earlier::{LIBRARY, checked, prelude, symbols, typed};

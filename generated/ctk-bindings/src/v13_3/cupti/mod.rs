@@ -81,6 +81,7 @@ enum CUpti_ActivityPcie_attr_gpuAttr {}
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
 include!("enums.rs");

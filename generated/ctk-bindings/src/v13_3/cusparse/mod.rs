@@ -21,13 +21,14 @@ inherited!("cusparse.items.rs" v13_0);
 inherited!("cusparse.functions.rs" v13_0 v13_1 v13_2);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
 
 include!("constants.rs");
+include!("destructors.rs");
 include!("enums.rs");
 include!("functions.rs");
 include!("types.rs");

@@ -21,7 +21,7 @@ inherited!("cublaslt.items.rs" v13_0 v13_1);
 inherited!("cublaslt.functions.rs" v13_0 v13_1 v13_3);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, symbols};
+pub use __earlier::{LIBRARY, checked, symbols, typed};
 
 pub mod prelude;
 

@@ -24,7 +24,7 @@ inherited!("cusparse.functions.rs" v13_0 v13_1 v13_2 v13_3);
 pub use __earlier::CUSPARSE_VER_MINOR;
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::{LIBRARY, checked, symbols};
+pub use __earlier::{LIBRARY, checked, symbols, typed};
 
 pub mod prelude;
 

@@ -30,6 +30,7 @@ pub mod checked;
 pub mod per_thread;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
 include!("functions.rs");

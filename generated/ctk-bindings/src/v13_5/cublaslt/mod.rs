@@ -24,5 +24,6 @@ inherited!("cublaslt.functions.rs" v13_0 v13_1 v13_3);
 pub use __earlier::{LIBRARY, checked, symbols};
 
 pub mod prelude;
+pub mod typed;
 
 include!("enums.rs");

@@ -26,6 +26,7 @@ pub use __earlier::LIBRARY;
 pub mod checked;
 pub mod prelude;
 pub mod symbols;
+pub mod typed;
 
 include!("constants.rs");
 include!("enums.rs");

@@ -24,6 +24,7 @@ inherited!("cusparse.functions.rs" v13_0 v13_1 v13_2 v13_3);
 pub use __earlier::{LIBRARY, checked, symbols};
 
 pub mod prelude;
+pub mod typed;
 
 include!("constants.rs");
 include!("enums.rs");

@@ -21,7 +21,7 @@ inherited!("runtime.items.rs" v13_0 v13_1 v13_2 v13_3 v13_4);
 inherited!("runtime.functions.rs" v13_0 v13_1 v13_2 v13_4);
 #[cfg(doc)]
 #[doc(inline)]
-pub use __earlier::LIBRARY;
+pub use __earlier::{LIBRARY, typed};
 
 pub mod checked;
 pub mod per_thread;
