@@ -1,4 +1,4 @@
-//! Runs the GitHub Actions jobs of docs/cli.md, step by step.
+//! Runs the GitHub Actions jobs of docs/guide/new-release.md, step by step.
 
 use std::process::Command;
 
@@ -14,7 +14,7 @@ const COMMIT: &str =
 ///
 /// The programs that install things are stubs. The one for Cargo refuses an empty argument.
 fn install_job(sandbox: &Sandbox, trigger: &str) {
-    let page = std::fs::read_to_string(root().join("docs/cli.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/guide/new-release.md")).unwrap();
     let job = page.split("```").find(|block| block.contains(trigger)).unwrap();
     // A pull request from a fork gets neither.
     assert!(!job.contains("vars.") && !job.contains("secrets."), "{job}");

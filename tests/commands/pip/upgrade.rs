@@ -1,4 +1,4 @@
-//! Follows docs/cli.md through a new release.
+//! Follows docs/guide/new-release.md through a new release.
 
 use ctk_testkit::sandbox::*;
 
