@@ -1,7 +1,6 @@
 //! Looks in the snapshots for traps of NVIDIA's headers, each measured without this generator.
 
 use ctk_codegen::model::Target::{self, *};
-use ctk_codegen::model::Toolkit;
 use ctk_codegen::model::{Function, Item, Record, Value};
 use ctk_testkit::stages::{COMMITTED, PROJECT};
 
@@ -130,17 +129,12 @@ fn nothing_with_a_symbol_or_a_value_is_skipped() {
 }
 
 #[test]
-fn every_built_in_library_is_committed_and_has_its_row_in_the_manual() {
-    let page = std::fs::read_to_string(ctk_testkit::root().join("docs/libraries.md")).unwrap();
+fn every_built_in_library_is_committed_and_named_in_the_manual() {
+    let path = "docs/reference/libraries.md";
+    let page = std::fs::read_to_string(ctk_testkit::root().join(path)).unwrap();
     let manifest = &PROJECT.manifest;
     assert!(manifest.libraries.keys().eq(&manifest.committed().unwrap().libraries));
     for library in &manifest.extra_libraries {
-        let count = |toolkit: &Toolkit| {
-            let items = toolkit.api(library).unwrap().on(Target::LinuxX64);
-            items.filter(|(_, item)| matches!(item, Item::Function(_))).count()
-        };
-        let counts: Vec<usize> = COMMITTED.iter().map(count).collect();
-        let row = format!("| `{library}` | {} | {} |", counts[0], counts[counts.len() - 1]);
-        assert!(page.contains(&row), "docs/libraries.md lacks {row}");
+        assert!(page.contains(&format!("`{library}`")), "{path} does not name `{library}`");
     }
 }

@@ -134,7 +134,7 @@ fn a_folder_without_the_header_is_an_error() {
 
 #[test]
 fn the_manifest_in_the_manual_works() {
-    let page = std::fs::read_to_string(root().join("docs/libraries.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/reference/libraries.md")).unwrap();
     let manifest = page
         .split("```toml\n")
         .find(|block| block.starts_with("format"))
