@@ -77,7 +77,7 @@ pub fn library(
     let Some(api) = toolkit.api(name).filter(|api| api.function_count() > 0) else {
         bail!(
             "none of the {} functions of {} can be called from Rust, so nothing was added; see \
-             \"What is skipped\" in docs/libraries.md",
+             \"What is skipped\" in docs/reference/libraries.md",
             newest.headers.functions.len(),
             newest.distribution.origin
         );

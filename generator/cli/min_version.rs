@@ -39,7 +39,7 @@ pub struct Args {
 enum ReportFormat {
     /// Text for a terminal
     Text,
-    /// JSON for a program; see docs/diff.md
+    /// JSON for a program; see docs/reference/commands.md
     Json,
 }
 

@@ -48,7 +48,7 @@ impl MinVersions {
         // The loader accepts any library of the caller's major release, even one without a
         // snapshot.
         let mut oldest = MinorRelease { major: api.release.major, minor: 0 };
-        if catalog.is_independent(&api.library) {
+        if catalog.known_versions(&api.library, api.release.major).is_none() {
             let majors = catalog.crossable_majors(&api.library);
             oldest.major = majors.into_iter().fold(oldest.major, u16::min);
         } else if let Some(first) = releases.first() {

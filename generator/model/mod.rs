@@ -4,6 +4,7 @@
 //! facts only: no paths, no line numbers and none of the headers' prose.
 
 mod api;
+pub mod attribute;
 mod history;
 mod item;
 mod items;

@@ -43,7 +43,11 @@ impl Project {
     }
 
     pub fn open(home: Option<Home>) -> Result<Self> {
-        let Some(home) = home else { return Ok(Self { manifest: Manifest::embedded()?, home }) };
+        let Some(home) = home else {
+            // The built-in `[crate]` table describes this repository's own crate.
+            let manifest = Manifest { identity: Default::default(), ..Manifest::embedded()? };
+            return Ok(Self { manifest, home });
+        };
         let text = home.manifest_text()?;
         Self::from_text(home, &text)
     }

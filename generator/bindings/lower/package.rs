@@ -38,9 +38,9 @@ pub struct ReleaseContext<'a> {
     /// for later releases to re-export from.
     private_on: Option<String>,
     has_shared: bool,
-    /// Whether this is the newest release of some library. Only such releases are documented on
-    /// docs.rs, which limits the size of the documentation.
-    pub is_newest: bool,
+    /// Whether docs.rs shows it, which limits the size of the documentation. It shows the manifest's
+    /// `docs_module` if the crate has that, and otherwise the newest release of each library.
+    pub is_on_docs_rs: bool,
     libraries: Vec<LibraryContext<'a>>,
 }
 
@@ -69,13 +69,19 @@ impl<'a> Package<'a> {
                 releases[..index].last().filter(|base| base.version.major == module.version.major);
             release(module, base, &releases[index + 1..], &names)
         });
+        let mut each = Vec::from_iter(each);
+        let chosen = input.manifest.identity.docs_module.as_ref();
+        if each.iter().any(|release| Some(&release.module) == chosen) {
+            each.iter_mut()
+                .for_each(|release| release.is_on_docs_rs = Some(&release.module) == chosen);
+        }
         Self {
             identity: &input.manifest.identity,
             banner: input.banner,
             own_text: input.doc_source == DocSource::Own,
             standalone,
             features: names.iter().map(feature).collect(),
-            releases: each.collect(),
+            releases: each,
             libraries: loader::statics(input),
         }
     }
@@ -111,7 +117,7 @@ fn release<'a>(
         base: base.map(|base| base.version.module()),
         private_on: on(compiled - release.targets),
         has_shared: targets_of(SHARED).is_some(),
-        is_newest: release.modules.iter().any(|module| is_last(&module.library)),
+        is_on_docs_rs: release.modules.iter().any(|module| is_last(&module.library)),
         libraries: libraries.iter().map(library).collect(),
     }
 }

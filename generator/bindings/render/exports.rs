@@ -10,7 +10,7 @@ use crate::model::TargetSet;
 /// Re-exports a release module. If it has renamed items such as `u32_`, this prints a wrapper
 /// module that adds their C names. Inside the release module itself, an item named `u32` or `value`
 /// would shadow the names that the generated code uses.
-pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
+pub fn release(release: &ReleaseModule, is_on_docs_rs: bool) -> Result<String> {
     let version = rust::ident(&release.version.module());
     let libraries = release
         .modules
@@ -32,7 +32,7 @@ pub fn release(release: &ReleaseModule, is_newest: bool) -> Result<String> {
             pub mod #library { pub use crate::releases::#version::#library::*; #(#aliases)* }
         }
     }));
-    let hide = |how| (!is_newest).then(|| quote!(#[cfg_attr(docsrs, doc(#how))]));
+    let hide = |how| (!is_on_docs_rs).then(|| quote!(#[cfg_attr(docsrs, doc(#how))]));
     if libraries.is_empty() {
         let hidden = hide(quote!(hidden, no_inline));
         return rust::print("", quote!(#hidden pub use releases::#version;));

@@ -79,7 +79,8 @@ fn root_files(lowered: &Crate, templates: &Templates) -> Result<Files> {
     }));
     files.insert("rustfmt.toml".to_owned(), "disable_all_formatting = true\n".to_owned());
     let releases = lowered.releases.iter().zip(&lowered.package.releases);
-    let exports = releases.map(|(release, context)| exports::release(release, context.is_newest));
+    let exports =
+        releases.map(|(release, context)| exports::release(release, context.is_on_docs_rs));
     let exports: Vec<_> = exports.collect::<Result<_>>()?;
     let package = context! { exports => Serde(&exports), ..Value::from(Serde(&lowered.package)) };
     for path in ["Cargo.toml", "README.md", "src/lib.rs", "src/libraries.rs"] {

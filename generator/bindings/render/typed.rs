@@ -10,7 +10,7 @@ use super::files::join;
 use super::{functions, rust};
 use crate::bindings::lower::{Destructor, Module, TypedItem, TypedKind, TypedParam};
 use crate::model::Type;
-use crate::project::annotations::attributes::{Access, ValueType};
+use crate::model::attribute::{Access, ValueType};
 
 const OPENING: &str = "\
 //! The functions that take an attribute and a `void *`, with keys that know each value's type.

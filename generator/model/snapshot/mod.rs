@@ -1,6 +1,6 @@
 //! Snapshots are the model's text form: sorted lines of facts, made to be committed and diffed.
 //!
-//! docs/formats.md describes the format.
+//! docs/reference/formats.md describes the format.
 
 mod cursor;
 mod envelope;

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use anyhow::{Error, Result};
 use serde::Deserialize;
 
-use crate::model::snapshot::read_type;
-use crate::model::{MinorRelease, Release, Type};
+use crate::model::attribute::{Access, ValueType};
+use crate::model::{MinorRelease, Release};
 
 /// What one attribute holds. A bare string stands for a table with only `type`.
 #[derive(Clone, Debug, Deserialize)]
@@ -27,25 +27,6 @@ struct AttributeTable {
     access: Option<Access>,
     #[serde(default)]
     before: BTreeMap<Release, ValueType>,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub enum ValueType {
-    One(Type),
-    /// Written `[T]`.
-    Array(Type),
-    /// Written `text`.
-    Text,
-    /// Written `none`: the enumerator is not an attribute, and gets no key.
-    None,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Access {
-    Read,
-    Write,
 }
 
 /// The parameters of a function that reads or sets an attribute, by name.
@@ -88,19 +69,5 @@ impl TryFrom<toml::Value> for Attribute {
         };
         let AttributeTable { ty, access, before } = table.try_into()?;
         Ok(Self { ty, access, before })
-    }
-}
-
-impl TryFrom<String> for ValueType {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        let element = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        Ok(match (text.as_str(), element.filter(|inner| !inner.contains(';'))) {
-            ("text", _) => Self::Text,
-            ("none", _) => Self::None,
-            (_, Some(element)) => Self::Array(read_type(element)?),
-            _ => Self::One(read_type(&text)?),
-        })
     }
 }

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::model::Os;
+use crate::model::attribute::ValueType;
 pub use groups::TextByPattern;
 pub use load::load;
 pub use quirks::{Ids, PerThreadFlag, ResizedBuilds};
@@ -80,7 +81,7 @@ pub struct Annotations {
     /// What has confirmed an attribute's type, apart from the header's comment.
     pub confirmed_attributes: TextByPattern,
     /// By enumerator, the type that it names in a function's `element_type` parameter.
-    pub element_types: BTreeMap<String, attributes::ValueType>,
+    pub element_types: BTreeMap<String, ValueType>,
     /// By handle, the function that destroys it, which `Owned` calls.
     pub destructors: BTreeMap<String, String>,
     /// Handles that get no `Owned`, although a function destroys some of them.

@@ -19,6 +19,8 @@ pub struct CrateMetadata {
     pub description: Option<SingleLine>,
     pub repository: Option<SingleLine>,
     pub license: Option<SingleLine>,
+    /// The release module that docs.rs shows, in place of the newest.
+    pub docs_module: Option<String>,
 }
 
 /// A name that is valid for Cargo, for crate registries and in a `use` declaration.

@@ -1,7 +1,7 @@
 //! Reads and writes the `--accept` file, in which a team lists the changes that it has reviewed.
 //!
 //! A line is built from the stable names of the JSON output, and never from the wording of a
-//! report, so that it still matches in later versions of codegen. docs/diff.md describes the
+//! report, so that it still matches in later versions of codegen. docs/reference/commands.md describes the
 //! format.
 
 use std::path::Path;

@@ -1,5 +1,5 @@
 //! Describes what happened to one declaration. These types appear in the JSON output, whose format
-//! docs/diff.md documents as stable.
+//! docs/reference/commands.md documents as stable.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,5 @@
 //! Describes a declaration by the properties that a diff compares, such as its size or its value.
-//! They appear in the JSON output, whose format docs/diff.md documents as stable.
+//! They appear in the JSON output, whose format docs/reference/commands.md documents as stable.
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -5,7 +5,7 @@ use super::evidence::{Cause, Evidence, Requirement, exactly};
 use crate::model::MinorRelease;
 use crate::reports::usage::{KernelImage, Mention};
 
-/// The oldest driver and the oldest NVRTC that `ctk-core` works with.
+/// The oldest driver and the oldest toolkit that `ctk-core` works with.
 const CORE_MINIMUM: MinorRelease = MinorRelease { major: 12, minor: 0 };
 
 pub fn requirements<'a>(evidence: &Evidence<'a>) -> Vec<Requirement<'a>> {
@@ -19,14 +19,22 @@ fn core<'a>(evidence: &Evidence<'a>) -> Vec<Requirement<'a>> {
     let requirement =
         |library, mention| Requirement::new(library, Cause::Crate, exactly(CORE_MINIMUM), mention);
     let driver = requirement(&evidence.manifest.toolkit.driver, mention);
-    let compiler = evidence.usage.identifier("Compiler").or(evidence.usage.compiling_launcher());
-    let compiler = compiler.map(|mention| {
-        requirement("nvrtc", mention)
-            .because("ctk-core compiles kernels with NVRTC while the program runs.")
+    let usage = evidence.usage;
+    let uses = [
+        (
+            "nvrtc",
+            usage.identifier("Compiler").or(usage.compiling_launcher()),
+            "compiles kernels with NVRTC while the program runs",
+        ),
+        ("cublas", usage.identifier("Blas"), "multiplies matrices with cuBLAS"),
+        ("curand", usage.identifier("Random"), "draws random numbers with cuRAND"),
+    ];
+    let libraries = uses.into_iter().filter_map(|(library, mention, action)| {
+        Some(requirement(library, mention?).because(format!("ctk-core {action}.")))
     });
     [driver.because("ctk-core does not support older drivers.")]
         .into_iter()
-        .chain(compiler)
+        .chain(libraries)
         .collect()
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::evidence::{Cause, Evidence, Requirement, UsedModule, exactly};
 use super::modules::ChosenBy;
 use crate::compat::MinVersion;
-use crate::model::Item;
+use crate::model::{Item, MinorRelease};
 use crate::reports::usage::Mention;
 
 const UNKNOWN_MODULE: &str = "The code does not show which release's bindings it uses, so this \
@@ -28,7 +28,15 @@ pub fn modules<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requirement
             ChosenBy::Code | ChosenBy::Argument => Some(requirement),
         }
     };
-    evidence.modules.iter().filter_map(requirement).collect()
+    let mut requirements = Vec::from_iter(evidence.modules.iter().filter_map(requirement));
+    if let (Some(mention), false) =
+        (evidence.usage.identifier("load_major"), requirements.is_empty())
+    {
+        let newest = exactly(MinorRelease { minor: 0, ..evidence.newest });
+        let why = "The code may insist on the newest major release.";
+        requirements.push(Requirement::new(library, Cause::Module, newest, mention).guessed(why));
+    }
+    requirements
 }
 
 pub fn requirements<'a>(evidence: &Evidence<'a>, library: &'a str) -> Vec<Requirement<'a>> {

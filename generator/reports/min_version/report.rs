@@ -1,7 +1,7 @@
 //! Combines all requirements into one minimum for the driver and one for the toolkit, and prints
 //! them.
 //!
-//! docs/diff.md documents the JSON output as stable. Keys may be added, but none may be changed or
+//! docs/reference/commands.md documents the JSON output as stable. Keys may be added, but none may be changed or
 //! removed.
 
 use std::cmp::Reverse;

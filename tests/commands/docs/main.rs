@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ctk_testkit::package::Package;
+use ctk_testkit::stages::PROJECT;
 use ctk_testkit::{codegen_in, committed_crate, files, output, root, write};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
@@ -43,13 +44,14 @@ impl Page {
 }
 
 fn pages() -> Vec<Page> {
-    let paths = files(&root().join("docs")).into_iter().chain([root().join("README.md")]);
+    let others = ["README.md", "CONTRIBUTING.md", "core/README.md"].map(|name| root().join(name));
+    let paths = files(&root().join("docs")).into_iter().chain(others);
     paths.map(|path| Page::read(&path)).collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let all = pages().into_iter().flat_map(|page| page.blocks);
-    all.filter(|(it, _)| it == language).map(|(_, text)| text).collect()
+    all.filter(|(info, _)| info.split(',').next() == Some(language)).map(|(_, text)| text).collect()
 }
 
 #[test]
@@ -90,17 +92,25 @@ fn queries_print_what_the_pages_show() {
 }
 
 #[test]
-#[ignore = "needs the network: downloads NVRTC and nvcc, and builds the crates again"]
-fn the_rust_compiles() {
+fn docs_rs_shows_the_module_that_the_readme_uses() {
+    let shown = PROJECT.manifest.identity.docs_module.as_ref().unwrap();
+    let readme = Page::read(&root().join("README.md"));
+    let code = String::from_iter(readme.blocks.into_iter().map(|(_, text)| text));
+    let mut modules = code.split("ctk_bindings::v").skip(1).peekable();
+    assert!(modules.peek().is_some() && modules.all(|rest| rest.starts_with(&shown[1..])));
+}
+
+/// A package with the manual's CUDA sources, and the launchers that its comments generate.
+fn package(name: &str) -> Package {
     let dependencies = format!(
-        "ctk-bindings = {{ path = {:?}, features = ['v13_3', 'cublas'] }}\n\
-         ctk-core = {{ path = {:?}, features = ['half'] }}\n\
+        "ctk-bindings = {{ path = {:?}, features = ['v13_3', 'cublaslt'] }}\n\
+         ctk-core = {{ path = {:?}, features = ['half', 'cublas'] }}\n\
          cudarc = {{ version = '0.19.10', default-features = false, features = [\
          'std', 'driver', 'nvrtc', 'dynamic-loading', 'cuda-12000'] }}",
         committed_crate(),
         root().join("core")
     );
-    let package = Package::depending_on("docs", &dependencies);
+    let package = Package::depending_on(name, &dependencies);
     let folder = package.folder();
     // A source names its file in its first line, apart from the README's.
     for source in blocks("cuda") {
@@ -111,6 +121,13 @@ fn the_rust_compiles() {
         let command = command.1.replace("src/", "").replace('\'', "");
         output(&mut codegen_in(folder, &format!("{command} --ctk 13.0.2")));
     }
+    package
+}
+
+#[test]
+#[ignore = "needs the network: downloads NVRTC and nvcc, and builds the crates again"]
+fn the_rust_compiles() {
+    let package = package("docs");
     for (index, code) in blocks("rust").iter().enumerate() {
         let program = match code.contains("fn main(") {
             true => code.clone(),
@@ -122,4 +139,27 @@ fn the_rust_compiles() {
     }
     let diagnostics = package.clippy();
     assert!(diagnostics.is_empty(), "{diagnostics:#?}");
+}
+
+/// Copies each whole program of the guide into the folder `GPU_TEST_GUIDE`, for `scripts/gpu-test`.
+#[test]
+#[ignore = "needs the network: downloads NVRTC and nvcc, and builds the crates again"]
+fn the_guides_programs_build_on_request() {
+    let (package, mut names) = (package("guide"), Vec::new());
+    for page in pages().iter().filter(|page| page.path.starts_with(root().join("docs/guide"))) {
+        let programs =
+            page.blocks.iter().filter(|(info, code)| info == "rust" && code.contains("fn main("));
+        for (index, (_, code)) in programs.enumerate() {
+            let name = format!("{}-{index}", page.path.file_stem().unwrap().display());
+            package.program(&name, code);
+            names.push(name);
+        }
+    }
+    assert!(names.len() >= 6, "{names:?}");
+    for name in names {
+        let program = package.build(&name);
+        if let Some(folder) = std::env::var_os("GPU_TEST_GUIDE") {
+            fs::copy(program, Path::new(&folder).join(format!("guide-{name}"))).unwrap();
+        }
+    }
 }

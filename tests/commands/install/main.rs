@@ -63,37 +63,50 @@ fn the_generator_installs_from_git() {
     );
 }
 
-#[test]
-#[ignore = "slow: builds the generator again"]
-fn the_generator_installs_from_its_package() {
-    output(&mut cargo(root(), "package --no-verify --allow-dirty -p ctk-codegen"));
+/// Packages the workspace without building it, and unpacks the three crates that are published.
+fn unpacked_packages(folder: &Path) -> [PathBuf; 3] {
+    output(&mut cargo(root(), "package --workspace --no-verify --allow-dirty"));
     let version = output(codegen().arg("--version"));
-    let name = format!("ctk-codegen-{}", version.split_whitespace().last().unwrap());
-    let archive = target().join(format!("package/{name}.crate"));
-    assert!(archive.metadata().unwrap().len() < 10_000_000);
-    let folder = tempfile::tempdir().unwrap();
-    output(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder));
-    let unpacked = folder.path().join(name);
-    installs_and_generates(&["--path", unpacked.to_str().unwrap()], Some(&unpacked));
+    ["ctk-codegen", "ctk-bindings", "ctk-core"].map(|name| {
+        let package = format!("{name}-{}", version.split_whitespace().last().unwrap());
+        let archive = target().join(format!("package/{package}.crate"));
+        assert!(archive.metadata().unwrap().len() < 10_000_000);
+        output(Command::new("tar").arg("xzf").arg(archive).current_dir(folder));
+        let unpacked = folder.join(package);
+        let manifest: toml::Table =
+            fs::read_to_string(unpacked.join("Cargo.toml")).unwrap().parse().unwrap();
+        let readme =
+            fs::read_to_string(unpacked.join(manifest["package"]["readme"].as_str().unwrap()));
+        assert!(
+            readme.unwrap().contains(&format!("# {name}\n"))
+                && unpacked.join("LICENSE-MIT").exists()
+        );
+        unpacked
+    })
 }
 
 #[test]
-#[ignore = "slow: builds the crate again"]
-fn the_crates_package_within_the_registrys_limit() {
-    // Cargo builds `ctk-core` from its package, on that of `ctk-bindings`.
-    output(&mut cargo(root(), "package --allow-dirty -p ctk-bindings -p ctk-core"));
-    for name in ["ctk-bindings", "ctk-core"] {
-        let archive = target().join(format!("package/{name}-0.1.0.crate"));
-        assert!(archive.metadata().unwrap().len() < 10_000_000);
-        assert!(output(Command::new("tar").arg("tzf").arg(archive)).contains("LICENSE-MIT"));
-    }
+#[ignore = "slow: builds the generator and the crates again"]
+fn the_packages_install_and_build_the_readmes_example_by_themselves() {
+    let folder = tempfile::tempdir().unwrap();
+    let [generator, bindings, core] = unpacked_packages(folder.path());
+    let dependency = format!(
+        "ctk-core = {{ path = {core:?}, features = ['half', 'cublas', 'curand', 'nvtx'] }}\n\
+         [patch.crates-io]\nctk-bindings.path = {bindings:?}"
+    );
+    runs_the_readmes_example(&dependency);
+    installs_and_generates(&["--path", generator.to_str().unwrap()], Some(&generator));
 }
 
 #[test]
 #[ignore = "slow: builds the crates again"]
 fn the_readmes_example_runs_on_a_git_dependency() {
+    runs_the_readmes_example(&format!("ctk-core.git = 'file://{}'", root().display()));
+}
+
+fn runs_the_readmes_example(dependency: &str) {
     let (folder, example) = (tempfile::tempdir().unwrap(), root().join("examples/kernels"));
-    program(folder.path(), &format!("ctk-core.git = 'file://{}'", root().display()), "");
+    program(folder.path(), dependency, "");
     for file in ["main.rs", "saxpy.rs", "saxpy.cu"] {
         fs::copy(example.join(file), folder.path().join("src").join(file)).unwrap();
     }

@@ -1,7 +1,7 @@
 //! Tests the bindings on a real GPU. The files in `cases/` are compiled once for each release
 //! module.
 //!
-//! `scripts/gpu-test` runs it, and docs/proof.md describes it.
+//! `scripts/gpu-test` runs it, and docs/internals/checks.md describes it.
 
 #![allow(clippy::duplicate_mod)]
 

@@ -51,6 +51,8 @@ fn a_toolkit_may_be_of_another_major_unless_the_call_or_the_library_cannot_cross
         ("v13_3::cublas::cublasSgemm", ["12.0", "12.0"]),
         ("v13_3::cublas::cublasGemmGroupedBatchedEx", ["12.0", "12.5"]),
         ("v13_3::nccl::ncclAllReduce", ["12.0", "12.0"]),
+        ("v13_3::nvrtc::LIBRARY.load_major(13)", ["13.0", "13.0"]),
+        ("ctk_core::Blas::new(&stream)", ["12.0", "12.0"]),
         ("v13_3::cupti::cuptiGetVersion", ["13.0", "13.0"]),
     ]);
 }

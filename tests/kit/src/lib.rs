@@ -8,6 +8,7 @@ pub mod c;
 pub mod corpus;
 pub mod demo;
 mod folders;
+pub mod oracle;
 pub mod package;
 mod process;
 #[cfg(unix)]

@@ -8,7 +8,7 @@ use ctk_testkit::{cargo, committed_crate, files, output};
 
 #[test]
 #[ignore = "slow: documents every library; run scripts/library-test"]
-fn docs_rs_shows_the_newest_module_of_every_library_in_250_mb() {
+fn docs_rs_shows_the_readmes_module_of_every_library_in_250_mb() {
     let manifest = fs::read_to_string(committed_crate().join("Cargo.toml")).unwrap();
     let manifest: toml::Table = manifest.parse().unwrap();
     let settings = &manifest["package"]["metadata"]["docs"]["rs"];
@@ -23,12 +23,14 @@ fn docs_rs_shows_the_newest_module_of_every_library_in_250_mb() {
     output(cargo.args(["--", "--cfg", "docsrs", "-Dwarnings"]));
 
     let docs = target.join("doc");
-    let (newest, older) = PROJECT.manifest.releases.split_last().unwrap();
-    let module = docs.join("ctk_bindings").join(newest.minor_release().module());
+    let shown = PROJECT.manifest.identity.docs_module.as_ref().unwrap();
+    let module = docs.join("ctk_bindings").join(shown);
     for library in PROJECT.manifest.libraries.keys() {
         assert!(files(&module.join(library).join("checked")).len() > 10, "{library}");
     }
-    assert!(older.iter().all(|it| !module.with_file_name(it.minor_release().module()).exists()));
+    for other in PROJECT.manifest.releases.iter().map(|release| release.minor_release().module()) {
+        assert_eq!(module.with_file_name(&other).exists(), other == *shown);
+    }
 
     let sizes = Vec::from_iter(files(&docs).iter().map(|it| fs::metadata(it).unwrap().len()));
     let bytes: u64 = sizes.iter().sum();

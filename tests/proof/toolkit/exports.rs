@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use ctk_codegen::model::{Api, Target};
-use ctk_oracle::exports::{assert_exported, exported};
+use ctk_testkit::oracle::exports::{assert_exported, exported};
 use ctk_testkit::stages::{PROJECT, committed, committed_api};
 use ctk_testkit::{host, wheels};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use ctk_codegen::model::Release;
-use ctk_oracle::{Callers, Subject, Tally};
+use ctk_testkit::oracle::{Callers, Subject, Tally};
 use ctk_testkit::package::{Package, standalone_13_3};
 use ctk_testkit::stages::PROJECT;
 use ctk_testkit::{c, host, output, release, scratch};

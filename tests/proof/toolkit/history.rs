@@ -1,7 +1,7 @@
 //! Proves what rests on the history's wheels, which CI does not download.
 
-use ctk_oracle::{Callers, Subject};
 use ctk_testkit::host;
+use ctk_testkit::oracle::{Callers, Subject};
 use ctk_testkit::package::standalone_crate;
 use ctk_testkit::stages::{PROJECT, committed, select};
 

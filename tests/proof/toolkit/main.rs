@@ -1,5 +1,5 @@
 //! Judges the generated crate by what the generator did not produce: C compilers, a linker's view
-//! of each call, and NVIDIA's own libraries. docs/proof.md describes the checks.
+//! of each call, and NVIDIA's own libraries. docs/internals/checks.md describes the checks.
 #![cfg(target_os = "linux")]
 
 mod exports;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use ctk_codegen::model::Target;
-use ctk_oracle::{Subject, Verdict};
 use ctk_testkit::host;
+use ctk_testkit::oracle::{Subject, Verdict};
 use ctk_testkit::package::standalone_13_3;
 use ctk_testkit::stages::PROJECT;
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use ctk_codegen::model::Target;
-use ctk_oracle::{Subject, Verdict};
+use ctk_testkit::oracle::{Subject, Verdict};
 use ctk_testkit::package::standalone_crate;
 use ctk_testkit::stages::{installed_headers, parse_folder, select};
 use ctk_testkit::{host, scratch, write};

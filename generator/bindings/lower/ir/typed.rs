@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::compat::VersionBound;
+use crate::model::attribute::{Access, ValueType};
 use crate::model::{MinorRelease, TargetSet, Type};
-use crate::project::annotations::attributes::{Access, ValueType};
 
 /// A key, function or trait implementation of `typed`. Each type name in it is a path from the
 /// release module, such as `cublas::cublasOperation_t`.

@@ -2,9 +2,9 @@
 
 use super::text::{self, has, shortened};
 use crate::bindings::lower::{Module, TypedKind, TypedParam};
+use crate::model::attribute::{Access, ValueType};
 use crate::model::surface::Fact;
 use crate::model::{TargetSet, Type};
-use crate::project::annotations::attributes::{Access, ValueType};
 
 pub fn facts(module: &Module) -> Vec<(TargetSet, Fact)> {
     let of_type = |ty: &Type| text::of_type(&module.rust_names, ty);

@@ -6,8 +6,9 @@ use wildmatch::WildMatch;
 use super::paths::{Needs, Paths};
 use crate::bindings::lower::{RustFunction, TypedItem, TypedKind, TypedParam};
 use crate::model::Type;
+use crate::model::attribute::Access;
 use crate::project::annotations::Annotations;
-use crate::project::annotations::attributes::{Access, AttributeFunction};
+use crate::project::annotations::attributes::AttributeFunction;
 
 pub fn all(paths: &Paths, annotations: &Annotations) -> Result<Vec<TypedItem>> {
     let entries = annotations.attribute_functions.iter();

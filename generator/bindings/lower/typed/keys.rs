@@ -7,8 +7,8 @@ use super::paths::{Needs, Paths};
 use crate::bindings::lower::{EnumValue, TypedItem, TypedKind, TypedParam};
 use crate::compat::{Caller, LibraryRelease};
 use crate::doxygen;
+use crate::model::attribute::{Access, ValueType};
 use crate::model::{Toolkit, Type};
-use crate::project::annotations::attributes::{Access, ValueType};
 
 const UNCONFIRMED: &str = "**Unconfirmed**: only the header's comment gives this type.";
 

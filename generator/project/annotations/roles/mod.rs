@@ -2,7 +2,7 @@
 //! looked up by its exact prototype first, and then by family: a name pattern such as
 //! `get{Min,Max}`.
 //!
-//! docs/checked.md has the grammar. The table is parsed only when a command needs it.
+//! docs/reference/formats.md has the grammar. The table is parsed only when a command needs it.
 
 mod entry;
 mod family;

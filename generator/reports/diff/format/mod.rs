@@ -21,7 +21,7 @@ pub enum Format {
     Text,
     /// Markdown for a pull request
     Markdown,
-    /// JSON for a program; see docs/diff.md
+    /// JSON for a program; see docs/reference/commands.md
     Json,
     /// Release notes, as Markdown that fits on one screen
     Notes,

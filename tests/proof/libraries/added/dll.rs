@@ -33,5 +33,5 @@ pub fn write(file: &Path, exports: &[&str], imports: &[&str]) {
     words.into_iter().for_each(|(at, word)| put(at, &word.to_le_bytes()));
     ctk_testkit::write(file, bytes);
     let names = BTreeSet::from_iter(exports.iter().map(ToString::to_string));
-    assert_eq!(ctk_oracle::exports::exported(file), names);
+    assert_eq!(ctk_testkit::oracle::exports::exported(file), names);
 }

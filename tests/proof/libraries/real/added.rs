@@ -8,8 +8,8 @@ use std::process::Command;
 
 use ctk_codegen::model::{Api, Item, Target};
 use ctk_codegen::project::Project;
-use ctk_oracle::Subject;
-use ctk_oracle::exports::exported;
+use ctk_testkit::oracle::Subject;
+use ctk_testkit::oracle::exports::exported;
 use ctk_testkit::package::Package;
 use ctk_testkit::{codegen_in, files, output, release, scratch, wheels};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use ctk_codegen::model::attribute::ValueType;
 use ctk_codegen::model::{Api, Toolkit};
-use ctk_codegen::project::annotations::attributes::ValueType;
 use ctk_testkit::package::Package;
 use ctk_testkit::stages::{COMMITTED, annotations_of};
 use ctk_testkit::{committed_crate, host, output, wheels};

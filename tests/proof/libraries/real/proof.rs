@@ -6,8 +6,8 @@ use std::process::Command;
 
 use ctk_codegen::fetch::Located;
 use ctk_codegen::model::{Release, Target};
-use ctk_oracle::exports::{assert_exported, exported};
-use ctk_oracle::{Callers, Subject};
+use ctk_testkit::oracle::exports::{assert_exported, exported};
+use ctk_testkit::oracle::{Callers, Subject};
 use ctk_testkit::package::Package;
 use ctk_testkit::stages::{PROJECT, annotations_of, committed};
 use ctk_testkit::{

@@ -1,4 +1,4 @@
-//! Uses the launchers of `fixtures/launchers` as docs/kernels.md shows. It is compiled and never run.
+//! Uses the launchers of `fixtures/launchers` as docs/reference/launchers.md shows. It is compiled and never run.
 
 #![allow(unused)]
 

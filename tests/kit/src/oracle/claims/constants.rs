@@ -3,10 +3,10 @@
 use wildmatch::WildMatch;
 
 use super::{Claims, Fact};
-use crate::dwarf::{Id, Node, Number, Types};
-use crate::spelling::{fields, identifier};
-use crate::text::words;
-use crate::view::Sort;
+use crate::oracle::dwarf::{Id, Node, Number, Types};
+use crate::oracle::spelling::{fields, identifier};
+use crate::oracle::text::words;
+use crate::oracle::view::Sort;
 
 impl Claims<'_> {
     pub(super) fn constants(&mut self) {

@@ -3,9 +3,9 @@
 use ctk_codegen::model::Os;
 
 use super::{Claims, Fact};
-use crate::dwarf::{Id, Member, Node, Number};
-use crate::spelling::{Named, fields, identifier};
-use crate::view::Sort;
+use crate::oracle::dwarf::{Id, Member, Node, Number};
+use crate::oracle::spelling::{Named, fields, identifier};
+use crate::oracle::view::Sort;
 
 impl Claims<'_> {
     pub(super) fn types(&mut self) {

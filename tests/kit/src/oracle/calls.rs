@@ -8,10 +8,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::package::Package;
+use crate::stages::PROJECT;
+use crate::{host, output, scratch};
 use ctk_codegen::model::Release;
-use ctk_testkit::package::Package;
-use ctk_testkit::stages::PROJECT;
-use ctk_testkit::{host, output, scratch};
 use rayon::prelude::*;
 
 use super::agreement::Agreement;

@@ -27,14 +27,14 @@ mod view;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::committed_crate;
+use crate::package::Package;
+use crate::stages::{self, PROJECT};
 use ctk_codegen::cli::Options;
 use ctk_codegen::fetch::{HeaderSet, Located};
 use ctk_codegen::model::{Release, Target, Toolkit};
 use ctk_codegen::project::Project;
 use ctk_codegen::project::manifest::DocSource;
-use ctk_testkit::committed_crate;
-use ctk_testkit::package::Package;
-use ctk_testkit::stages::{self, PROJECT};
 use rayon::prelude::*;
 
 pub use calls::{Callers, Tally};
@@ -85,7 +85,7 @@ impl Subject {
         libraries: &[&str],
         on: &[Target],
     ) -> Self {
-        let (release, selection) = (ctk_testkit::release(release), stages::select(libraries, on));
+        let (release, selection) = (crate::release(release), stages::select(libraries, on));
         let headers = stages::headers(release, &selection);
         let toolkit = stages::parse_releases(&[release], selection, DocSource::Own).remove(0);
         Self::new(name, folder, vec![(headers, toolkit)])

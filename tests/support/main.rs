@@ -10,5 +10,4 @@ pub use support::{Destroy, Error, ErrorKind, Library, Owned, Symbol, Version, at
 #[allow(unused_imports)]
 use support::{bits, checked, forward};
 
-#[cfg(test)]
 mod unit;

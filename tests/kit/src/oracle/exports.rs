@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
 
+use crate::stages::annotations_of;
 use ctk_codegen::model::{Api, Item, Target};
-use ctk_testkit::stages::annotations_of;
 use object::{Object, ReadCache};
 
 /// The names that a `.so` or a `.dll` exports.

@@ -1,8 +1,8 @@
 //! Writes the claims about each function's signature, symbol and deprecation, in both stream modes.
 
 use super::{Claims, Fact};
-use crate::spelling::identifier;
-use crate::view::Function;
+use crate::oracle::spelling::identifier;
+use crate::oracle::view::Function;
 
 impl Claims<'_> {
     pub(super) fn functions(&mut self) {

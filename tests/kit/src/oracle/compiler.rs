@@ -5,10 +5,10 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::{host, output, root, scratch};
 use ctk_codegen::fetch::Located;
 use ctk_codegen::model::{Os, Target};
 use ctk_codegen::project::manifest::Headers;
-use ctk_testkit::{host, output, root, scratch};
 use tempfile::TempDir;
 
 use super::object::Object;

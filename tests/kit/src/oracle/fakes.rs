@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::c;
+use crate::stages::PROJECT;
 use ctk_codegen::model::Release;
 use ctk_codegen::project::manifest::{ReleaseProbe, VersionProbe};
-use ctk_testkit::c;
-use ctk_testkit::stages::PROJECT;
 
 use super::view::View;
 
