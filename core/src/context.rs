@@ -7,7 +7,7 @@ use crate::sys::driver::{CUcontext, CUstreamCaptureMode};
 use crate::{Result, log};
 
 /// A primary context that has been retained, and is never released.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Context(pub(crate) CUcontext);
 
 /// While it lives, a context is current on this thread. Its drop restores what the thread had.

@@ -6,7 +6,7 @@ use std::{fmt, ptr};
 
 use crate::context::{Context, Current};
 use crate::memory::{IfBusy, Pool, Retired};
-use crate::order::{Gate, Point, Queue, Registry, Staging, StreamKind};
+use crate::order::{Gate, Queue, Registry, Staging, StreamKind};
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{
     CU_STREAM_LEGACY, CUcontext, CUdevice, CUdevice_attribute, CUresult, CUstream_flags,
@@ -91,6 +91,7 @@ impl Device {
     }
 
     /// Its product name, such as `NVIDIA H100 80GB HBM3`.
+    #[inline]
     pub fn name(&self) -> Result<String> {
         Ok(cuDeviceGetName(self.0.raw)?)
     }
@@ -114,6 +115,7 @@ impl Device {
 
     /// The bytes that new buffers can have: those that no process holds, and those that are idle in
     /// [the pool](Self::set_pool_idle_limit). A dropped buffer counts after [`Self::synchronize`].
+    #[inline]
     pub fn free_memory(&self) -> Result<usize> {
         let _current = self.enter()?;
         Ok(self.pool_idle_bytes()? + cuMemGetInfo()?.0)
@@ -138,12 +140,15 @@ impl Device {
         // SAFETY: no capture of ours is under way, and the crate's assumptions rule out those of others.
         unsafe { cuCtxSynchronize() }?;
         drop(pass);
-        ends.iter().for_each(|Point { queue, position }| queue.note_done(*position));
+        for end in &ends {
+            end.queue.note_done(end.position);
+        }
         self.free_retired(IfBusy::Keep)
     }
 
     /// Lets this device reach `peer`'s buffers directly, so that copies between them do not pass
     /// through the host. Returns whether the hardware can; copies work either way.
+    #[inline]
     pub fn enable_peer_access(&self, peer: &Self) -> Result<bool> {
         if self == peer || cuDeviceCanAccessPeer(self.0.raw, peer.0.raw)? == 0 {
             return Ok(self == peer);

@@ -3,11 +3,12 @@
 //! A file is a list of fields, each after its length, and then a hash of them all. It appears whole,
 //! by a rename, so writers need no lock. One that is damaged, or of another format, is a miss.
 
+use std::collections::BinaryHeap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, iter, process};
+use std::{env, process};
 
 use super::includes::{Seen, hash};
 use super::job::{Image, Job};
@@ -33,9 +34,13 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub(super) fn new(folder: &'a Path, compiler: &str, job: &Job<'a>) -> Self {
-        let headers = join(job.headers.iter().flat_map(|&(name, text)| [name, text]));
-        let texts = join([FORMAT, compiler, job.name, job.source]);
-        let key = join([texts, headers, join(&job.options), join(job.expressions)]);
+        let mut headers = Vec::new();
+        for (name, text) in &job.headers {
+            put(&mut headers, name.as_bytes());
+            put(&mut headers, text.as_bytes());
+        }
+        let texts = join(&[FORMAT, compiler, job.name, job.source]);
+        let key = join(&[&texts[..], &headers, &join(&job.options), &join(job.expressions)]);
         let file = folder.join(format!("{:016x}.{EXTENSION}", hash(&key)));
         Self { folder, file, key, expressions: job.expressions }
     }
@@ -43,29 +48,37 @@ impl<'a> Entry<'a> {
     pub(super) fn read(&self) -> Option<Image> {
         let bytes = fs::read(&self.file).ok()?;
         let (fields, sum) = bytes.split_last_chunk()?;
-        let [key, files, symbols, log, code] = split(fields).collect::<Vec<_>>()[..] else {
-            return None;
-        };
+        let rest = &mut &*fields;
+        let (key, mut files, mut names) = (take(rest)?, take(rest)?, take(rest)?);
+        let (log, code) = (take(rest)?, take(rest)?);
         if key != self.key || u64::from_le_bytes(*sum) != hash(&fields[key.len()..]) {
             return None;
         }
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let mut files = split(files).map(text);
-        let mut seen = iter::from_fn(|| Some(Seen { path: files.next()?, state: files.next()? }));
-        let symbols = self.expressions.iter().cloned().zip(split(symbols).map(text)).collect();
-        seen.all(|it| it.is_unchanged()).then(|| Image {
-            code: code.to_vec(),
-            symbols,
-            log: text(log),
-        })
+        while let Some(path) = take(&mut files) {
+            if !(Seen { path: text(path), state: text(take(&mut files)?) }).is_unchanged() {
+                return None;
+            }
+        }
+        let mut symbols = Vec::new();
+        for expression in self.expressions {
+            symbols.push((expression.clone(), text(take(&mut names)?)));
+        }
+        Some(Image { code: code.to_vec(), symbols, log: text(log) })
     }
 
-    pub(super) fn write(&self, files: &[Seen], image: &Image) -> io::Result<()> {
-        let files = join(files.iter().flat_map(|it| [&it.path, &it.state]));
-        let symbols = join(image.symbols.iter().map(|(_, symbol)| symbol));
-        let mut bytes = join([&self.key[..], &files, &symbols, image.log.as_bytes(), &image.code]);
+    pub(super) fn write(&self, seen: &[Seen], image: &Image) -> io::Result<()> {
+        let (mut files, mut symbols) = (Vec::new(), Vec::new());
+        for file in seen {
+            put(&mut files, file.path.as_bytes());
+            put(&mut files, file.state.as_bytes());
+        }
+        for (_, symbol) in &image.symbols {
+            put(&mut symbols, symbol.as_bytes());
+        }
+        let mut bytes = join(&[&self.key[..], &files, &symbols, image.log.as_bytes(), &image.code]);
         // The key is compared as it is.
-        bytes.extend(hash(&bytes[self.key.len()..]).to_le_bytes());
+        bytes.extend_from_slice(&hash(&bytes[self.key.len()..]).to_le_bytes());
 
         fs::create_dir_all(self.folder)?;
         let unique = RandomState::new().hash_one(process::id());
@@ -79,41 +92,44 @@ impl<'a> Entry<'a> {
 
     /// Removes our oldest files, and no others, until the rest fit.
     fn trim(&self) -> io::Result<()> {
-        let mut files = Vec::new();
-        for path in fs::read_dir(self.folder)?.flatten().map(|entry| entry.path()) {
-            if let (Some(EXTENSION), Ok(it)) =
-                (path.extension().and_then(|it| it.to_str()), path.metadata())
+        let mut newest_first = BinaryHeap::new();
+        for entry in fs::read_dir(self.folder)? {
+            let Ok(entry) = entry else { continue };
+            let path = entry.path();
+            if path.extension() == Some(EXTENSION.as_ref())
+                && let Ok(file) = path.metadata()
             {
-                files.push((it.modified()?, it.len(), path));
+                newest_first.push((file.modified()?, file.len(), path));
             }
         }
-        files.sort();
         let mut kept = 0;
-        for (_, size, path) in files.iter().rev() {
+        while let Some((_, size, path)) = newest_first.pop() {
             kept += size;
             if kept > MOST_BYTES {
-                fs::remove_file(path)?;
+                fs::remove_file(&path)?;
             }
         }
         Ok(())
     }
 }
 
-fn join(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
+fn join(fields: &[impl AsRef<[u8]>]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for field in fields {
-        bytes.extend((field.as_ref().len() as u64).to_le_bytes());
-        bytes.extend_from_slice(field.as_ref());
+        put(&mut bytes, field.as_ref());
     }
     bytes
 }
 
-/// Stops at a field that is cut off.
-fn split(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    iter::from_fn(move || {
-        let (length, rest) = bytes.split_first_chunk()?;
-        let field;
-        (field, bytes) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
-        Some(field)
-    })
+fn put(bytes: &mut Vec<u8>, field: &[u8]) {
+    bytes.extend_from_slice(&(field.len() as u64).to_le_bytes());
+    bytes.extend_from_slice(field);
+}
+
+/// Removes the first field, unless it is cut off.
+fn take<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (field, rest) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+    *bytes = rest;
+    Some(field)
 }

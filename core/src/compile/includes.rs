@@ -3,10 +3,10 @@
 //! NVRTC does not tell what it read. So this follows each `#include`, whatever `#if` it is under,
 //! into each folder where NVRTC could look. A file that is absent counts too, since it may appear.
 
-use std::collections::BTreeSet;
-use std::fs;
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
+use std::{fs, slice};
 
 use super::job::Job;
 use super::stubs::STUBS;
@@ -59,39 +59,42 @@ pub(super) fn age(file: &Path) -> String {
 /// depends on the time.
 pub(super) fn scan(job: &Job, own: &[PathBuf], toolkit: &[PathBuf]) -> Option<Vec<Seen>> {
     let beside = |name| Path::new(name).parent().unwrap_or(Path::new("")).to_owned();
+    let given = &job.headers[..job.own_headers];
+    let mut texts = Vec::new();
+    let mut add = |name, text: &str| texts.push((text.to_owned(), beside(name), false));
+    for &(name, text) in given {
+        add(name, text);
+    }
+    add(job.name, job.source);
     // A macro from an option may ask for a file too.
-    let options =
-        job.options.iter().chain(job.expressions).map(|option| (job.name, option.as_str()));
-    let given = job.headers[..job.own_headers]
-        .iter()
-        .copied()
-        .chain([(job.name, job.source)])
-        .chain(options);
-    let mut texts: Vec<_> =
-        given.map(|(name, text)| (text.to_owned(), beside(name), false)).collect();
+    for option in job.options.iter().chain(job.expressions) {
+        add(job.name, option);
+    }
     let mut everywhere = vec![PathBuf::new(), beside(job.name)];
-    everywhere.extend(own.iter().chain(toolkit).cloned());
+    everywhere.extend_from_slice(own);
+    everywhere.extend_from_slice(toolkit);
 
-    let (mut seen, mut paths, mut followed) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    let mut stubs = BTreeSet::new();
+    let (mut seen, mut paths, mut followed) = (Vec::new(), HashSet::new(), HashSet::new());
+    let mut is_stub_followed = [false; STUBS.len()];
     while let Some((text, folder, is_toolkit)) = texts.pop() {
         let text = text.replace("\\\r\n", "").replace("\\\n", "").replace("%:", "#");
-        if !is_toolkit && ["__DATE__", "__TIME"].iter().any(|clock| text.contains(clock)) {
+        if !is_toolkit && (text.contains("__DATE__") || text.contains("__TIME")) {
             return None;
         }
-        for name in names(&text) {
+        for name in &names(&text) {
             // The toolkit's few computed includes stay within it, and it is replaced as a whole.
             let name = name.or(is_toolkit.then_some(""))?;
-            let is_given = job.headers[..job.own_headers].iter().any(|header| header.0 == name);
-            if name.is_empty() || is_given {
+            if name.is_empty() || given.iter().any(|header| header.0 == name) {
                 continue;
             }
-            if let Some((_, stub)) =
-                STUBS.iter().find(|(stub, _)| *stub == name && stubs.insert(*stub))
+            if let Some(index) = STUBS.iter().position(|(stub, _)| *stub == name)
+                && !is_stub_followed[index]
             {
-                texts.push((stub.to_string(), PathBuf::new(), true));
+                is_stub_followed[index] = true;
+                texts.push((STUBS[index].1.to_owned(), PathBuf::new(), true));
             }
-            for path in everywhere.iter().chain([&folder]).map(|folder| folder.join(name)) {
+            for folder in everywhere.iter().chain(slice::from_ref(&folder)) {
+                let path = folder.join(name);
                 if !paths.insert(path.clone()) {
                     continue;
                 }
@@ -117,31 +120,45 @@ pub(super) fn scan(job: &Job, own: &[PathBuf], toolkit: &[PathBuf]) -> Option<Ve
 }
 
 /// The name after each `#include`, `#embed` and test for either, or `None` where it is not written out.
-fn names(text: &str) -> impl Iterator<Item = Option<&str>> {
-    let is_blank = |letter: char| letter.is_whitespace() && letter != '\n';
-    let after = move |mark| {
-        text.split(mark).skip(1).map(move |rest: &str| rest.trim_start_matches(is_blank))
+fn names(text: &str) -> Vec<Option<&str>> {
+    let (after, mut names) = (|mark: &'static str| text.split(mark).skip(1), Vec::new());
+    for rest in after("#") {
+        match operand(rest) {
+            Some(rest) => names.push(quoted(rest)),
+            // A comment could hide the word.
+            None if skip_blanks(rest).starts_with("/*") => names.push(None),
+            None => {}
+        }
+    }
+    for rest in after("__has_") {
+        let rest = skip_blanks(operand(rest).unwrap_or_default());
+        match rest.strip_prefix("(") {
+            Some(rest) => names.push(quoted(rest)),
+            None if rest.starts_with("/*") => names.push(None),
+            // `#ifdef __has_include` and `defined(__has_include)` ask for no file.
+            None => {}
+        }
+    }
+    names
+}
+
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches(|letter: char| letter.is_whitespace() && letter != '\n')
+}
+
+/// What follows the text's first word, if that word asks for a file.
+fn operand(text: &str) -> Option<&str> {
+    ["include_next", "include", "embed"]
+        .iter()
+        .find_map(|word| skip_blanks(text).strip_prefix(*word))
+}
+
+/// The name in the quotes or angle brackets that the text starts with.
+fn quoted(text: &str) -> Option<&str> {
+    let (name, _) = match text.trim_start().split_at_checked(1)? {
+        ("\"", rest) => rest.split_once("\"")?,
+        ("<", rest) => rest.split_once(">")?,
+        _ => return None,
     };
-    let operand = |rest: &'_ str| {
-        let words = ["include_next", "include", "embed"];
-        words.iter().find(|word| rest.starts_with(**word)).map(|word| word.len())
-    };
-    let directives = after("#").filter_map(move |rest| match operand(rest) {
-        Some(start) => Some(&rest[start..]),
-        // A comment could hide the word.
-        None => rest.starts_with("/*").then_some(""),
-    });
-    let tests = after("__has_").filter_map(move |rest| {
-        let rest = rest[operand(rest)?..].trim_start_matches(is_blank);
-        // `#ifdef __has_include` and `defined(__has_include)` ask for no file.
-        rest.strip_prefix('(').or(rest.starts_with("/*").then_some(""))
-    });
-    directives.chain(tests).map(|rest| {
-        let (name, _) = match rest.trim_start().split_at_checked(1)? {
-            ("\"", rest) => rest.split_once('"')?,
-            ("<", rest) => rest.split_once('>')?,
-            _ => return None,
-        };
-        Some(name)
-    })
+    Some(name)
 }

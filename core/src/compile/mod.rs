@@ -112,6 +112,7 @@ impl Compiler {
     }
 
     /// Whether this is the name of the source, or of a header that was given as text.
+    #[inline]
     pub(crate) fn has_file(&self, name: &str) -> bool {
         self.name == name || self.headers.iter().any(|(header, _)| header == name)
     }
@@ -165,15 +166,19 @@ impl Compiler {
             text.trim_start_matches('\u{feff}')
         }
         let mut headers = Vec::<(&str, &str)>::new();
-        let own = self.headers.iter().rev().map(|(name, text)| (name.as_str(), plain(text)));
-        let mut add = |(name, text)| {
+        let mut add = |name, text| {
             if headers.iter().all(|(taken, _)| *taken != name) {
                 headers.push((name, text));
             }
             headers.len()
         };
-        let own_headers = own.map(&mut add).fold(0, usize::max);
-        STUBS.iter().for_each(|&stub| _ = add(stub));
+        let mut own_headers = 0;
+        for (name, text) in self.headers.iter().rev() {
+            own_headers = add(name.as_str(), plain(text));
+        }
+        for &(name, text) in STUBS {
+            add(name, text);
+        }
         let mut options = self.options.clone();
         if !options.iter().any(|it| it.starts_with("-arch") || it.starts_with("--gpu-architecture"))
         {

@@ -26,38 +26,41 @@ impl Nvrtc {
         device: &Device,
         with_features: bool,
     ) -> Result<(&'static Self, String)> {
+        static OPENED: [(u16, OnceLock<Nvrtc>); 2] = [(13, OnceLock::new()), (12, OnceLock::new())];
         let (driver, (major, minor)) = (cuDriverGetVersion()? / 1000, device.capability()?);
         let own = (major * 10 + minor) as i32;
         let mut reasons = String::new();
-        static OPENED: [OnceLock<Nvrtc>; 2] = [const { OnceLock::new() }; 2];
-        for (needs, opened) in [13, 12].into_iter().zip(&OPENED) {
-            let open = || match opened.get() {
+        for &(needs, ref opened) in &OPENED {
+            if driver < needs.into() {
+                reasons += &format!(
+                    "\nNVRTC {needs} needs a newer driver than this one, of CUDA {driver}"
+                );
+                continue;
+            }
+            let nvrtc = match opened.get() {
                 Some(nvrtc) => Ok(nvrtc),
                 None => Self::open(needs).map(|nvrtc| opened.get_or_init(|| nvrtc)),
             };
-            let reason = match (driver >= needs.into()).then(open) {
-                Some(Err(error)) => format!("{error:?}"),
-                Some(Ok(nvrtc)) => {
-                    match nvrtc.architectures.iter().filter(|&&known| known <= own).max() {
-                        Some(&best) if best == own && own >= 90 && with_features => {
-                            return Ok((nvrtc, format!("sm_{own}a")));
-                        }
-                        Some(&best) if best / 10 == own / 10 => {
-                            return Ok((nvrtc, format!("sm_{best}")));
-                        }
-                        // The driver knows the GPU, so it is the newer of the two, and takes this PTX.
-                        Some(&best) => return Ok((nvrtc, format!("compute_{best}"))),
-                        None => format!("NVRTC {needs} no longer compiles for this GPU"),
-                    }
-                }
-                None => {
-                    format!("NVRTC {needs} needs a newer driver than this one, of CUDA {driver}")
-                }
-            };
-            reasons = reasons + "\n" + &reason;
+            match nvrtc {
+                Ok(nvrtc) => match nvrtc.architecture_for(own, with_features) {
+                    Some(architecture) => return Ok((nvrtc, architecture)),
+                    None => reasons += &format!("\nNVRTC {needs} no longer compiles for this GPU"),
+                },
+                Err(error) => reasons += &format!("\n{error:?}"),
+            }
         }
         let message = format!("found no NVRTC for this driver and an sm_{own} GPU:{reasons}");
         Err(Error::new(ErrorKind::Unavailable, message))
+    }
+
+    /// The `-arch` for a GPU whose own is `sm_{own}`.
+    fn architecture_for(&self, own: i32, with_features: bool) -> Option<String> {
+        Some(match *self.architectures.iter().filter(|&&known| known <= own).max()? {
+            best if best == own && own >= 90 && with_features => format!("sm_{own}a"),
+            best if best / 10 == own / 10 => format!("sm_{best}"),
+            // The driver knows the GPU, so it is the newer of the two, and takes this PTX.
+            best => format!("compute_{best}"),
+        })
     }
 
     fn open(major: u16) -> Result<Self> {
@@ -109,14 +112,23 @@ fn with_library_wheels(mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
     fn wheels(folder: &Path) -> Option<fs::ReadDir> {
         fs::read_dir(folder.ancestors().take(4).find(|parent| parent.ends_with("nvidia"))?).ok()
     }
-    // The loader has chosen among the toolkit's own parts, by their release.
-    let is_toolkit = |name: &str| name.starts_with("cuda_") || name.starts_with("cu1");
-    let beside = folders.iter().filter_map(|folder| wheels(folder)).flatten().flatten();
-    let libraries = beside.filter(|wheel| !is_toolkit(&wheel.file_name().to_string_lossy()));
-    let mut added: Vec<_> = libraries.map(|wheel| wheel.path().join("include")).collect();
-    added.sort();
-    added.dedup();
-    added.retain(|folder| folder.is_dir() && !folders.contains(folder));
+    let mut added = Vec::new();
+    for folder in &folders {
+        let Some(wheels) = wheels(folder) else { continue };
+        for wheel in wheels {
+            let Ok(wheel) = wheel else { continue };
+            let (name, include) = (wheel.file_name(), wheel.path().join("include"));
+            // The loader has chosen among the toolkit's own parts, by their release.
+            let name = name.to_string_lossy();
+            if !(name.starts_with("cuda_") || name.starts_with("cu1"))
+                && include.is_dir()
+                && !folders.contains(&include)
+                && let Err(index) = added.binary_search(&include)
+            {
+                added.insert(index, include);
+            }
+        }
+    }
     folders.append(&mut added);
     folders
 }

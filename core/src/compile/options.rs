@@ -24,10 +24,9 @@ pub(super) fn are_self_contained(options: &[String]) -> bool {
         _ if option.starts_with("-D") || option.starts_with("-U") => true,
         // One of our stubs, whose text is in the cache's key.
         ("pre-include", "ctk_implied.h") => true,
-        ("Xptxas" | "ptxas-options", passed) => {
-            let mut passed = passed.split([' ', ',']).filter(|option| !option.is_empty());
-            passed.all(|option| is_in(SELF_CONTAINED_FOR_PTXAS, split(option).0))
-        }
+        ("Xptxas" | "ptxas-options", passed) => passed
+            .split([' ', ','])
+            .all(|option| option.is_empty() || is_in(SELF_CONTAINED_FOR_PTXAS, split(option).0)),
         (name, _) => is_in(SELF_CONTAINED, name),
     };
     // NVRTC has a variable for further options.
@@ -41,5 +40,5 @@ fn split(option: &str) -> (&str, &str) {
 }
 
 fn is_in(list: &str, name: &str) -> bool {
-    list.split_whitespace().any(|known| known == name)
+    list.split(' ').any(|known| known == name)
 }

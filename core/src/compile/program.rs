@@ -68,9 +68,11 @@ impl Functions {
 
     pub(super) fn compile(&self, job: &Job) -> Result<Image> {
         let (name, source) = (c_string("the name", job.name)?, c_string(job.name, job.source)?);
-        let names =
-            Strings::new("a header's name", &mut job.headers.iter().map(|(name, _)| *name))?;
-        let texts = Strings::new("a header", &mut job.headers.iter().map(|(_, text)| *text))?;
+        let (mut names, mut texts) = (Strings::default(), Strings::default());
+        for (name, text) in &job.headers {
+            names.push("a header's name", name)?;
+            texts.push("a header", text)?;
+        }
         let mut program = nvrtcProgram::default();
         // SAFETY: it takes only strings. The program is ours, and is destroyed after its use.
         unsafe {
@@ -85,8 +87,8 @@ impl Functions {
 
     /// `program` must be new.
     unsafe fn build(&self, program: nvrtcProgram, job: &Job) -> Result<Image> {
-        let options = Strings::new("an option", &mut job.options.iter().map(String::as_str))?;
-        let names = Strings::new("a name", &mut job.expressions.iter().map(String::as_str))?;
+        let options = Strings::new("an option", &job.options)?;
+        let names = Strings::new("a name", job.expressions)?;
         // SAFETY: the caller vouches for the program, which keeps each lowered name until it ends.
         unsafe {
             for &name in &names.pointers {
@@ -140,19 +142,31 @@ unsafe fn output(program: nvrtcProgram, get_size: GetSize, get: GetBytes) -> Res
 }
 
 /// An array of C strings.
+#[derive(Default)]
 struct Strings {
-    _texts: Vec<CString>,
+    texts: Vec<CString>,
     pointers: Vec<Text>,
     count: c_int,
 }
 
 impl Strings {
     /// `what` names one of the texts in an error.
-    fn new(what: &str, texts: &mut dyn Iterator<Item = &str>) -> Result<Self> {
-        let texts = texts.map(|text| c_string(what, text)).collect::<Result<Vec<_>>>()?;
-        let pointers = texts.iter().map(|text| text.as_ptr()).collect();
-        let count =
-            texts.len().try_into().map_err(|_| Error::invalid("too many options or headers"))?;
-        Ok(Self { _texts: texts, pointers, count })
+    fn new(what: &str, texts: &[String]) -> Result<Self> {
+        let mut all = Self::default();
+        for text in texts {
+            all.push(what, text)?;
+        }
+        Ok(all)
+    }
+
+    fn push(&mut self, what: &str, text: &str) -> Result<()> {
+        let text = c_string(what, text)?;
+        self.count = self
+            .count
+            .checked_add(1)
+            .ok_or_else(|| Error::invalid("too many options or headers"))?;
+        self.pointers.push(text.as_ptr());
+        self.texts.push(text);
+        Ok(())
     }
 }

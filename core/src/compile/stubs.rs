@@ -43,7 +43,9 @@ impl StubFolder {
         fs::create_dir(&path)?;
         let folder = Self(path);
         fs::create_dir(folder.0.join("sys"))?;
-        STUBS.iter().try_for_each(|(name, text)| fs::write(folder.0.join(name), text))?;
+        for (name, text) in STUBS {
+            fs::write(folder.0.join(name), text)?;
+        }
         Ok(folder)
     }
 

@@ -79,6 +79,7 @@ impl Device {
 }
 
 impl Graph {
+    #[inline]
     fn new(template: &mut Template) -> Result<Self> {
         let _current = template.device.enter()?;
         // SAFETY: the template owns the graph.
@@ -128,6 +129,7 @@ impl Graph {
     /// other thread is using what it writes or writing what it reads, and no slice of its
     /// [`Pinned`](crate::Pinned) memory is still borrowed.
     #[doc(alias = "cuGraphLaunch", alias = "cudaGraphLaunch")]
+    #[inline]
     pub unsafe fn launch(&mut self, stream: &Stream) -> Result<()> {
         let work = stream.live_work("a replay")?;
         self.check_device(stream)?;
@@ -142,6 +144,7 @@ impl Graph {
         self.raw
     }
 
+    #[inline]
     fn check_device(&self, stream: &Stream) -> Result<()> {
         match (self.device.ordinal(), stream.device().ordinal()) {
             (home, here) if home == here => Ok(()),
@@ -153,6 +156,7 @@ impl Graph {
 }
 
 impl Drop for Graph {
+    #[inline]
     fn drop(&mut self) {
         if let Ok(_current) = self.device.enter() {
             // SAFETY: we own it, and the driver lets a replay finish.
@@ -162,6 +166,7 @@ impl Drop for Graph {
 }
 
 impl fmt::Debug for Graph {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Graph({:p} on GPU {})", self.raw, self.device.ordinal())
     }

@@ -57,6 +57,7 @@ pub(super) fn capture<T, E: From<Error>>(
     Ok((template?, output))
 }
 
+#[inline]
 fn begin(stream: &Stream, thread: Option<u64>) -> Result<Arc<Capture>> {
     let device = stream.device();
     let _current = device.enter()?;
@@ -74,6 +75,7 @@ fn begin(stream: &Stream, thread: Option<u64>) -> Result<Arc<Capture>> {
     Ok(capture)
 }
 
+#[inline]
 fn end(stream: &Stream, capture: &Arc<Capture>) -> Result<Template> {
     let device = stream.device().clone();
     let current = device.enter()?;
@@ -90,6 +92,7 @@ fn end(stream: &Stream, capture: &Arc<Capture>) -> Result<Template> {
 
 impl Template {
     /// It fails on a driver before 12.3, which cannot list all edges. The context must be current.
+    #[inline]
     pub(super) fn structure(&self) -> Result<Structure> {
         // SAFETY: the graph is ours.
         let ((from, to, kinds), nodes) =
@@ -109,6 +112,7 @@ impl Template {
 
 impl Launch {
     /// `node` and its kernel must be alive, in the current context.
+    #[inline]
     unsafe fn of(node: CUgraphNode) -> Result<Option<Self>> {
         let cluster_id = CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
         let required = [
@@ -134,6 +138,7 @@ impl Launch {
 }
 
 impl Drop for Template {
+    #[inline]
     fn drop(&mut self) {
         if let Ok(_current) = self.device.enter() {
             // SAFETY: the graph is ours, and its instances do not need it.

@@ -95,11 +95,13 @@ impl Kernel {
     }
 
     /// The most threads that a block of it can have.
+    #[inline]
     pub fn max_block_size(&self) -> Result<u32> {
         Ok(self.attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32)
     }
 
     /// The block size that keeps most threads resident, given each block's dynamic shared memory.
+    #[inline]
     pub fn best_block_size(&self, shared_memory: u32) -> Result<u32> {
         let _current = self.0.module.device().enter()?;
         self.0.allow_shared(shared_memory)?;
@@ -110,6 +112,7 @@ impl Kernel {
     }
 
     /// How many such blocks the whole device can run at once.
+    #[inline]
     pub fn resident_blocks(&self, block_size: u32, shared_memory: u32) -> Result<u32> {
         let device = self.0.module.device();
         let _current = device.enter()?;
@@ -124,6 +127,7 @@ impl Kernel {
     }
 
     /// Any of the driver's facts about it, such as its number of registers.
+    #[inline]
     pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
         check_known(attribute)?;
         let _current = self.0.module.device().enter()?;
@@ -132,6 +136,7 @@ impl Kernel {
     }
 
     /// Changes one of those that can be set, such as the preferred share of shared memory.
+    #[inline]
     pub fn set_attribute(&self, attribute: Attribute, value: i32) -> Result<()> {
         check_known(attribute)?;
         let _current = self.0.module.device().enter()?;
@@ -157,6 +162,7 @@ impl Kernel {
 }
 
 /// The driver does not check the number before it uses it, and crashes on a large one.
+#[inline]
 fn check_known(attribute: Attribute) -> Result<()> {
     // This leaves room for the attributes of later drivers. The driver refuses those that it lacks.
     match (0..64).contains(&attribute.0) {
@@ -203,6 +209,7 @@ impl Function {
 }
 
 impl fmt::Debug for Kernel {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Kernel({} on GPU {})", self.0.name, self.0.module.device().ordinal())
     }

@@ -41,6 +41,7 @@ struct Entry<'a> {
 
 impl<'a> ArgumentList<'a> {
     /// An empty list, with room for the arguments of most kernels.
+    #[inline]
     pub fn new() -> Self {
         Self { words: Vec::with_capacity(32), entries: Vec::with_capacity(32) }
     }
@@ -88,6 +89,7 @@ impl<'a> ArgumentList<'a> {
     }
 
     /// Removes all arguments.
+    #[inline]
     pub fn clear(&mut self) {
         self.words.clear();
         self.entries.clear();
@@ -104,6 +106,7 @@ argument!([] ArgumentList<'_>, |list, into| {
 });
 
 impl fmt::Debug for ArgumentList<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sizes: Vec<_> = self.entries.iter().map(|entry| entry.bytes).collect();
         write!(f, "ArgumentList({sizes:?} bytes)")

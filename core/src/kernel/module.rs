@@ -47,7 +47,7 @@ impl Module {
             Ok(raw) => {
                 // SAFETY: the module is new.
                 let resource = unsafe { Resource::new(device, Kind::Module(raw), Uses::default()) };
-                device.retired().unload_modules(IfBusy::Keep);
+                device.retired().modules.free(IfBusy::Keep);
                 Ok(Self { resource, raw, symbols: Arc::default() })
             }
             Err(error) => {
@@ -63,6 +63,7 @@ impl Module {
     /// # Safety
     ///
     /// As for [`load`](Self::load), of each image.
+    #[inline]
     pub unsafe fn load_first(device: &Device, images: &[&[u8]]) -> Result<Self> {
         // SAFETY: the caller vouches for the images.
         let load = |image| unsafe { Self::load(device, image) };

@@ -16,6 +16,7 @@ impl Entry {
     /// Takes the first of `names` that the module has. Fails if its parameters have other `sizes`.
     ///
     /// In a mangled name, `*` stands for a namespace in which nvcc puts a hash of the source's path.
+    #[inline]
     #[track_caller]
     pub fn find(module: &Module, names: &[&str], sizes: &[usize]) -> Result<Self> {
         let found = first_found(names, |name| module.kernel(name)).or_else(|error| {
@@ -49,6 +50,7 @@ pub fn global<T: Pod>(module: &Module, names: &[&str], len: usize) -> Result<Glo
 }
 
 /// The error for a launcher file, which is the caller's file, that no longer fits its source.
+#[inline]
 #[track_caller]
 pub(super) fn stale(difference: &str) -> Error {
     let rust = Location::caller().file();
@@ -63,6 +65,7 @@ fn first_found<T>(names: &[&str], find: impl Fn(&str) -> Result<T>) -> Result<T>
 
 /// The symbol of the module's only kernel that matches one of the names with a `*`. Drivers can list
 /// a module's kernels from 12.4.
+#[inline]
 fn with_any_hash(module: &Module, names: &[&str]) -> Result<Option<String>> {
     let has_hash = |name: &&str| name.starts_with("_Z") && name.contains('*');
     if !names.iter().any(has_hash) || !symbols::cuModuleEnumerateFunctions.is_available() {
@@ -78,8 +81,10 @@ fn with_any_hash(module: &Module, names: &[&str]) -> Result<Option<String>> {
     Ok(all.pop().filter(|_| all.is_empty()))
 }
 
+#[inline]
 fn is_same_but_for_hashes(name: &str, symbol: &str) -> bool {
     /// A namespace is mangled as its length and its name, and nvcc's own start with an underscore.
+    #[inline]
     fn after_namespace(symbol: &str) -> Option<&str> {
         let (length, namespace) = symbol.split_at(symbol.find('_')?);
         namespace.get(length.parse().ok()?..)

@@ -4,6 +4,7 @@
 /// count.
 ///
 /// rustc evaluates constants slowly, so this takes eight bytes at a time where none is a CR.
+#[inline]
 pub const fn fingerprint(text: &[u8]) -> u64 {
     const PRIME: u128 = 0xd1b5_4a32_d192_ed2d;
     let (mut rest, mut number) = (text, 1);

@@ -16,6 +16,7 @@ pub struct Source {
 
 impl Source {
     /// `checks` is appended to the text, after the header that defines its macros.
+    #[inline]
     pub fn new(name: &str, text: &[u8], checks: &str) -> Self {
         let checks = format!("#include \"ctk_checks.h\"\n#line 1 \"{CHECKS}\"\n{checks}");
         let compiler = Compiler::new(name, format!("{}\n\n{checks}", decoded(text)));
@@ -23,27 +24,32 @@ impl Source {
     }
 
     /// See [`Compiler::header`].
+    #[inline]
     pub fn header(self, name: &str, text: &[u8]) -> Self {
         Self { compiler: self.compiler.header(name, decoded(text)), ..self }
     }
 
     /// See [`Compiler::option`].
+    #[inline]
     pub fn option(self, option: &str) -> Self {
         Self { compiler: self.compiler.option(option), ..self }
     }
 
     /// See [`Compiler::name_expression`].
+    #[inline]
     pub fn name_expression(self, expression: &str) -> Self {
         Self { compiler: self.compiler.name_expression(expression), ..self }
     }
 
     /// Names the toolkit's headers that the source includes. If one of them is missing, the toolkit
     /// is at fault, and the launchers are not stale.
+    #[inline]
     pub fn toolkit_headers(self, toolkit_headers: &'static [&'static str]) -> Self {
         Self { toolkit_headers, ..self }
     }
 
     /// Compiles it for this device, or takes the result from the cache, and loads it.
+    #[inline]
     #[track_caller]
     pub fn load(&self, device: &Device) -> Result<Module> {
         let error = match self.compiler.load(device) {
@@ -73,6 +79,7 @@ impl Source {
 }
 
 /// `codegen kernels` accepts bytes that are not UTF-8 only in comments.
+#[inline]
 fn decoded(text: &[u8]) -> String {
     String::from_utf8_lossy(text).replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -103,7 +103,12 @@ impl Work<'_> {
         if has_slice {
             self.refuse_in_capture(SLICE)?;
         }
-        let (uses, stream) = (from.memory.into_iter().chain(to.memory), self.raw());
+        let uses = match (from.memory, to.memory) {
+            (Some(from), Some(to)) => &[from, to],
+            (Some(_), None) => from.memory.as_slice(),
+            (None, _) => to.memory.as_slice(),
+        };
+        let (uses, stream) = (uses.iter().copied(), self.raw());
         let copy_from = |address| match bytes {
             0 => Ok(()),
             // SAFETY: the caller vouches for the memory. It runs within `run`, which orders the tracked
@@ -113,7 +118,7 @@ impl Work<'_> {
 
         if let (Some(source), Some(destination)) = (from.home(), to.home())
             && source != destination
-            && [source, destination].contains(&self.device())
+            && (source == self.device() || destination == self.device())
         {
             self.refuse_in_capture("a copy between two devices")?;
             let (source, destination) = (source.raw_context(), destination.raw_context());

@@ -79,6 +79,7 @@ impl Stream {
 }
 
 /// Every row must be memory that the stream may read or write, at `srcDevice` and `dstDevice`.
+#[inline]
 unsafe fn copy_rows(work: &Work, copy: &CUDA_MEMCPY2D) -> Result<()> {
     let most = work.device().attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_PITCH)?;
     if copy.srcPitch.max(copy.dstPitch) <= most as usize {
@@ -100,6 +101,7 @@ unsafe fn copy_rows(work: &Work, copy: &CUDA_MEMCPY2D) -> Result<()> {
 
 impl Copy2d {
     /// Checks that the rows fit in `len` elements, and gives a stride that is at most `len`.
+    #[inline]
     fn stride_within(&self, name: &str, stride: usize, len: usize) -> Result<usize> {
         let Self { width, height, .. } = *self;
         let end = stride.checked_mul(height - 1).and_then(|last_row| last_row.checked_add(width));
@@ -117,6 +119,7 @@ impl Copy2d {
     }
 }
 
+#[inline]
 fn memory_type(place: Place) -> CUmemorytype {
     match place.home() {
         Some(_) => CUmemorytype::CU_MEMORYTYPE_DEVICE,

@@ -43,7 +43,9 @@ impl Work<'_> {
             return Ok(());
         };
         // SAFETY: the bytes are the destination's, and `run` orders the work.
-        self.run([memory].into_iter(), || unsafe { repeat(pattern, address, bytes, self.raw()) })
+        self.run([memory].iter().copied(), || unsafe {
+            repeat(pattern, address, bytes, self.raw())
+        })
     }
 }
 
@@ -59,8 +61,7 @@ unsafe fn repeat(
     }
     let at = |offset: usize| CUdeviceptr(address.0 + offset as u64);
     // The driver sets aligned words of 1, 2 or 4 bytes.
-    let suits = |&width: &usize| (address.0 | pattern.len() as u64).is_multiple_of(width as u64);
-    let width = [4, 2].into_iter().find(suits).unwrap_or(1);
+    let width = 1 << (address.0 | pattern.len() as u64).trailing_zeros().min(2);
     // SAFETY: each call below stays within the caller's bytes, at an offset that is aligned to the word.
     let set = |offset, word: &[u8], count| unsafe {
         match *word {

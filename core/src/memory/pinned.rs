@@ -70,6 +70,7 @@ impl Device {
         unsafe { Buffer::new(resource, block.address, len) }.map(Pinned)
     }
 
+    #[inline]
     fn host_block(&self, bytes: usize, flags: u32) -> Result<HostBlock> {
         if bytes == 0 {
             return Ok(HostBlock { address: CUdeviceptr(0), bytes, flags });
@@ -82,7 +83,7 @@ impl Device {
         let allocate = || unsafe { cuMemHostAlloc(bytes, all_flags) }.map_err(Error::from);
         let memory = match allocate() {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => {
-                self.retired().free_pinned(IfBusy::Wait);
+                self.retired().pinned.free(IfBusy::Wait);
                 allocate()
             }
             memory => memory,

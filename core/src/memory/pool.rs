@@ -18,7 +18,6 @@ const SLACK: usize = 8 << 20;
 ///
 /// The driver's release threshold counts memory that is in use too. With a fixed one, a program with
 /// large weights would lose all its idle memory at each synchronisation, so ours follows the use.
-#[derive(Debug)]
 pub(crate) struct Pool {
     raw: CUmemoryPool,
     /// For memory whose work is done. It never waits, so no free is held up behind another.
@@ -88,7 +87,7 @@ impl Pool {
     }
 
     /// Waits for the frees on these queues, and gives all idle memory back to the driver.
-    pub(crate) fn trim(&self, ends: Vec<Point>) -> Result<()> {
+    pub(crate) fn trim(&self, ends: &[Point]) -> Result<()> {
         for Point { queue, .. } in ends {
             // What cannot be waited for now stays in the pool.
             let _ = queue.finish(queue.last_free.load(Relaxed));
@@ -97,6 +96,7 @@ impl Pool {
         Ok(unsafe { cuMemPoolTrimTo(self.raw, 0) }?)
     }
 
+    #[inline]
     pub(crate) fn set_limit(&self, bytes: usize) -> Result<()> {
         let mut limit = lock(&self.limit);
         *limit = bytes;
@@ -106,6 +106,7 @@ impl Pool {
     }
 
     /// The bytes that the pool holds and no buffer uses.
+    #[inline]
     pub(crate) fn idle_bytes(&self) -> Result<usize> {
         let get = |attribute| {
             let mut bytes = 0u64;
@@ -117,6 +118,7 @@ impl Pool {
         Ok(reserved.saturating_sub(get(Attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?))
     }
 
+    #[inline]
     pub(crate) fn allow_access(&self, device: CUdevice) -> Result<()> {
         let mut access = CUmemAccessDesc::default();
         access.location.type_ = CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;

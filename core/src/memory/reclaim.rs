@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::retired::{IfBusy, LARGE_BYTES};
+use super::retired::{IfBusy, Item, LARGE_BYTES};
 use crate::order::{Point, Queue, Spare};
 use crate::sys::driver::CUdeviceptr;
 use crate::sys::driver::checked::cuMemAlloc;
@@ -23,6 +23,7 @@ impl Device {
     /// # Ok::<(), ctk_core::Error>(())
     /// ```
     #[doc(alias = "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD")]
+    #[inline]
     pub fn set_pool_idle_limit(&self, bytes: usize) -> Result<()> {
         let _current = self.enter()?;
         self.0.pool_idle_limit.store(bytes, Relaxed);
@@ -35,6 +36,7 @@ impl Device {
     }
 
     /// The bytes of device memory that the pool holds and no buffer uses.
+    #[inline]
     pub fn pool_idle_bytes(&self) -> Result<usize> {
         let _current = self.enter()?;
         self.free_retired_buffers();
@@ -45,6 +47,7 @@ impl Device {
     ///
     /// The driver takes back only whole blocks, of 32 MB on an H200, so a live buffer keeps its block.
     #[doc(alias = "cuMemPoolTrimTo", alias = "empty_cache")]
+    #[inline]
     pub fn trim_pool(&self) -> Result<()> {
         let _current = self.enter()?;
         self.free_retired(IfBusy::Wait)?;
@@ -53,7 +56,7 @@ impl Device {
 
     /// The memory exists from the position that this returns. The context must be current.
     pub(super) fn allocate(&self, queue: &Queue, bytes: usize) -> Result<(CUdeviceptr, u64)> {
-        self.retired().free_buffers(self.pool(), IfBusy::Keep);
+        self.retired().buffers.free(IfBusy::Keep);
         let Some(pool) = self.pool() else {
             // SAFETY: it takes no handle.
             return Ok((unsafe { cuMemAlloc(bytes) }?, 0));
@@ -78,12 +81,13 @@ impl Device {
     /// Frees the memory that a stream has kept for its small uploads. The context must be current.
     pub(crate) fn free_spares(&self, queue: &Arc<Queue>) {
         let Some(pool) = self.pool() else { return };
-        for Spare { address, bytes, position } in queue.take_all_spares() {
+        for &Spare { address, bytes, position } in &queue.take_all_spares() {
             // SAFETY: the queue owned the allocation, and all its uses are there, up to that position.
             unsafe {
                 if pool.free_on(queue, address, bytes).is_err() {
                     let last = Point { queue: queue.clone(), position };
-                    self.retired().add_buffer(address, bytes, vec![last]);
+                    self.retired()
+                        .add(Item::Buffer { address, bytes, pool: Some(pool) }, vec![last]);
                 }
             }
         }
@@ -91,30 +95,32 @@ impl Device {
 
     /// The same for every stream.
     pub(crate) fn free_all_spares(&self) {
-        self.0.queues.ends().iter().for_each(|end| self.free_spares(&end.queue));
+        for end in &self.0.queues.ends() {
+            self.free_spares(&end.queue);
+        }
     }
 
     /// Frees the dropped buffers whose work is done. The context must be current.
     pub(crate) fn free_retired_buffers(&self) {
-        self.retired().free_buffers(self.pool(), IfBusy::Keep);
+        self.retired().buffers.free(IfBusy::Keep);
         let _ = self.pool().map(|pool| pool.finish_idle_frees(self.pool_idle_limit() / 8));
     }
 
     /// Frees all that was dropped, which may wait for any running kernel. The context must be current.
     pub(crate) fn free_retired(&self, if_busy: IfBusy) -> Result<()> {
         let retired = self.retired();
-        retired.free_pinned(if_busy);
-        retired.unload_modules(if_busy);
-        retired.drop_owners(if_busy);
+        retired.pinned.free(if_busy);
+        retired.modules.free(if_busy);
+        retired.owners.free(if_busy);
         self.0.queues.prune();
-        retired.free_buffers(self.pool(), if_busy);
+        retired.buffers.free(if_busy);
         self.pool().map_or(Ok(()), |pool| pool.finish_idle_frees(0))
     }
 
     fn trim_device_memory(&self) -> Result<()> {
         let Some(pool) = self.pool() else { return Ok(()) };
         self.free_all_spares();
-        self.retired().free_buffers(Some(pool), IfBusy::Wait);
-        pool.trim(self.0.queues.ends())
+        self.retired().buffers.free(IfBusy::Wait);
+        pool.trim(&self.0.queues.ends())
     }
 }

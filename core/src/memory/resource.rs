@@ -1,8 +1,9 @@
 //! What queued work may refer to, and how each kind is freed once that work is done.
 
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex};
 
-use super::retired::{HostBlock, IfBusy, LARGE_BYTES, are_done};
+use super::retired::{HostBlock, IfBusy, Item, LARGE_BYTES, are_done};
 use crate::order::{Access, Point, Queue, Uses};
 use crate::sys::driver::{CUdeviceptr, CUmodule};
 use crate::{Device, Result, lock};
@@ -65,18 +66,19 @@ impl Resource {
     ) -> Result<()> {
         let device = self.device.clone();
         let _current = device.enter()?;
+        let (retired, item) =
+            (device.retired(), Item::Buffer { address, bytes, pool: device.pool() });
         let Some(pool) = device.pool() else {
             // SAFETY: the allocation is ours, and these are all its uses.
-            unsafe { device.retired().add_buffer(address, bytes, self.last_uses()) };
-            device.retired().free_buffers(None, IfBusy::Wait);
+            unsafe { retired.add(item, self.last_uses()) };
+            retired.buffers.free(IfBusy::Wait);
             return Ok(());
         };
         let free_on = |queue: &Arc<Queue>| {
             // The driver gives memory that one stream frees to another only much later. So as far as
             // the limit allows, a large buffer that changed streams is kept for `Retired::throttle`.
             let has_moved = queue.id != origin && bytes >= LARGE_BYTES;
-            let is_kept =
-                has_moved && device.retired().buffer_bytes() + bytes <= device.pool_idle_limit();
+            let is_kept = has_moved && retired.buffers.bytes() + bytes <= device.pool_idle_limit();
             if is_kept || queue.context != device.context() {
                 return false;
             }
@@ -85,7 +87,7 @@ impl Resource {
                 return false;
             };
             if has_moved {
-                device.retired().add_pending_free(bytes, Point { queue: queue.clone(), position });
+                retired.add_pending_free(bytes, Point { queue: queue.clone(), position });
             }
             true
         };
@@ -103,16 +105,18 @@ impl Resource {
             // SAFETY: the allocation is ours, and its work is done.
             return unsafe { pool.free_idle(address, bytes) };
         }
-        uses.iter().for_each(|last| last.queue.mark(last.position));
+        for last in &uses {
+            last.queue.mark(last.position);
+        }
         // SAFETY: the allocation is ours, and these are all its uses.
-        unsafe { device.retired().add_buffer(address, bytes, uses) };
+        unsafe { retired.add(item, uses) };
         Ok(())
     }
 
     /// The owner may use the memory as soon as this returns, so nothing can be put off.
     fn give_back(&self, owner: &Queue) {
-        for Point { queue, position } in self.last_uses() {
-            if owner.is_closed() || owner.follow(&queue, position).is_err() {
+        for &Point { ref queue, position } in &self.last_uses() {
+            if owner.is_closed() || owner.follow(queue, position).is_err() {
                 // If this fails, the context is lost, and the work has stopped.
                 let _ = queue.finish_surely(position);
             }
@@ -123,6 +127,7 @@ impl Resource {
 impl Drop for Resource {
     // What cannot be waited for is leaked. That happens when the context is lost anyway.
     fn drop(&mut self) {
+        let retired = self.device.retired();
         match &self.kind {
             Kind::Device { bytes: 0, .. } | Kind::Host(HostBlock { bytes: 0, .. }) => {}
             &Kind::Device { address, bytes, origin, is_reusable } => {
@@ -134,20 +139,21 @@ impl Drop for Resource {
             }
             &Kind::Host(block) => {
                 if let Ok(_current) = self.device.enter() {
-                    let (retired, limit) = (self.device.retired(), self.device.pool_idle_limit());
                     // SAFETY: the block is ours, and these are all its uses.
-                    unsafe { retired.add_pinned(block, self.last_uses(), limit) }
+                    unsafe { retired.add(Item::Pinned(block), self.last_uses()) };
+                    if retired.pinned.bytes() > self.device.pool_idle_limit() {
+                        retired.pinned.free(IfBusy::Wait);
+                    }
                 }
             }
             // SAFETY: the module is ours, and each launch of its kernels is among its uses.
-            &Kind::Module(module) => unsafe {
-                self.device.retired().add_module(module, self.last_uses())
-            },
+            &Kind::Module(module) => unsafe { retired.add(Item::Module(module), self.last_uses()) },
             Kind::Borrowed(owner) => self.give_back(owner),
             Kind::Owned(owner) => {
                 let (owner, uses) = (lock(owner).take(), self.last_uses());
                 if let (Err(_), Some(owner)) = (are_done(&uses, IfBusy::Wait), owner) {
-                    self.device.retired().add_owner(owner, uses);
+                    // SAFETY: the owner is ours, and these are all the uses of its memory.
+                    unsafe { retired.add(Item::Owner(ManuallyDrop::new(owner)), uses) };
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Holds what was dropped, but could not be freed at once without making somebody wait.
 
+use std::mem::{self, ManuallyDrop};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -16,18 +17,35 @@ pub(super) const LARGE_BYTES: usize = 1 << 20;
 #[derive(Default)]
 pub(crate) struct Retired {
     /// Buffers that no single stream could free. Allocations and synchronisations look at these.
-    /// A null address stands for a free that is queued, but not on the stream that allocated.
-    buffers: List<(CUdeviceptr, usize)>,
+    pub(crate) buffers: List,
     /// The driver frees these two only after every running kernel has ended, and keeps other threads
     /// from launching meanwhile. So they wait for a call that has that cost anyway.
-    pinned: List<HostBlock>,
-    modules: List<CUmodule>,
+    pub(crate) pinned: List,
+    pub(crate) modules: List,
     /// The owners of foreign buffers, whose work could not be waited for at their drop.
-    owners: List<Box<dyn Send>>,
+    pub(crate) owners: List,
+}
+
+/// What a [`List`] owns. Only [`Item::free`] frees it, so neither a panic nor a lost context can do
+/// that while the GPU uses it.
+pub(super) enum Item {
+    /// An allocation, which is from the device's pool if it has one.
+    Buffer {
+        address: CUdeviceptr,
+        bytes: usize,
+        pool: Option<&'static Pool>,
+    },
+    /// A free that is queued, but not on the stream that allocated.
+    PendingFree {
+        bytes: usize,
+    },
+    Pinned(HostBlock),
+    Module(CUmodule),
+    Owner(ManuallyDrop<Box<dyn Send>>),
 }
 
 /// An allocation of pinned memory.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct HostBlock {
     pub(crate) address: CUdeviceptr,
     pub(crate) bytes: usize,
@@ -35,8 +53,9 @@ pub(crate) struct HostBlock {
 }
 
 /// Items, each with the positions after its last uses.
-struct List<T> {
-    items: Mutex<Vec<(T, Vec<Point>)>>,
+#[derive(Default)]
+pub(crate) struct List {
+    items: Mutex<Vec<(Item, Vec<Point>)>>,
     has_items: AtomicBool,
 }
 
@@ -48,129 +67,125 @@ pub(crate) enum IfBusy {
 }
 
 impl Retired {
-    /// Takes over an allocation, which is from the device's pool if it has one.
-    pub(crate) unsafe fn add_buffer(&self, address: CUdeviceptr, bytes: usize, uses: Vec<Point>) {
-        self.buffers.push((address, bytes), uses);
-    }
-
-    pub(crate) fn buffer_bytes(&self) -> usize {
-        lock(&self.buffers.items).iter().map(|((_, bytes), _)| bytes).sum()
+    /// Takes over an item, which nothing else may free. `uses` must cover all work on it.
+    pub(super) unsafe fn add(&self, item: Item, uses: Vec<Point>) {
+        let list = match item {
+            Item::Buffer { .. } | Item::PendingFree { .. } => &self.buffers,
+            Item::Pinned(_) => &self.pinned,
+            Item::Module(_) => &self.modules,
+            Item::Owner(_) => &self.owners,
+        };
+        list.push(item, uses);
     }
 
     pub(crate) fn add_pending_free(&self, bytes: usize, free: Point) {
         free.queue.mark(free.position);
-        self.buffers.push((CUdeviceptr(0), bytes), vec![free]);
+        self.buffers.push(Item::PendingFree { bytes }, vec![free]);
     }
 
     /// A host that runs ahead of its streams would fill the device with buffers that are dropped but
     /// still busy. So beyond `limit`, an allocation's stream waits for the oldest one of about its size.
     pub(crate) fn throttle(&self, pool: &Pool, queue: &Queue, bytes: usize, limit: usize) {
-        let all = self.buffer_bytes().saturating_add(bytes);
+        if self.buffers.bytes().saturating_add(bytes) <= limit {
+            return;
+        }
         let mut items = lock(&self.buffers.items);
         let is_alike = |size: usize| size.max(bytes) / size.min(bytes) == 1;
-        let oldest = items.iter().position(|((_, size), _)| is_alike(*size));
-        let Some(index) = oldest.filter(|_| all > limit) else { return };
-        let ((address, size), uses) = &items[index];
-        if uses.iter().all(|last| queue.follow(&last.queue, last.position).is_ok())
+        let Some(oldest) = items.iter().position(|(item, _)| is_alike(item.bytes())) else {
+            return;
+        };
+        let (item, uses) = &items[oldest];
+        if !uses.iter().all(|last| queue.follow(&last.queue, last.position).is_ok()) {
+            return;
+        }
+        if let Item::Buffer { address, bytes, .. } = *item
             // SAFETY: the list owns the allocation, and the queue now follows all its uses.
-            && (address.is_null() || unsafe { pool.free_on(queue, *address, *size) }.is_ok())
+            && unsafe { pool.free_on(queue, address, bytes) }.is_err()
         {
-            items.remove(index);
+            return;
         }
-    }
-
-    /// Takes over a block, and frees all the blocks if they exceed `limit`.
-    pub(crate) unsafe fn add_pinned(&self, block: HostBlock, uses: Vec<Point>, limit: usize) {
-        self.pinned.push(block, uses);
-        let bytes: usize = lock(&self.pinned.items).iter().map(|(block, _)| block.bytes).sum();
-        if bytes > limit {
-            self.free_pinned(IfBusy::Wait);
-        }
-    }
-
-    /// Takes over a module.
-    pub(crate) unsafe fn add_module(&self, module: CUmodule, uses: Vec<Point>) {
-        self.modules.push(module, uses);
-    }
-
-    pub(crate) fn add_owner(&self, owner: Box<dyn Send>, uses: Vec<Point>) {
-        self.owners.push(owner, uses);
+        items.remove(oldest);
     }
 
     /// Gives out an idle block that has these flags, and at least these bytes but not twice as many.
-    pub(crate) fn reuse_pinned(&self, bytes: usize, flags: u32) -> Option<HostBlock> {
-        let fits = |block: &HostBlock| block.flags == flags && block.bytes / bytes == 1;
-        let mut items = lock(&self.pinned.items);
-        let is_idle = |uses| are_done(uses, IfBusy::Keep).unwrap_or(false);
-        let index = items.iter().position(|(block, uses)| fits(block) && is_idle(uses))?;
-        Some(items.swap_remove(index).0)
-    }
-
     #[inline]
-    pub(crate) fn free_buffers(&self, pool: Option<&Pool>, if_busy: IfBusy) {
-        self.buffers.release(if_busy, |(address, bytes)| {
-            // SAFETY: the list owned the allocation, and its work is done.
-            let _ = unsafe {
-                match pool {
-                    _ if address.is_null() => Ok(()),
-                    Some(pool) => pool.free_idle(address, bytes),
-                    None => cuMemFree(address).map_err(Into::into),
-                }
-            };
-        });
-    }
-
-    pub(crate) fn free_pinned(&self, if_busy: IfBusy) {
-        // SAFETY: the list owned the block, and its work is done.
-        let free = |block: HostBlock| _ = unsafe { cuMemFreeHost(block.address.as_mut_ptr()) };
-        self.pinned.release(if_busy, free);
-    }
-
-    pub(crate) fn unload_modules(&self, if_busy: IfBusy) {
-        // SAFETY: the list owned the module, and its kernels are done.
-        self.modules.release(if_busy, |module| _ = unsafe { cuModuleUnload(module) });
-    }
-
-    pub(crate) fn drop_owners(&self, if_busy: IfBusy) {
-        self.owners.release(if_busy, drop);
+    pub(crate) fn reuse_pinned(&self, bytes: usize, flags: u32) -> Option<HostBlock> {
+        let mut items = lock(&self.pinned.items);
+        for (index, (item, uses)) in items.iter().enumerate() {
+            if let Item::Pinned(block) = *item
+                && block.flags == flags
+                && block.bytes / bytes == 1
+                && are_done(uses, IfBusy::Keep).unwrap_or(false)
+            {
+                items.swap_remove(index);
+                return Some(block);
+            }
+        }
+        None
     }
 }
 
-impl<T> List<T> {
-    fn push(&self, item: T, uses: Vec<Point>) {
+impl List {
+    pub(super) fn bytes(&self) -> usize {
+        lock(&self.items).iter().map(|(item, _)| item.bytes()).sum()
+    }
+
+    fn push(&self, item: Item, uses: Vec<Point>) {
         let mut items = lock(&self.items);
         items.push((item, uses));
         self.has_items.store(true, Relaxed);
     }
 
-    /// Calls `free` for each item whose work is done. No lock is held meanwhile.
+    /// Frees each item whose work is done. No lock is held meanwhile.
     #[inline]
-    fn release(&self, if_busy: IfBusy, mut free: impl FnMut(T)) {
-        if !self.has_items.load(Relaxed) {
-            return;
+    pub(crate) fn free(&self, if_busy: IfBusy) {
+        if self.has_items.load(Relaxed) {
+            self.free_items(if_busy);
         }
+    }
+
+    fn free_items(&self, if_busy: IfBusy) {
         let taken = {
             let mut items = lock(&self.items);
             self.has_items.store(false, Relaxed);
-            std::mem::take(&mut *items)
+            mem::take(&mut *items)
         };
-        // If `free` panics, the other items must not be dropped while the GPU uses them.
-        let taken: Vec<_> = taken.into_iter().map(std::mem::ManuallyDrop::new).collect();
-        for entry in taken {
-            let (item, uses) = std::mem::ManuallyDrop::into_inner(entry);
+        for (item, uses) in taken {
             match are_done(&uses, if_busy) {
-                Ok(true) => free(item),
+                // SAFETY: the list owned the item, and its work is done.
+                Ok(true) => unsafe { item.free() },
                 // The context is lost, so the item is leaked.
-                Err(error) if !error.is_temporary() => std::mem::forget(item),
+                Err(error) if !error.is_temporary() => {}
                 _ => self.push(item, uses),
             }
         }
     }
 }
 
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self { items: Mutex::default(), has_items: false.into() }
+impl Item {
+    fn bytes(&self) -> usize {
+        match *self {
+            Self::Buffer { bytes, .. } | Self::PendingFree { bytes } => bytes,
+            Self::Pinned(block) => block.bytes,
+            Self::Module(_) | Self::Owner(_) => 0,
+        }
+    }
+
+    /// All work on it must be done.
+    unsafe fn free(self) {
+        // SAFETY: the item owns its handle, and the caller vouches that nothing uses it.
+        unsafe {
+            match self {
+                Self::Buffer { address, bytes, pool: Some(pool) } => {
+                    _ = pool.free_idle(address, bytes)
+                }
+                Self::Buffer { address, pool: None, .. } => _ = cuMemFree(address),
+                Self::PendingFree { .. } => {}
+                Self::Pinned(block) => _ = cuMemFreeHost(block.address.as_mut_ptr()),
+                Self::Module(module) => _ = cuModuleUnload(module),
+                Self::Owner(owner) => drop(ManuallyDrop::into_inner(owner)),
+            }
+        }
     }
 }
 

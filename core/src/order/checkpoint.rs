@@ -10,7 +10,6 @@ use crate::sys::driver::checked::*;
 use crate::sys::driver::{CUevent, CUevent_flags, CUevent_wait_flags, CUstream};
 
 /// An event of the driver, which this crate records exactly once.
-#[derive(Debug)]
 pub(crate) struct RawEvent {
     context: Context,
     raw: CUevent,
@@ -57,6 +56,7 @@ impl RawEvent {
         Ok(is_done)
     }
 
+    #[inline]
     pub(crate) fn milliseconds_since(&self, earlier: &Self) -> Result<f32> {
         let _current = self.context.enter()?;
         // SAFETY: both events are alive.
@@ -83,14 +83,14 @@ impl Drop for RawEvent {
 }
 
 /// An event that follows all of a stream's work up to a position.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Checkpoint {
     pub(super) position: u64,
     pub(super) event: Arc<RawEvent>,
 }
 
 /// One stream's checkpoints that are not known to be done, from the oldest.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Checkpoints(VecDeque<Checkpoint>);
 
 impl Checkpoints {

@@ -9,7 +9,7 @@ use std::time::Duration;
 /// capturing thread, so a gate with such a scope inside refuses to close.
 ///
 /// From its low bits up, the word counts the calls, the scopes, and who has closed the gate.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Gate(AtomicU64);
 
 const CALL: u64 = 1;
@@ -26,6 +26,7 @@ impl Gate {
     }
 
     /// Enters for the length of a user's closure.
+    #[inline]
     pub(crate) fn enter_scope(&self) -> Option<Pass<'_>> {
         self.add_if(SCOPE, |word| word < CLOSED).then(|| Pass(self, SCOPE))
     }
@@ -37,12 +38,14 @@ impl Gate {
 
     /// Closes a gate that never has scopes, and waits until no call is inside. Each close needs one
     /// [`open`](Self::open).
+    #[inline]
     pub(crate) fn close(&self) {
         self.0.fetch_add(CLOSED, Ordering::AcqRel);
         self.drain();
     }
 
     /// The same for any gate, unless a scope is inside. If `is_exclusive`, it must also be open.
+    #[inline]
     pub(crate) fn try_close(&self, is_exclusive: bool) -> bool {
         let can_close = |word| if is_exclusive { word < SCOPE } else { word % CLOSED < SCOPE };
         self.add_if(CLOSED, can_close).then(|| self.drain()).is_some()
@@ -54,11 +57,13 @@ impl Gate {
         self.0.fetch_update(Ordering::AcqRel, Ordering::Relaxed, add).is_ok()
     }
 
+    #[inline]
     pub(crate) fn open(&self) {
         self.0.fetch_sub(CLOSED, Ordering::Release);
     }
 
     /// Polling here spares every call the cost of waking a waiter.
+    #[inline]
     fn drain(&self) {
         while !self.0.load(Ordering::Acquire).is_multiple_of(CLOSED) {
             thread::sleep(Duration::from_micros(20));

@@ -23,5 +23,5 @@ pub(crate) use queue::{Point, Queue, Spare, StreamKind, this_thread};
 pub(crate) use registry::Registry;
 pub(crate) use spares::MOST_SPARE_BYTES;
 pub(crate) use staging::{MOST_STAGED_BYTES, Staging};
-pub(crate) use steps::in_order;
+pub(crate) use steps::wait_then_note;
 pub(crate) use uses::{Access, Uses};

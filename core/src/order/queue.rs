@@ -18,7 +18,6 @@ use crate::{Error, ErrorKind, Result, lock};
 ///
 /// Invariant: the handle is used either under the lock while the queue is open, or by a call that is
 /// inside the gate. Before the queue is paused or closed, a checkpoint covers all its work.
-#[derive(Debug)]
 pub(crate) struct Queue {
     /// Even, not 0, and never given to another queue, as its address may be.
     pub(crate) id: u64,
@@ -34,7 +33,6 @@ pub(crate) struct Queue {
     pub(super) state: Mutex<State>,
 }
 
-#[derive(Debug)]
 pub(crate) enum StreamKind {
     Owned,
     Borrowed,
@@ -49,7 +47,7 @@ pub(crate) enum StreamKind {
     Captured,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct State {
     pub(super) queued: u64,
     /// How many captures keep us from using the handle. Closing adds one for good.
@@ -64,7 +62,6 @@ pub(super) struct State {
 
 /// The memory of a small upload that was dropped, and the position after its uses, which were all on
 /// one stream. That stream's next upload of this size takes it, which saves two calls of the driver.
-#[derive(Debug)]
 pub(crate) struct Spare {
     pub(crate) address: CUdeviceptr,
     pub(crate) bytes: usize,
@@ -72,7 +69,7 @@ pub(crate) struct Spare {
 }
 
 /// A position in a queue.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Point {
     pub(crate) queue: Arc<Queue>,
     pub(crate) position: u64,

@@ -8,7 +8,7 @@ use crate::lock;
 
 /// Each queue that is open or has unfinished work. It also keeps the staging memory that this work
 /// may still read.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Registry(Mutex<Vec<(Arc<Queue>, Arc<Staging>)>>);
 
 impl Registry {
@@ -25,9 +25,10 @@ impl Registry {
 
     /// The end of every stream's work so far.
     pub(crate) fn ends(&self) -> Vec<Point> {
-        let all = lock(&self.0);
-        all.iter()
-            .map(|(queue, _)| Point { queue: queue.clone(), position: queue.last() })
-            .collect()
+        let mut ends = Vec::new();
+        for (queue, _) in lock(&self.0).iter() {
+            ends.push(Point { queue: queue.clone(), position: queue.last() });
+        }
+        ends
     }
 }

@@ -14,10 +14,10 @@ use crate::{Result, lock};
 pub(crate) const MOST_STAGED_BYTES: usize = 64 << 10;
 
 /// One stream's staged bytes. They stay unchanged until the work that reads them is done.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Staging(Mutex<Chunks>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Chunks {
     /// It never grows beyond its capacity, so its bytes never move.
     open: Vec<u8>,

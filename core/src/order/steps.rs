@@ -4,40 +4,43 @@ use std::sync::Arc;
 
 use super::queue::Queue;
 use super::uses::{Access, Uses};
+use crate::memory::Use;
 use crate::{OnDrop, Result};
 
-/// Calls `submit` between the other two steps. Each item has a memory's uses, the access, and whether
-/// that goes through a part of a split.
+/// Takes the first step for `all`. The caller then queues the work, and the drop of the result takes
+/// the last step, also in a panic.
+///
+/// In a capture, `stand_ins` has the [`Uses`] that replace those of each resource. Otherwise it is empty.
 #[inline(always)]
-pub(crate) fn in_order<'a, T>(
-    queue: &Arc<Queue>,
-    all: impl Iterator<Item = (&'a Uses, Access, bool)> + Clone,
-    submit: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    let id = queue.id;
-    if !all.clone().all(|(uses, access, _)| uses.is_fast(id, access)) {
-        all.clone().try_for_each(|(uses, access, is_part)| uses.prepare(queue, access, is_part))?;
+pub(crate) fn wait_then_note<'a: 'b, 'b>(
+    queue: &'b Arc<Queue>,
+    all: impl Iterator<Item = Use<'a>> + Clone,
+    stand_ins: &'b [Arc<Uses>],
+) -> Result<impl Sized> {
+    let uses = move |index: usize, memory: Use<'a>| -> &'b Uses {
+        if stand_ins.is_empty() { &memory.resource.uses } else { &stand_ins[index] }
+    };
+    for (index, memory) in all.clone().enumerate() {
+        uses(index, memory).prepare(queue, memory.access, memory.is_part)?;
     }
-    let _note = OnDrop(|| {
+    Ok(OnDrop(move || {
         let mut slow = Vec::new();
         let position = queue.advance_with(|position| {
-            let is_slow =
-                |&(uses, access, _): &(&Uses, _, _)| !uses.note_fast(id, position, access);
-            let mut rest = all.clone();
-            if let Some(first) = rest.find(is_slow) {
-                slow.extend([first].into_iter().chain(rest.filter(is_slow)));
+            for (index, memory) in all.clone().enumerate() {
+                if !uses(index, memory).note_fast(queue.id, position, memory.access) {
+                    slow.push((uses(index, memory), memory.access));
+                }
             }
         });
         if !slow.is_empty() {
-            note_slowly(queue, position, slow);
+            note_slowly(queue, position, &slow);
         }
-    });
-    submit()
+    }))
 }
 
-fn note_slowly(queue: &Arc<Queue>, position: u64, all: Vec<(&Uses, Access, bool)>) {
+fn note_slowly(queue: &Arc<Queue>, position: u64, all: &[(&Uses, Access)]) {
     let mut wants_event = false;
-    for (uses, access, _) in all {
+    for &(uses, access) in all {
         wants_event |= uses.note(queue, position, access);
     }
     if wants_event {

@@ -10,7 +10,7 @@ use crate::{Result, lock};
 /// the next wait is exact. The number grows to the second if that proves too few.
 const MARKED_USES: [u16; 2] = [16, 1024];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Access {
     Read = 0,
     Write = 1,
@@ -23,7 +23,7 @@ pub(crate) enum Access {
 ///
 /// Invariant: each noted use that may be unfinished is at or before a position in a mark or in the
 /// fast path's two numbers, or precedes work that is.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Uses {
     /// The id of a queue that may read without waiting, plus 1 if it may write too. The two numbers
     /// are that queue's last write and last use. They change only under that queue's lock.
@@ -33,7 +33,7 @@ pub(crate) struct Uses {
     state: Mutex<State>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct State {
     /// The queue that `Uses::fast` names.
     fast: Option<Arc<Queue>>,
@@ -46,7 +46,6 @@ struct State {
     owner: Option<u64>,
 }
 
-#[derive(Debug)]
 struct Mark {
     queue: Arc<Queue>,
     wrote: u64,
@@ -63,6 +62,7 @@ impl Uses {
     }
 
     /// For memory at which the host takes turns with the streams from the start.
+    #[inline]
     pub(crate) fn shared_with_host() -> Self {
         let uses = Self::default();
         lock(&uses.state).expect_wait();
@@ -70,6 +70,7 @@ impl Uses {
     }
 
     /// For memory that another library has worked on with this queue.
+    #[inline]
     pub(crate) fn borrowed_from(queue: &Arc<Queue>) -> Self {
         let uses = Self::after(queue, queue.advance());
         lock(&uses.state).owner = Some(queue.id);
@@ -92,26 +93,31 @@ impl Uses {
     fn hand_over(&self, queue: &Arc<Queue>, access: Access, is_part: bool) -> Result<()> {
         let state = &mut *self.settle();
         let is_other = |mark: &Mark| mark.queue.id != queue.id;
-        let (mut has_waited, mut is_lent) = (false, false);
-        for mark in state.marks.iter_mut().filter(|mark| is_other(mark)) {
-            let position = mark.conflict(access, is_part);
-            has_waited |= queue.follow(&mark.queue, position)?;
-            is_lent |= mark.has_conflicting_loan(access);
+        let (mut has_others, mut has_waited, mut is_lent) = (false, false, false);
+        for mark in &mut state.marks {
+            if is_other(mark) {
+                let position = mark.conflict(access, is_part);
+                has_others = true;
+                has_waited |= queue.follow(&mark.queue, position)?;
+                is_lent |= mark.has_conflicting_loan(access);
+            }
         }
         if has_waited {
             state.expect_wait();
         }
-        if access == Access::Write && state.marks.iter().any(is_other) {
+        state.marks.retain(|mark| match access {
+            _ if !is_other(mark) => true,
+            Access::Read => !mark.is_over(),
             // This queue now follows all the others, so its own mark can stand for theirs.
-            state.marks.retain(|mark| !is_other(mark) || mark.has_conflicting_loan(access));
+            Access::Write => mark.has_conflicting_loan(access),
+        });
+        if access == Access::Write && has_others {
             let position = queue.advance();
             state.mark(queue).note(position, access);
             if let StreamKind::PerThread { .. } = queue.kind {
                 // Nothing promises that the default stream follows a wait that no work comes after.
                 queue.mark(position);
             }
-        } else {
-            state.marks.retain(|mark| !is_other(mark) || !mark.is_over());
         }
         if !is_lent && !state.wants_event(queue) {
             let may_write = !state.marks.iter().any(is_other);
@@ -144,6 +150,7 @@ impl Uses {
     }
 
     /// Notes a use that has no end yet. It ends at the next use elsewhere that conflicts with it.
+    #[inline]
     pub(crate) fn lend(&self, queue: &Arc<Queue>, access: Access) {
         queue.note_loan();
         self.settle().mark(queue).is_lent[access as usize] = true;
@@ -151,7 +158,7 @@ impl Uses {
 
     /// Whether a write on `queue` would have to wait for all the work of another, busy stream.
     pub(crate) fn is_lent_to_busy_stream(&self, queue: &Queue) -> bool {
-        let blocks = |mark: &Mark| mark.queue.id != queue.id && mark.is_lent.contains(&true);
+        let blocks = |mark: &Mark| mark.queue.id != queue.id && mark.has_loan();
         !self.is_fast(queue.id, Access::Write)
             && lock(&self.state).marks.iter().any(|mark| blocks(mark) && mark.queue.is_busy())
     }
@@ -163,16 +170,18 @@ impl Uses {
 
     /// The positions that an access must follow.
     pub(crate) fn conflicts(&self, access: Access) -> Vec<Point> {
-        let point = |mark: &mut Mark| Point {
-            position: mark.conflict(access, false),
-            queue: mark.queue.clone(),
-        };
-        self.settle().marks.iter_mut().map(point).collect()
+        let mut points = Vec::new();
+        for mark in &mut self.settle().marks {
+            points
+                .push(Point { position: mark.conflict(access, false), queue: mark.queue.clone() });
+        }
+        points
     }
 
     /// Makes the host wait for the uses that conflict.
+    #[inline]
     pub(crate) fn finish(&self, access: Access) -> Result<()> {
-        for Point { queue, position } in self.conflicts(access) {
+        for &Point { ref queue, position } in &self.conflicts(access) {
             if !queue.has_done(position) {
                 self.settle().expect_wait();
                 queue.finish(position)?;
@@ -191,14 +200,12 @@ impl Uses {
     fn settle(&self) -> MutexGuard<'_, State> {
         let mut state = lock(&self.state);
         if let Some(queue) = state.fast.take() {
-            let [wrote, used] = {
-                let _queue_lock = lock(&queue.state);
-                let positions = [self.wrote.load(Relaxed), self.used.load(Relaxed)];
-                for number in [&self.fast, &self.wrote, &self.used] {
-                    number.store(0, Release);
-                }
-                positions
-            };
+            let queue_lock = lock(&queue.state);
+            let (wrote, used) = (self.wrote.load(Relaxed), self.used.load(Relaxed));
+            self.fast.store(0, Release);
+            self.wrote.store(0, Release);
+            self.used.store(0, Release);
+            drop(queue_lock);
             if !queue.has_done(used) {
                 let mark = state.mark(&queue);
                 mark.note(wrote, Access::Write);
@@ -241,13 +248,17 @@ impl Mark {
         }
     }
 
+    fn has_loan(&self) -> bool {
+        self.has_conflicting_loan(Access::Write)
+    }
+
     fn has_conflicting_loan(&self, access: Access) -> bool {
         self.is_lent[Access::Write as usize] || access == Access::Write && self.is_lent[0]
     }
 
     /// The position that an access elsewhere must follow. The loans that it conflicts with end here.
     fn conflict(&mut self, access: Access, is_part: bool) -> u64 {
-        for lent in [Access::Read, Access::Write] {
+        for &lent in &[Access::Read, Access::Write] {
             if self.is_lent[lent as usize] && lent.max(access) == Access::Write {
                 self.note(self.queue.advance(), lent);
                 self.is_lent[lent as usize] = is_part;
@@ -257,6 +268,6 @@ impl Mark {
     }
 
     fn is_over(&self) -> bool {
-        !self.is_lent.contains(&true) && self.queue.has_done(self.used) || self.queue.is_over()
+        !self.has_loan() && self.queue.has_done(self.used) || self.queue.is_over()
     }
 }

@@ -1,6 +1,6 @@
 //! The state of a graph capture: which streams it has taken over, and what its work uses.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Mutex};
 
@@ -35,9 +35,10 @@ struct Member {
 
 #[derive(Default)]
 struct Memory {
-    /// By the resource's address.
-    used: BTreeMap<usize, CapturedUse>,
-    /// The keys and sizes of what the capture allocated.
+    used: Vec<CapturedUse>,
+    /// The index in `used`, by the resource's address.
+    indices: HashMap<usize, usize>,
+    /// The indices and sizes of what the capture allocated.
     allocated: Vec<(usize, usize)>,
 }
 
@@ -56,6 +57,7 @@ pub(super) struct CapturedCall {
 }
 
 impl Capture {
+    #[inline]
     pub(crate) fn start() -> Arc<Self> {
         let capture = Arc::new(Self { thread: this_thread(), ..Self::default() });
         lock(&ACTIVE).push(capture.clone());
@@ -65,22 +67,30 @@ impl Capture {
     /// Lets a call in if this thread is capturing the stream.
     #[cold]
     pub(super) fn enter(queue: &Queue) -> Result<CapturedCall> {
-        let call = lock(&ACTIVE).iter().find_map(|capture| {
+        for capture in lock(&ACTIVE).iter() {
             let members = lock(&capture.members);
-            let member = members.iter().find(|member| member.stream.queue().id == queue.id)?;
-            member.thread.is_none_or(|thread| thread == this_thread()).then_some(())?;
-            mem::forget(capture.gate.enter()?);
-            Some(CapturedCall { capture: capture.clone(), stand_in: member.stand_in.clone() })
-        });
-        call.ok_or_else(|| queue.capturing())
+            if let Some(member) = members.iter().find(|member| member.stream.queue().id == queue.id)
+                && member.thread.is_none_or(|thread| thread == this_thread())
+                && let Some(pass) = capture.gate.enter()
+            {
+                mem::forget(pass);
+                return Ok(CapturedCall {
+                    capture: capture.clone(),
+                    stand_in: member.stand_in.clone(),
+                });
+            }
+        }
+        Err(queue.capturing())
     }
 
     /// Keeps the capture from ending, or returns `None` if it already has.
+    #[inline]
     pub(super) fn hold(&self) -> Option<impl Sized> {
         self.gate.enter()
     }
 
     /// Fails on a thread that may not work on the capture's first stream.
+    #[inline]
     pub(super) fn check_thread(&self) -> Result<()> {
         match lock(&self.members).first().and_then(|first| first.thread) {
             Some(thread) if thread != this_thread() => Err(Error::new(
@@ -123,6 +133,7 @@ impl Capture {
     }
 
     /// Lets no more calls in, and makes the first stream wait for all that joined it.
+    #[inline]
     pub(crate) fn close(&self) -> Result<()> {
         self.gate.close();
         let members = lock(&self.members);
@@ -132,47 +143,63 @@ impl Capture {
     }
 
     /// Gives the streams back once the driver has stopped capturing them, and returns what was used.
+    #[inline]
     pub(crate) fn finish(self: &Arc<Self>) -> Vec<CapturedUse> {
         lock(&ACTIVE).retain(|other| !Arc::ptr_eq(other, self));
         let members = mem::take(&mut *lock(&self.members));
         members.iter().for_each(|member| release(member.stream.queue()));
-        let memory = mem::take(&mut *lock(&self.memory));
-        memory.used.into_values().collect()
+        mem::take(&mut *lock(&self.memory)).used
     }
 
     /// Keeps the resource for the graph, and gives the stand-in for its uses.
-    pub(super) fn note(&self, Use { resource, access, is_part }: Use) -> Arc<Uses> {
-        let mut memory = lock(&self.memory);
-        let kept = memory.used.entry(Arc::as_ptr(resource).addr()).or_insert_with(|| CapturedUse {
-            resource: resource.clone(),
-            access,
-            is_part,
-            stand_in: Arc::default(),
-        });
-        (kept.access, kept.is_part) = (access.max(kept.access), is_part | kept.is_part);
-        kept.stand_in.clone()
+    pub(super) fn note(&self, memory: Use) -> Arc<Uses> {
+        let all = &mut *lock(&self.memory);
+        let index = all.keep(memory);
+        all.used[index].stand_in.clone()
     }
 
     pub(crate) fn keep_for_reuse(&self, resource: &Arc<Resource>, bytes: usize) {
-        self.note(Use { resource, access: Access::Write, is_part: false });
-        lock(&self.memory).allocated.push((Arc::as_ptr(resource).addr(), bytes));
+        let all = &mut *lock(&self.memory);
+        let index = all.keep(Use { resource, access: Access::Write, is_part: false });
+        all.allocated.push((index, bytes));
     }
 
     /// The smallest allocation that fits without wasting half of it, whose buffer was dropped, and that
     /// still holds the zeros from `zeroing`.
     pub(crate) fn reuse(&self, bytes: usize, zeroing: &Queue) -> Option<Arc<Resource>> {
         let memory = lock(&self.memory);
-        let fitting = memory.allocated.iter().filter(|(_, size)| size / bytes == 1);
-        let candidates = fitting.map(|(key, size)| (size, &memory.used[key].resource));
-        let is_free = |resource: &Arc<Resource>| {
-            Arc::strong_count(resource) == 1 && resource.uses.is_only_on(zeroing)
-        };
-        let free = candidates.filter(|(_, resource)| is_free(resource));
-        free.min_by_key(|(size, _)| **size).map(|(_, resource)| resource.clone())
+        let (mut best, mut best_size) = (None, usize::MAX);
+        for &(index, size) in &memory.allocated {
+            if size / bytes == 1 && size < best_size {
+                let resource = &memory.used[index].resource;
+                if Arc::strong_count(resource) == 1 && resource.uses.is_only_on(zeroing) {
+                    (best, best_size) = (Some(resource), size);
+                }
+            }
+        }
+        best.cloned()
+    }
+}
+
+impl Memory {
+    /// Adds the use to those of its resource, and gives the resource's index in `used`.
+    fn keep(&mut self, Use { resource, access, is_part }: Use) -> usize {
+        let index = *self.indices.entry(Arc::as_ptr(resource).addr()).or_insert(self.used.len());
+        match self.used.get_mut(index) {
+            Some(kept) => {
+                (kept.access, kept.is_part) = (access.max(kept.access), is_part | kept.is_part)
+            }
+            None => {
+                let (resource, stand_in) = (resource.clone(), Arc::default());
+                self.used.push(CapturedUse { resource, access, is_part, stand_in });
+            }
+        }
+        index
     }
 }
 
 /// Closes the stream's gate, and pauses its queue.
+#[inline]
 fn take_over(queue: &Queue) -> Result<()> {
     // Several threads may capture their own streams, and each then takes the default stream over.
     if !queue.gate.try_close(!matches!(queue.kind, StreamKind::Default)) {
@@ -196,6 +223,7 @@ fn take_over(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
+#[inline]
 fn release(queue: &Queue) {
     if let StreamKind::PerThread { default, .. } = &queue.kind {
         release(default);
@@ -205,6 +233,7 @@ fn release(queue: &Queue) {
 }
 
 impl CapturedUse {
+    #[inline]
     pub(crate) fn as_use(&self) -> Use<'_> {
         Use { resource: &self.resource, access: self.access, is_part: self.is_part }
     }

@@ -96,6 +96,7 @@ impl Stream {
     /// If the event was recorded in a [capture](Self::capture) that is under way, this stream joins that
     /// capture until it ends.
     #[doc(alias = "cuStreamWaitEvent", alias = "cudaStreamWaitEvent")]
+    #[inline]
     pub fn wait(&self, event: &Event) -> Result<()> {
         let Point { queue: other, position } = &event.point;
         let work = self.work_to_queue()?;
@@ -144,6 +145,7 @@ impl Event {
 
     /// Waits for both events, and gives the GPU's time between them: zero if `earlier` came later.
     #[doc(alias = "cuEventElapsedTime", alias = "cudaEventElapsedTime")]
+    #[inline]
     pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
         if self.point.queue.context != earlier.point.queue.context {
             return Err(Error::invalid("events of two devices have no common clock"));
@@ -182,6 +184,7 @@ impl Event {
 }
 
 impl fmt::Debug for Event {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Event(at {} of stream {:p})", self.point.position, self.point.queue.raw)
     }

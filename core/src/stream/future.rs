@@ -45,6 +45,7 @@ impl IntoFuture for Event {
     type Output = Result<()>;
     type IntoFuture = EventFuture;
 
+    #[inline]
     fn into_future(self) -> EventFuture {
         EventFuture(Arc::new(Wait { event: self, waker: Mutex::new(None) }))
     }
@@ -54,6 +55,7 @@ impl IntoFuture for &Event {
     type Output = Result<()>;
     type IntoFuture = EventFuture;
 
+    #[inline]
     fn into_future(self) -> EventFuture {
         self.clone().into_future()
     }
@@ -62,6 +64,7 @@ impl IntoFuture for &Event {
 impl Future for EventFuture {
     type Output = Result<()>;
 
+    #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
         if self.0.event.is_done()? {
             return Poll::Ready(Ok(()));
@@ -75,6 +78,7 @@ impl Future for EventFuture {
     }
 }
 
+#[inline]
 fn watch(wait: Weak<Wait>) -> Result<()> {
     let mut new_waits = lock(&NEW_WAITS);
     if let Some((poller, waits)) = &mut *new_waits {
@@ -93,6 +97,7 @@ fn watch(wait: Weak<Wait>) -> Result<()> {
     Ok(())
 }
 
+#[inline]
 fn poll_events() {
     let (mut waits, mut newest) = (Vec::new(), Instant::now());
     loop {
@@ -114,6 +119,7 @@ fn poll_events() {
 }
 
 /// Wakes the task if its event is done or has failed.
+#[inline]
 fn is_pending(wait: &Weak<Wait>) -> bool {
     let Some(wait) = wait.upgrade() else { return false };
     let is_pending = matches!(wait.event.is_done(), Ok(false));

@@ -60,6 +60,7 @@ impl Stream {
     ///
     /// Until the result and its clones are dropped, `raw` must stay valid and must not be capturing a
     /// graph.
+    #[inline]
     pub unsafe fn borrow_raw(device: &Device, raw: CUstream) -> Result<Self> {
         if raw.is_null() || raw == CU_STREAM_LEGACY {
             return Ok(Self::default_of(device, raw));
@@ -132,6 +133,7 @@ impl Drop for Handle {
 }
 
 impl fmt::Debug for Stream {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Stream({:p} on GPU {})", self.raw(), self.device().ordinal())
     }

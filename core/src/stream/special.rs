@@ -39,6 +39,7 @@ impl Device {
 
     /// The calling thread's own default stream.
     #[doc(alias = "CU_STREAM_PER_THREAD", alias = "cudaStreamPerThread")]
+    #[inline]
     pub fn per_thread_stream(&self) -> Result<PerThreadStream> {
         thread_local! {
             /// There is one for each device, so that a capture keeps out every call of ours.
@@ -65,6 +66,7 @@ struct OwnStreams(Vec<Stream>);
 
 impl Drop for OwnStreams {
     /// The driver spins for ever if a thread ends while its stream has an allocation and unfinished work.
+    #[inline]
     fn drop(&mut self) {
         for stream in &self.0 {
             let _ = stream.synchronize();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::capture::{Capture, CapturedCall};
 use crate::context::Current;
 use crate::memory::{Kind, Resource, Use};
-use crate::order::{Access, Pass, Point, Queue, Staging, StreamKind, in_order, this_thread};
+use crate::order::{Access, Pass, Queue, Staging, StreamKind, this_thread, wait_then_note};
 use crate::sys::driver::CUstream;
 use crate::sys::driver::checked::{cuStreamQuery, cuStreamSynchronize};
 use crate::{Device, Error, Result, Stream};
@@ -33,6 +33,7 @@ impl Stream {
 
     /// Whether all its work so far is done.
     #[doc(alias = "cuStreamQuery", alias = "cudaStreamQuery")]
+    #[inline]
     pub fn is_done(&self) -> Result<bool> {
         let work = self.live_work("asking whether the stream is done")?;
         let last = work.queue().last();
@@ -57,7 +58,8 @@ impl Stream {
     /// For a call that no graph can hold. `what` names it in the error.
     pub(crate) fn live_work(&self, what: &str) -> Result<Work<'_>> {
         let work = self.work()?;
-        work.refuse_in_capture(what).and(Ok(work))
+        work.refuse_in_capture(what)?;
+        Ok(work)
     }
 
     #[inline]
@@ -112,6 +114,7 @@ impl Work<'_> {
     }
 
     /// Lets a user's closure run. It may wait for any thread, so no capture may wait for it.
+    #[inline]
     pub(super) fn open_scope(&self) -> Result<Option<Pass<'_>>> {
         let queue = self.stream.queue();
         match self.capture() {
@@ -131,9 +134,10 @@ impl Work<'_> {
         uses: impl Iterator<Item = Use<'a>> + Clone,
         submit: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let device = self.device().clone();
-        if uses.clone().any(|memory| memory.resource.device != device) {
-            uses.clone().try_for_each(|memory| self.check_device(memory.resource))?;
+        for memory in uses.clone() {
+            if memory.resource.device != *self.device() {
+                self.check_device(memory.resource)?;
+            }
         }
         self.run_anywhere(uses, submit)
     }
@@ -145,17 +149,19 @@ impl Work<'_> {
         uses: impl Iterator<Item = Use<'a>> + Clone,
         submit: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let Some(capture) = self.capture() else {
-            let uses = uses.map(|memory| (&memory.resource.uses, memory.access, memory.is_part));
-            return in_order(self.queue(), uses, submit);
-        };
-        // Nothing runs now. Each replay notes the real uses on its own stream.
-        let stand_ins: Vec<_> = uses.map(|memory| (capture.note(memory), memory)).collect();
-        let uses = stand_ins.iter().map(|(uses, memory)| (&**uses, memory.access, memory.is_part));
-        in_order(self.queue(), uses, submit)
+        let mut stand_ins = Vec::new();
+        if let Some(capture) = self.capture() {
+            // Nothing runs now. Each replay notes the real uses on its own stream.
+            for memory in uses.clone() {
+                stand_ins.push(capture.note(memory));
+            }
+        }
+        let _note = wait_then_note(self.queue(), uses, &stand_ins)?;
+        submit()
     }
 
     /// Notes a use by work that the user will queue at some later time.
+    #[inline]
     pub(crate) fn lend(&self, memory: Use) -> Result<()> {
         self.check_device(memory.resource)?;
         // The drop would have to end the loan at once, and from another thread that takes the default
@@ -177,10 +183,13 @@ impl Work<'_> {
     }
 
     /// Makes the stream wait for all uses of the resource, without becoming one.
+    #[inline]
     pub(crate) fn follow(&self, resource: &Resource) -> Result<()> {
         self.check_device(resource)?;
-        let follow = |last: Point| self.queue().follow(&last.queue, last.position).map(drop);
-        resource.uses.conflicts(Access::Write).into_iter().try_for_each(follow)
+        for last in &resource.uses.conflicts(Access::Write) {
+            self.queue().follow(&last.queue, last.position)?;
+        }
+        Ok(())
     }
 
     /// Records an event, so that a later wait for the work so far includes no later work.
