@@ -40,7 +40,7 @@ pub(crate) struct Opened {
     /// The default stream is never destroyed, so all that stands for it shares one queue.
     pub(crate) default_stream: (Arc<Queue>, Arc<Staging>),
     /// A stream for the allocations of captures.
-    zeroing: Arc<Queue>,
+    pub(crate) zeroing: Arc<Queue>,
     /// Only a device with stream-ordered allocation has one.
     pool: Option<Pool>,
     pub(crate) pool_idle_limit: AtomicUsize,
@@ -49,6 +49,7 @@ pub(crate) struct Opened {
 
 impl Device {
     /// How many GPUs the driver offers. Without a driver, it is an error.
+    #[doc(alias("cuDeviceGetCount", "cudaGetDeviceCount"))]
     pub fn count() -> Result<usize> {
         static LISTENING: Once = Once::new();
         LISTENING.call_once(log::listen);
@@ -60,6 +61,7 @@ impl Device {
     }
 
     /// Opens the GPU of this number, counted from 0. If the thread has no context, it gets this one.
+    #[doc(alias("cuInit", "cuDeviceGet", "cuDevicePrimaryCtxRetain", "cudaSetDevice"))]
     pub fn new(ordinal: usize) -> Result<Self> {
         static OPENED: Mutex<Vec<&'static Opened>> = Mutex::new(Vec::new());
         let count = Self::count()?;
@@ -91,12 +93,14 @@ impl Device {
     }
 
     /// Its product name, such as `NVIDIA H100 80GB HBM3`.
+    #[doc(alias("cuDeviceGetName"))]
     #[inline]
     pub fn name(&self) -> Result<String> {
         Ok(cuDeviceGetName(self.0.raw)?)
     }
 
     /// Its compute capability, such as `(9, 0)`.
+    #[doc(alias("cuDeviceComputeCapability"))]
     pub fn capability(&self) -> Result<(u32, u32)> {
         let major = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
         let minor = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
@@ -104,17 +108,20 @@ impl Device {
     }
 
     /// Any of the driver's facts about it.
+    #[doc(alias("cuDeviceGetAttribute", "cudaDeviceGetAttribute", "cudaGetDeviceProperties"))]
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<i32> {
         Ok(cuDeviceGetAttribute(attribute, self.0.raw)?)
     }
 
     /// Its memory, in bytes.
+    #[doc(alias("cuDeviceTotalMem"))]
     pub fn total_memory(&self) -> Result<usize> {
         Ok(cuDeviceTotalMem(self.0.raw)?)
     }
 
     /// The bytes that new buffers can have: those that no process holds, and those that are idle in
     /// [the pool](Self::set_pool_idle_limit). A dropped buffer counts after [`Self::synchronize`].
+    #[doc(alias("cuMemGetInfo", "cudaMemGetInfo"))]
     #[inline]
     pub fn free_memory(&self) -> Result<usize> {
         let _current = self.enter()?;
@@ -127,7 +134,7 @@ impl Device {
     /// the capture intact. Do not call it while another library may be capturing: the driver then
     /// invalidates that capture, and can crash. [`Stream::synchronize`](crate::Stream::synchronize) has
     /// neither limit.
-    #[doc(alias = "cuCtxSynchronize", alias = "cudaDeviceSynchronize")]
+    #[doc(alias("cuCtxSynchronize", "cudaDeviceSynchronize"))]
     pub fn synchronize(&self) -> Result<()> {
         let _current = self.enter()?;
         let pass = self.0.synchronizing.enter().ok_or_else(|| {
@@ -148,6 +155,7 @@ impl Device {
 
     /// Lets this device reach `peer`'s buffers directly, so that copies between them do not pass
     /// through the host. Returns whether the hardware can; copies work either way.
+    #[doc(alias("cuCtxEnablePeerAccess", "cudaDeviceEnablePeerAccess"))]
     #[inline]
     pub fn enable_peer_access(&self, peer: &Self) -> Result<bool> {
         if self == peer || cuDeviceCanAccessPeer(self.0.raw, peer.0.raw)? == 0 {
@@ -168,6 +176,7 @@ impl Device {
 
     /// Makes its context this thread's, as cuBLAS and the runtime expect. It also spares this
     /// crate's calls on the thread a switch of context.
+    #[doc(alias("cuCtxSetCurrent", "cudaSetDevice"))]
     pub fn make_current(&self) -> Result<()> {
         // SAFETY: the context is never released.
         Ok(unsafe { cuCtxSetCurrent(self.raw_context()) }?)
@@ -196,10 +205,6 @@ impl Device {
         &self.0.retired
     }
 
-    pub(crate) fn zeroing_queue(&self) -> &'static Arc<Queue> {
-        &self.0.zeroing
-    }
-
     #[inline]
     pub(crate) fn enter(&self) -> Result<Current> {
         self.0.context.enter()
@@ -210,9 +215,8 @@ impl Opened {
     fn new(ordinal: usize) -> Result<Self> {
         let raw = cuDeviceGet(ordinal as i32)?;
         // Every copy leaves it to the driver to tell from an address whose memory it is.
-        if cuDeviceGetAttribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, raw)?
-            == 0
-        {
+        let unified = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING;
+        if cuDeviceGetAttribute(unified, raw)? == 0 {
             let message = format!("GPU {ordinal} lacks unified addressing, which ctk-core needs");
             return Err(Error::new(ErrorKind::Unavailable, message));
         }

@@ -64,6 +64,7 @@ impl Error {
     }
 
     /// The failed call of any library: its function, code, name and explanation.
+    #[doc(alias("cuGetErrorString", "cudaGetErrorString"))]
     pub fn call(&self) -> Option<&ctk_bindings::Error> {
         self.0.cause.as_ref()
     }
@@ -153,6 +154,13 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Returns an [`ErrorKind::InvalidArgument`] whose message is formatted from the arguments.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Error::invalid(format!($($message)*))) };
+}
+
+pub(crate) use refuse;
 
 /// `text` for a C function. `what` names it in the error.
 pub(crate) fn c_string(what: &str, text: &str) -> Result<CString> {

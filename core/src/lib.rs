@@ -2,8 +2,31 @@
 //!
 //! It runs on any driver from CUDA 12.0, and needs nothing else until something is compiled.
 //!
-//! Start at [`Device`] and [`Stream`]. A [`Compiler`] turns source into kernels, and `codegen kernels`
-//! writes a typed method for each, in place of a name and a tuple.
+//! ```no_run
+//! use ctk_core::{Compiler, Device, LaunchConfig};
+//!
+//! const SOURCE: &str = r#"extern "C" __global__ void scale(float a, float *x, int n) {
+//!     int i = blockIdx.x * blockDim.x + threadIdx.x;
+//!     if (i < n) x[i] *= a;
+//! }"#;
+//!
+//! let gpu = Device::new(0)?;
+//! let stream = gpu.stream()?;
+//! let scale = Compiler::new("scale.cu", SOURCE).load(&gpu)?.kernel("scale")?;
+//!
+//! let mut x = stream.upload(&[1.0f32, 2.0, 3.0])?;
+//! // SAFETY: these are the kernel's parameters, and it touches only the first `n` elements.
+//! unsafe { scale.launch(&stream, LaunchConfig::for_elements(3), (2.0f32, &mut x, 3)) }?;
+//! assert_eq!(stream.download(&x)?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), ctk_core::Error>(())
+//! ```
+//!
+//! Start at [`Device`] and [`Stream`]. A stream makes each [`Buffer`], copies to and from it, and
+//! captures a [`Graph`]. A [`Compiler`] turns source into a [`Module`] of [`Kernel`]s, and
+//! `codegen kernels` writes a typed method for each kernel, in place of a name and a tuple.
+//!
+//! If you know a function's name in C, such as `cudaMemcpy` or `cuModuleLoad`, search these pages for
+//! it to find the method.
 //!
 //! # What you can rely on
 //!
@@ -13,6 +36,21 @@
 //! - Every type but [`PerThreadStream`] is `Send` and `Sync`.
 //! - Failures are [`Error`]s, a missing driver included. Nothing panics, and drops are quiet.
 //! - Only what runs your code on the GPU, skips initialising memory, or takes a foreign handle is `unsafe`.
+//!
+//! # Features
+//!
+//! None is on by default. A library is loaded when it is first used, so none is needed to build.
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `half` | `f16` and `bf16` from the `half` crate, as elements and kernel arguments |
+//! | `cublas` | `Blas`, for matrix products with cuBLAS and cuBLASLt |
+//! | `curand` | `Random`, which fills buffers with random numbers from cuRAND |
+//! | `nvtx` | `NvtxRange`, which names a span of time in NVIDIA's profilers |
+
+// `#[inline]` has two jobs in this crate. On the path of a launch it saves calls. On a feature that most
+// programs never use, such as graphs or futures, it leaves code generation to the crates that do use it.
+// That works only if the feature's private functions have the attribute too.
 
 mod compile;
 mod context;

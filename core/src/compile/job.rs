@@ -30,7 +30,7 @@ impl Image {
     pub fn load(&self, device: &Device) -> Result<Module> {
         // SAFETY: NVRTC wrote the image.
         let mut module = unsafe { Module::load(device, &self.code) }?;
-        module.symbols = self.symbols.as_slice().into();
+        module.symbols = self.symbols.clone().into();
         Ok(module)
     }
 
@@ -46,6 +46,7 @@ impl Image {
 }
 
 impl fmt::Debug for Image {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Image({} bytes)", self.code.len())
     }

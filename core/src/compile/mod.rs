@@ -10,7 +10,8 @@ mod stubs;
 
 use std::path::{Path, PathBuf};
 
-use crate::{Device, Error, Module, Result};
+use crate::error::refuse;
+use crate::{Device, Module, Result};
 pub use job::Image;
 use job::Job;
 use nvrtc::Nvrtc;
@@ -41,6 +42,7 @@ use stubs::{STUBS, StubFolder};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias("nvrtcCreateProgram"))]
 pub struct Compiler {
     name: String,
     source: String,
@@ -92,6 +94,7 @@ impl Compiler {
 
     /// Instantiates a C++ kernel, such as `sum<float, 256>`, or names a variable, such as `&ns::table`.
     /// [`Module::kernel`] and [`Module::global`] then find it by the same text.
+    #[doc(alias("nvrtcAddNameExpression"))]
     pub fn name_expression(mut self, expression: impl Into<String>) -> Self {
         self.expressions.push(expression.into());
         self
@@ -124,6 +127,7 @@ impl Compiler {
 
     /// Compiles it for this device, unless the cache has the result. If the source is wrong, the
     /// error's [`log`](Error::log) has the compiler's messages.
+    #[doc(alias("nvrtcCompileProgram"))]
     pub fn compile(&self, device: &Device) -> Result<Image> {
         let (nvrtc, architecture) = Nvrtc::for_device(device, self.has_architecture_features)?;
         let job = self.job(nvrtc, architecture)?;
@@ -195,6 +199,6 @@ impl Compiler {
 fn include_option(folder: &Path) -> Result<String> {
     match folder.to_str() {
         Some(folder) => Ok(format!("--include-path={folder}")),
-        None => Err(Error::invalid(format!("NVRTC cannot search {folder:?}: it is not UTF-8"))),
+        None => refuse!("NVRTC cannot search {folder:?}: it is not UTF-8"),
     }
 }

@@ -9,7 +9,7 @@ use std::{mem, ptr};
 use ctk_bindings::Library;
 
 use super::job::{Image, Job};
-use crate::error::c_string;
+use crate::error::{c_string, refuse};
 use crate::sys::nvrtc::{self, nvrtcProgram, nvrtcResult};
 use crate::{Error, ErrorKind, Result};
 
@@ -100,9 +100,8 @@ impl Functions {
             let log = String::from_utf8_lossy(&log).trim_end_matches('\0').to_owned();
             if let Err(error) = status.result() {
                 let message = format!("cannot compile {}", job.name);
-                return Err(Error::from(error)
-                    .with_message(ErrorKind::Compile, message)
-                    .with_log(&log));
+                let error = Error::from(error).with_message(ErrorKind::Compile, message);
+                return Err(error.with_log(&log));
             }
             let mut symbols = Vec::new();
             for (expression, &name) in job.expressions.iter().zip(&names.pointers) {
@@ -116,11 +115,11 @@ impl Functions {
                 code.pop_if(|last| *last == 0);
             }
             if code.is_empty() {
-                return Err(Error::invalid(format!(
+                refuse!(
                     "NVRTC made neither a cubin nor PTX of {}. Remove the option that asks for \
                      other output, such as `-dlto` or `--optix-ir`",
                     job.name
-                )));
+                );
             }
             Ok(Image { code, symbols, log })
         }

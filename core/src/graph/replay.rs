@@ -3,6 +3,7 @@
 use std::{fmt, mem};
 
 use super::template::{Structure, Template, capture};
+use crate::error::refuse;
 use crate::order::this_thread;
 use crate::stream::CapturedUse;
 use crate::sys::driver::checked::*;
@@ -23,6 +24,7 @@ use crate::{Device, Error, Result, Stream};
 /// assert_eq!(stream.download(&copy)?, [1, 2, 3]);
 /// # Ok::<(), ctk_core::Error>(())
 /// ```
+#[doc(alias("cudaGraphExec_t", "cuGraphExecDestroy", "cudaGraphExecDestroy"))]
 pub struct Graph {
     device: Device,
     raw: CUgraphExec,
@@ -47,7 +49,8 @@ impl Stream {
     ///
     /// If `work` fails or panics, the capture ends and the streams go on as usual. The default stream
     /// and borrowed streams refuse to be captured.
-    #[doc(alias = "cuStreamBeginCapture", alias = "cudaStreamBeginCapture")]
+    #[doc(alias("cuStreamBeginCapture", "cudaStreamBeginCapture", "cuStreamEndCapture"))]
+    #[doc(alias("cudaStreamEndCapture", "cuGraphInstantiate", "cudaGraphInstantiate"))]
     pub fn capture<T, E: From<Error>>(
         &self,
         work: impl FnOnce() -> Result<T, E>,
@@ -95,7 +98,7 @@ impl Graph {
     /// their cluster sizes differ, and if the driver refuses the change, as it does for a moved
     /// [`copy_2d`](Stream::copy_2d) whose rows have gaps.
     /// Replays that are already queued are not affected, and if `work` fails, the graph stays as it was.
-    #[doc(alias = "cuGraphExecUpdate", alias = "cudaGraphExecUpdate")]
+    #[doc(alias("cuGraphExecUpdate", "cudaGraphExecUpdate"))]
     pub fn update<T, E: From<Error>>(
         &mut self,
         stream: &Stream,
@@ -128,7 +131,7 @@ impl Graph {
     /// the call must be one in which you could borrow the graph's memory as the capture did: no
     /// other thread is using what it writes or writing what it reads, and no slice of its
     /// [`Pinned`](crate::Pinned) memory is still borrowed.
-    #[doc(alias = "cuGraphLaunch", alias = "cudaGraphLaunch")]
+    #[doc(alias("cuGraphLaunch", "cudaGraphLaunch"))]
     #[inline]
     pub unsafe fn launch(&mut self, stream: &Stream) -> Result<()> {
         let work = stream.live_work("a replay")?;
@@ -146,12 +149,11 @@ impl Graph {
 
     #[inline]
     fn check_device(&self, stream: &Stream) -> Result<()> {
-        match (self.device.ordinal(), stream.device().ordinal()) {
-            (home, here) if home == here => Ok(()),
-            (home, here) => {
-                Err(Error::invalid(format!("a graph of GPU {home} cannot run on GPU {here}")))
-            }
+        let (home, here) = (self.device.ordinal(), stream.device().ordinal());
+        if home != here {
+            refuse!("a graph of GPU {home} cannot run on GPU {here}");
         }
+        Ok(())
     }
 }
 

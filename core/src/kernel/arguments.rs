@@ -4,7 +4,7 @@ use bytemuck::{NoUninit, Pod, bytes_of};
 
 use super::collector::Collector;
 use crate::order::Access;
-use crate::{Buffer, DevicePtr, Pinned, View, ViewMut};
+use crate::{AsPointers, Buffer, DevicePtr, Pinned, View, ViewMut};
 
 /// The arguments of a launch: a tuple of them, in the kernel's order.
 ///
@@ -91,6 +91,14 @@ macro_rules! memory {
         impl<T: Pod> $trait<T> for $type {}
         impl<T> sealed::$access<T> for $type {}
 
+        impl<T: Pod> AsPointers for $type {
+            type Pointers = DevicePtr<T>;
+
+            fn pointers(&self) -> DevicePtr<T> {
+                *self.parts().1
+            }
+        }
+
         argument!([T: Pod] $type, |memory, into| {
             into.add_value(bytes_of(memory.parts().1));
             into.add_use(memory.view().used_for(Access::$access))
@@ -102,18 +110,26 @@ memory!(Input, Read: &Buffer<T>, &Pinned<T>, View<'_, T>, &View<'_, T>, &ViewMut
 memory!(Output, Write: &mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
 
 macro_rules! tuples {
-    () => {
-        argument!([] (), |_nothing, _into| ());
-    };
-    ($first:ident $($rest:ident)*) => {
-        argument!([$first: Arguments, $($rest: Arguments),*] ($first, $($rest),*), |tuple, into| {
+    ($($item:ident)*) => {
+        argument!([$($item: Arguments),*] ($($item,)*), |tuple, _into| {
             #[allow(non_snake_case)]
-            let ($first, $($rest),*) = tuple;
-            $first.collect(into);
-            $($rest.collect(into);)*
+            let ($($item,)*) = tuple;
+            $($item.collect(_into);)*
         });
-        tuples!($($rest)*);
+
+        impl<$($item: AsPointers),*> AsPointers for ($($item,)*) {
+            type Pointers = ($($item::Pointers,)*);
+
+            #[allow(non_snake_case, clippy::unused_unit)]
+            fn pointers(&self) -> Self::Pointers {
+                let ($($item,)*) = self;
+                ($($item.pointers(),)*)
+            }
+        }
+
+        tuples!(@shorter $($item)*);
     };
+    (@shorter $($first:ident $($rest:ident)*)?) => { $(tuples!($($rest)*);)? };
 }
 
 tuples!(A B C D E F G H I J K L M N O P);

@@ -4,8 +4,9 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::slice;
 
+use crate::Result;
+use crate::error::refuse;
 use crate::memory::Use;
-use crate::{Error, Result};
 
 const MOST_ARGUMENTS: usize = 256;
 
@@ -52,9 +53,7 @@ impl<'a> Collector<'a> {
     pub(crate) fn parts(&self) -> Result<(&[*mut c_void], &[usize], &[Use<'a>])> {
         let count = self.count;
         if count > MOST_ARGUMENTS {
-            return Err(Error::invalid(format!(
-                "{count} arguments are more than {MOST_ARGUMENTS}"
-            )));
+            refuse!("{count} arguments are more than {MOST_ARGUMENTS}");
         }
         // SAFETY: that many of each are set.
         Ok(unsafe {

@@ -1,9 +1,11 @@
 //! How many threads a launch starts, and how they are grouped.
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::refuse;
 
 /// A size in up to three dimensions, made from `4`, `(4, 2)` or `(4, 2, 2)`. It is `Send` and `Sync`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias("dim3"))]
 pub struct Dim(pub(crate) [u32; 3]);
 
 impl From<u32> for Dim {
@@ -76,6 +78,7 @@ impl LaunchConfig {
 
     /// Runs all blocks at once, so that they can wait for each other. The launch fails if there are
     /// more than [`Kernel::resident_blocks`](crate::Kernel::resident_blocks).
+    #[doc(alias("cuLaunchCooperativeKernel", "cudaLaunchCooperativeKernel"))]
     pub const fn cooperative(self) -> Self {
         Self { cooperative: true, ..self }
     }
@@ -87,7 +90,7 @@ impl LaunchConfig {
     /// before it touches memory that earlier work writes, or writes memory that earlier work uses. A
     /// new buffer counts as such memory. Under nvcc, but not NVRTC, that instruction is also called
     /// `cudaGridDependencySynchronize()`.
-    #[doc(alias = "PDL", alias = "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION")]
+    #[doc(alias("PDL", "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION"))]
     pub const fn programmatic_dependent(self) -> Self {
         Self { programmatic: true, ..self }
     }
@@ -102,7 +105,7 @@ impl LaunchConfig {
                 let cluster = self.cluster.map_or(cluster, |cluster| cluster.0[0]).max(1) as usize;
                 match count.div_ceil(block as usize).checked_next_multiple_of(cluster) {
                     Some(blocks @ ..=MOST_BLOCKS) => Ok(((blocks as u32).into(), block.into())),
-                    _ => Err(Error::invalid(format!("{count} threads are too many for one grid"))),
+                    _ => refuse!("{count} threads are too many for one grid"),
                 }
             }
         }

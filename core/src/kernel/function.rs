@@ -1,18 +1,35 @@
 //! A kernel, and its attributes.
 
-use std::fmt;
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::{fmt, mem};
 
+use crate::error::refuse;
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{
     CUdevice_attribute, CUfunction, CUfunction_attribute as Attribute, CUresult, symbols,
 };
-use crate::{Error, Module, Result};
+use crate::{Module, Result};
 
 /// A `__global__` function of a [`Module`], which it keeps loaded. It is `Send` and `Sync`, and cheap
 /// to clone.
+///
+/// [`Module::kernel`] finds one. [`Arguments`](crate::Arguments) lists what a launch can pass.
+///
+/// ```no_run
+/// # use ctk_core::*;
+/// # fn run(module: &Module, stream: &Stream) -> Result<()> {
+/// // extern "C" __global__ void square(const float *x, float *y, int n)
+/// let square = module.kernel("square")?;
+/// let (x, mut y) = (stream.upload(&[1.0f32, 2.0, 3.0])?, stream.zeros::<f32>(3)?);
+/// // SAFETY: these are the kernel's parameters, and it touches only the first `n` elements.
+/// unsafe { square.launch(stream, LaunchConfig::for_elements(3), (&x, &mut y, 3)) }?;
+/// assert_eq!(stream.download(&y)?, [1.0, 4.0, 9.0]);
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
+#[doc(alias("CUfunction"))]
 pub struct Kernel(pub(crate) Arc<Function>);
 
 /// All that a launch needs to know is asked of the driver once.
@@ -31,6 +48,7 @@ pub(crate) struct Function {
 
 impl Module {
     /// The kernel of this symbol or [name expression](crate::Compiler::name_expression).
+    #[doc(alias("cuModuleGetFunction", "cudaLibraryGetKernel"))]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         // SAFETY: the module is alive.
         let search = |symbol: &_| unsafe { cuModuleGetFunction(self.raw(), symbol) };
@@ -69,10 +87,8 @@ unsafe fn parameters(function: CUfunction) -> Result<Option<Vec<usize>>> {
         type GetCount = unsafe extern "C" fn(CUfunction, *mut usize) -> CUresult;
         let mut count = usize::MAX;
         if let Ok(address) = crate::sys::driver::LIBRARY.variable("cuFuncGetParamCount") {
-            std::mem::transmute::<std::ptr::NonNull<std::ffi::c_void>, GetCount>(address)(
-                function, &mut count,
-            )
-            .result()?;
+            let get_count = mem::transmute::<*mut c_void, GetCount>(address.as_ptr());
+            get_count(function, &mut count).result()?;
         }
         for index in 0..count {
             match cuFuncGetParamInfo(function, index) {
@@ -89,7 +105,7 @@ impl Kernel {
     #[inline]
     pub fn check_parameters(&self, sizes: &[usize]) -> Result<()> {
         match &self.0.parameters {
-            Some(own) if own != sizes => Err(self.0.mismatch(sizes)),
+            Some(own) if own != sizes => self.mismatch(own, sizes),
             _ => Ok(()),
         }
     }
@@ -101,10 +117,11 @@ impl Kernel {
     }
 
     /// The block size that keeps most threads resident, given each block's dynamic shared memory.
+    #[doc(alias("cuOccupancyMaxPotentialBlockSize", "cudaOccupancyMaxPotentialBlockSize"))]
     #[inline]
     pub fn best_block_size(&self, shared_memory: u32) -> Result<u32> {
         let _current = self.0.module.device().enter()?;
-        self.0.allow_shared(shared_memory)?;
+        self.allow_shared(shared_memory)?;
         // SAFETY: the function is alive, and there is no callback.
         let best =
             unsafe { cuOccupancyMaxPotentialBlockSize(self.raw(), None, shared_memory as _, 0) };
@@ -112,11 +129,13 @@ impl Kernel {
     }
 
     /// How many such blocks the whole device can run at once.
+    #[doc(alias("cuOccupancyMaxActiveBlocksPerMultiprocessor"))]
+    #[doc(alias("cudaOccupancyMaxActiveBlocksPerMultiprocessor"))]
     #[inline]
     pub fn resident_blocks(&self, block_size: u32, shared_memory: u32) -> Result<u32> {
         let device = self.0.module.device();
         let _current = device.enter()?;
-        self.0.allow_shared(shared_memory)?;
+        self.allow_shared(shared_memory)?;
         let (threads, bytes) = (block_size.try_into().unwrap_or(i32::MAX), shared_memory as usize);
         // SAFETY: the function is alive.
         let each =
@@ -127,6 +146,7 @@ impl Kernel {
     }
 
     /// Any of the driver's facts about it, such as its number of registers.
+    #[doc(alias("cuFuncGetAttribute", "cudaFuncGetAttributes"))]
     #[inline]
     pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
         check_known(attribute)?;
@@ -136,6 +156,7 @@ impl Kernel {
     }
 
     /// Changes one of those that can be set, such as the preferred share of shared memory.
+    #[doc(alias("cuFuncSetAttribute", "cudaFuncSetAttribute"))]
     #[inline]
     pub fn set_attribute(&self, attribute: Attribute, value: i32) -> Result<()> {
         check_known(attribute)?;
@@ -159,6 +180,31 @@ impl Kernel {
     pub fn raw(&self) -> CUfunction {
         self.0.raw
     }
+
+    #[inline]
+    pub(super) fn allow_shared(&self, bytes: u32) -> Result<()> {
+        let is_allowed = bytes <= self.0.shared_limit.load(Ordering::Acquire);
+        if is_allowed { Ok(()) } else { self.raise_shared(bytes) }
+    }
+
+    /// Goes straight to the device's limit, so that threads cannot lower it for each other.
+    #[cold]
+    fn raise_shared(&self, bytes: u32) -> Result<()> {
+        let total = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        let fixed = self.attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
+        let (name, most) = (&self.0.name, self.0.module.device().attribute(total)? - fixed);
+        if i64::from(bytes) > i64::from(most) {
+            refuse!(
+                "`{name}` can have {most} bytes of dynamic shared memory on this GPU, not {bytes}"
+            );
+        }
+        self.set_attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most)
+    }
+
+    #[cold]
+    fn mismatch(&self, own: &[usize], given: &[usize]) -> Result<()> {
+        refuse!("`{}` takes arguments of {own:?} bytes, and was given {given:?}", self.0.name)
+    }
 }
 
 /// The driver does not check the number before it uses it, and crashes on a large one.
@@ -167,44 +213,7 @@ fn check_known(attribute: Attribute) -> Result<()> {
     // This leaves room for the attributes of later drivers. The driver refuses those that it lacks.
     match (0..64).contains(&attribute.0) {
         true => Ok(()),
-        false => Err(Error::invalid(format!("{} is not an attribute of a kernel", attribute.0))),
-    }
-}
-
-impl Function {
-    #[inline]
-    pub(crate) fn allow_shared(&self, bytes: u32) -> Result<()> {
-        if bytes <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise(bytes) }
-    }
-
-    /// Goes straight to the device's limit, so that threads cannot lower it for each other.
-    #[cold]
-    fn raise(&self, bytes: u32) -> Result<()> {
-        let _current = self.module.device().enter()?;
-        let total = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
-        // SAFETY: the function is alive, and its context is current.
-        let fixed =
-            unsafe { cuFuncGetAttribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, self.raw) };
-        let most = self.module.device().attribute(total)? - fixed?;
-        if i64::from(bytes) > i64::from(most) {
-            return Err(Error::invalid(format!(
-                "`{}` can have {most} bytes of dynamic shared memory on this GPU, not {bytes}",
-                self.name
-            )));
-        }
-        let limit = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        // SAFETY: as above.
-        unsafe { cuFuncSetAttribute(self.raw, limit, most) }?;
-        self.shared_limit.store(most as u32, Ordering::Release);
-        Ok(())
-    }
-
-    #[cold]
-    pub(crate) fn mismatch(&self, given: &[usize]) -> Error {
-        let (name, own) = (&self.name, self.parameters.as_deref().unwrap_or_default());
-        Error::invalid(format!(
-            "`{name}` takes arguments of {own:?} bytes, and was given {given:?}"
-        ))
+        false => refuse!("{} is not an attribute of a kernel", attribute.0),
     }
 }
 

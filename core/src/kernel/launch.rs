@@ -25,7 +25,7 @@ impl Kernel {
     /// kernel must stay within the memory that it is given, write only what it is given to write, and
     /// not race on its module's globals. Memory behind a [`DevicePtr`](crate::DevicePtr) must stay
     /// valid, and free of conflicting work, until the kernel ends.
-    #[doc(alias = "cuLaunchKernel", alias = "cudaLaunchKernel")]
+    #[doc(alias("cuLaunchKernel", "cudaLaunchKernel", "cuLaunchKernelEx", "cudaLaunchKernelEx"))]
     pub unsafe fn launch(
         &self,
         stream: &Stream,
@@ -50,7 +50,7 @@ impl Kernel {
         self.check_parameters(sizes)?;
         let (grid, block) = config.shape(self.0.block, self.0.cluster.load(Relaxed))?;
         let (work, arguments) = (stream.work_to_queue()?, addresses.as_ptr().cast_mut());
-        self.0.allow_shared(config.shared_memory)?;
+        self.allow_shared(config.shared_memory)?;
         work.run(uses.iter().copied(), || match grid.0.contains(&0) {
             true => Ok(()),
             // SAFETY: there is an address for each argument, and `run` orders the work.

@@ -16,12 +16,23 @@ use crate::{Device, Error, ErrorKind, Result};
 /// [`Compiler::load`](crate::Compiler::load) makes one from source. Its kernels and graphs keep it
 /// loaded. The driver cannot load or unload a module while any kernel runs. So loading waits, and a
 /// dropped module stays until the next load, [`Device::synchronize`] or [`Device::trim_pool`].
+///
+/// ```no_run
+/// # use ctk_core::*;
+/// # let gpu = Device::new(0)?;
+/// let image = std::fs::read("kernels.cubin")?;
+/// // SAFETY: this is the whole file that `nvcc --cubin kernels.cu` wrote.
+/// let module = unsafe { Module::load(&gpu, &image) }?;
+/// let (scale, factor) = (module.kernel("scale")?, module.global::<f32>("factor")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
+#[doc(alias("CUmodule", "cuModuleUnload"))]
 pub struct Module {
     pub(crate) resource: Arc<Resource>,
     raw: CUmodule,
     /// Each name expression, with its symbol.
-    pub(crate) symbols: Arc<[(String, String)]>,
+    pub(crate) symbols: Arc<Vec<(String, String)>>,
 }
 
 impl Module {
@@ -30,6 +41,7 @@ impl Module {
     /// # Safety
     ///
     /// The image must be whole, as a CUDA compiler wrote it: the driver trusts the sizes in it.
+    #[doc(alias("cuModuleLoad", "cuModuleLoadData", "cudaLibraryLoadData"))]
     pub unsafe fn load(device: &Device, image: &[u8]) -> Result<Self> {
         // The driver expects an image to be aligned, and text to end with a NUL.
         let mut copy = vec![0u64; image.len() / 8 + 1];

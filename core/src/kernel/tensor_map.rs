@@ -3,13 +3,14 @@
 use bytemuck::{Pod, bytes_of};
 
 use super::arguments::argument;
+use crate::error::refuse;
 use crate::order::Access;
 use crate::sys::driver::checked::cuTensorMapEncodeTiled;
 use crate::sys::driver::{
     CUtensorMap, CUtensorMapDataType, CUtensorMapFloatOOBfill, CUtensorMapInterleave,
     CUtensorMapL2promotion, CUtensorMapSwizzle,
 };
-use crate::{Arguments, Error, Result, View, ViewMut};
+use crate::{Arguments, Result, View, ViewMut};
 
 /// A `CUtensorMap`, with the [`View`] or [`ViewMut`] that it describes. It is `Send` and `Sync`.
 ///
@@ -27,7 +28,7 @@ use crate::{Arguments, Error, Result, View, ViewMut};
 /// # }
 /// ```
 #[derive(Debug)]
-#[doc(alias = "CUtensorMap", alias = "TMA")]
+#[doc(alias("CUtensorMap", "TMA"))]
 pub struct TensorMap<V> {
     raw: CUtensorMap,
     view: V,
@@ -42,7 +43,7 @@ pub struct TensorMap<V> {
 /// let tiles = TensorMapBuilder::tiled([100, 64], [16, 16]).strides([1, 128]).out_of_bounds_nan();
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(alias = "cuTensorMapEncodeTiled")]
+#[doc(alias("cuTensorMapEncodeTiled"))]
 #[must_use]
 pub struct TensorMapBuilder<const RANK: usize> {
     shape: [usize; RANK],
@@ -179,15 +180,15 @@ impl<const RANK: usize> TensorMapBuilder<RANK> {
             last.checked_add(size.checked_sub(1)?.checked_mul(stride)?)
         });
         if strides[0] != 1 || last.is_none_or(|last| last >= view.len()) {
-            return Err(Error::invalid(format!(
+            refuse!(
                 "a tensor of shape {shape:?} and strides {strides:?} must not be empty, must have a \
                  first stride of 1, and must fit in the view's {} elements",
                 view.len()
-            )));
+            );
         }
         if steps[0] != 1 {
             // The driver would accept it, but does not promise to apply it.
-            return Err(Error::invalid(format!("the first of the steps {steps:?} must be 1")));
+            refuse!("the first of the steps {steps:?} must be 1");
         }
         let byte_strides = strides.map(|stride| stride.saturating_mul(size_of::<T>()) as u64);
         let _current = view.resource.device.enter()?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::resource::{Kind, Resource};
+use crate::error::refuse;
 use crate::order::{MOST_SPARE_BYTES, Queue, Spare, Uses};
 use crate::stream::{Capture, Work};
 use crate::sys::driver::CUdeviceptr;
@@ -26,6 +27,7 @@ use crate::{Device, DevicePtr, Error, Result, Stream};
 /// assert_eq!(stream.download(&x)?, [0.0, 0.0, 1.0, 2.0]);
 /// # Ok::<(), ctk_core::Error>(())
 /// ```
+#[doc(alias("cuMemFree", "cudaFree", "cudaFreeAsync"))]
 pub struct Buffer<T> {
     pub(crate) resource: Arc<Resource>,
     pub(crate) start: DevicePtr<T>,
@@ -34,7 +36,7 @@ pub struct Buffer<T> {
 
 impl Stream {
     /// A new buffer of `len` zeros.
-    #[doc(alias = "cuMemAllocAsync", alias = "cudaMallocAsync", alias = "cudaMalloc")]
+    #[doc(alias("cuMemAllocAsync", "cudaMallocAsync", "cudaMalloc", "cuMemAlloc"))]
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let work = self.work()?;
         let mut buffer = work.allocate(len, false)?;
@@ -48,6 +50,7 @@ impl Stream {
     ///
     /// Each element must be written before it is read or copied. If this is called in a capture,
     /// every replay must do that writing.
+    #[doc(alias("cuMemAlloc", "cudaMalloc"))]
     pub unsafe fn uninit<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.work()?.allocate(len, false)
     }
@@ -89,7 +92,7 @@ fn allocate(
 /// The graph fills the memory only when it runs, and the buffer may be read before that. So the memory
 /// is allocated and zeroed outside the capture. A buffer that the capture dropped is used again.
 fn allocate_for_graph(capture: &Capture, device: &Device, bytes: usize) -> Result<Arc<Resource>> {
-    let queue = device.zeroing_queue();
+    let queue = &device.0.zeroing;
     if let Some(resource) = capture.reuse(bytes, queue) {
         return Ok(resource);
     }
@@ -120,15 +123,11 @@ impl<T: Pod> Buffer<T> {
         len: usize,
     ) -> Result<Self> {
         // The driver aligns to 256 bytes, and a type may ask for more.
-        match (type_name::<T>(), align_of::<T>()) {
-            (_, alignment) if address.0.is_multiple_of(alignment as u64) => {
-                Ok(Self { resource, start: DevicePtr::from_raw(address), len })
-            }
-            (name, alignment) => Err(Error::invalid(format!(
-                "[{name}; {len}] at {:#x} is not aligned to {alignment}",
-                address.0
-            ))),
+        let (name, alignment) = (type_name::<T>(), align_of::<T>());
+        if !address.0.is_multiple_of(alignment as u64) {
+            refuse!("[{name}; {len}] at {:#x} is not aligned to {alignment}", address.0);
         }
+        Ok(Self { resource, start: DevicePtr::from_raw(address), len })
     }
 }
 

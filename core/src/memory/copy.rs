@@ -6,6 +6,7 @@ use std::slice;
 use bytemuck::Pod;
 
 use super::place::{Place, SLICE};
+use crate::error::refuse;
 use crate::order::{Access, MOST_STAGED_BYTES};
 use crate::stream::Work;
 use crate::sys::driver::CUdeviceptr;
@@ -21,7 +22,8 @@ impl Stream {
     /// If either is a slice, array or `Vec`, this waits until the copy is done, unless it sends at most
     /// 64 KB to a buffer. A buffer must be of the stream's device, except that a copy between two
     /// buffers may have one on a peer.
-    #[doc(alias = "cuMemcpyAsync", alias = "cudaMemcpyAsync", alias = "cudaMemcpy")]
+    #[doc(alias("cuMemcpyAsync", "cudaMemcpyAsync", "cudaMemcpy", "cuMemcpy", "cuMemcpyDtoD"))]
+    #[doc(alias("cuMemcpyPeer", "cudaMemcpyPeer"))]
     pub fn copy<T: Pod>(
         &self,
         source: impl Source<T>,
@@ -42,7 +44,7 @@ impl Stream {
         let source = memory.bounds(source)?;
         let destination = memory.bounds(destination..destination.saturating_add(source.len()))?;
         if source.start < destination.end && destination.start < source.end {
-            return Err(Error::invalid(format!("{source:?} and {destination:?} overlap")));
+            refuse!("{source:?} and {destination:?} overlap");
         }
         let from = Place::tracked(memory.slice(source)?, Access::Read);
         let to = Place::tracked(memory.slice(destination)?, Access::Write);
@@ -53,7 +55,7 @@ impl Stream {
     /// A new buffer with a [`copy`](Self::copy) of a slice, of pinned memory or of another buffer.
     ///
     /// `Buffer` is not `Clone`, since a copy needs a stream: `stream.upload(&buffer)` clones one.
-    #[doc(alias = "clone", alias = "try_clone", alias = "clone_dtod")]
+    #[doc(alias("clone", "try_clone", "clone_dtod", "cuMemcpyHtoD", "cudaMemcpyHostToDevice"))]
     pub fn upload<T: Pod>(&self, source: impl Source<T>) -> Result<Buffer<T>> {
         let work = self.work()?;
         let mut buffer = work.allocate(source.place().len, source.place().is_slice())?;
@@ -62,6 +64,7 @@ impl Stream {
     }
 
     /// Waits for the work that writes `source`, and returns a copy of it.
+    #[doc(alias("cuMemcpyDtoH", "cudaMemcpyDeviceToHost"))]
     pub fn download<T: Pod>(&self, source: impl Source<T>) -> Result<Vec<T>> {
         // SAFETY: the trait promises memory to read.
         unsafe { self.work()?.download(source.place()) }
@@ -97,7 +100,7 @@ impl Work<'_> {
     pub(crate) unsafe fn copy_places(&self, from: Place, to: Place, size: usize) -> Result<()> {
         if from.len != to.len {
             let (from, to) = (from.len, to.len);
-            return Err(Error::invalid(format!("cannot copy {from} elements to a place for {to}")));
+            refuse!("cannot copy {from} elements to a place for {to}");
         }
         let (bytes, has_slice) = (from.len * size, from.is_slice() || to.is_slice());
         if has_slice {
@@ -135,7 +138,7 @@ impl Work<'_> {
             let source = unsafe { slice::from_raw_parts(from.address.as_ptr::<u8>(), bytes) };
             let copy =
                 |staged: *const u8| copy_from(CUdeviceptr(staged.expose_provenance() as u64));
-            return self.run(uses, || self.staging().stage(self.queue(), source, copy));
+            return self.run(uses, || self.stream.staging().stage(self.queue(), source, copy));
         }
         let is_long = bytes >= LONG_TRANSFER_BYTES && from.is_pinned() != to.is_pinned();
         if is_long

@@ -3,10 +3,11 @@
 use bytemuck::Pod;
 
 use super::place::{Place, SLICE};
+use crate::error::refuse;
 use crate::stream::Work;
 use crate::sys::driver::checked::{cuMemcpy2DAsync, cuMemcpyAsync};
 use crate::sys::driver::{CUDA_MEMCPY2D, CUdevice_attribute, CUdeviceptr, CUmemorytype, CUresult};
-use crate::{Destination, Error, Result, Source, Stream};
+use crate::{Destination, Result, Source, Stream};
 
 /// The shape of a [`Stream::copy_2d`], in elements. It is `Send` and `Sync`.
 ///
@@ -38,7 +39,7 @@ impl Stream {
     ///
     /// If either is a slice, array or `Vec`, this may wait until the copy is done. Buffers must be of the
     /// stream's device. If the driver refuses a stride, as it does from 2 GB, each row is a copy of its own.
-    #[doc(alias = "cuMemcpy2DAsync", alias = "cudaMemcpy2DAsync")]
+    #[doc(alias("cuMemcpy2DAsync", "cudaMemcpy2DAsync", "cuMemcpy2D", "cudaMemcpy2D"))]
     pub fn copy_2d<T: Pod>(
         &self,
         source: impl Source<T>,
@@ -106,16 +107,14 @@ impl Copy2d {
         let Self { width, height, .. } = *self;
         let end = stride.checked_mul(height - 1).and_then(|last_row| last_row.checked_add(width));
         if stride < width {
-            Err(Error::invalid(format!(
-                "the {name}'s stride of {stride} is less than the width of {width}"
-            )))
-        } else if end.is_none_or(|end| end > len) {
-            Err(Error::invalid(format!(
-                "{height} rows of {width} at a stride of {stride} do not fit in the {name}'s {len} elements"
-            )))
-        } else {
-            Ok(if height == 1 { width } else { stride })
+            refuse!("the {name}'s stride of {stride} is less than the width of {width}");
         }
+        if end.is_none_or(|end| end > len) {
+            refuse!(
+                "{height} rows of {width} at a stride of {stride} do not fit in the {name}'s {len} elements"
+            );
+        }
+        Ok(if height == 1 { width } else { stride })
     }
 }
 

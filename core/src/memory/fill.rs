@@ -12,6 +12,7 @@ use crate::{Destination, Result, Stream};
 
 impl Stream {
     /// Sets every byte to zero.
+    #[doc(alias("cuMemsetD8", "cudaMemset"))]
     pub fn fill_zero<T: Pod>(&self, destination: impl Destination<T>) -> Result<()> {
         self.work()?.fill(destination, 0u8)
     }
@@ -20,7 +21,7 @@ impl Stream {
     ///
     /// For pinned memory, the host waits for the stream unless `value` repeats one aligned word of 1, 2
     /// or 4 bytes. Any other value is spread by copies, which the driver does at once on the host.
-    #[doc(alias = "cuMemsetD32Async", alias = "cudaMemsetAsync", alias = "memset")]
+    #[doc(alias("cuMemsetD32Async", "cudaMemsetAsync", "memset"))]
     pub fn fill<T: Pod>(&self, destination: impl Destination<T>, value: T) -> Result<()> {
         self.work()?.fill(destination, value)
     }

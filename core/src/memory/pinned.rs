@@ -32,11 +32,12 @@ use crate::{Buffer, Device, Error, ErrorKind, Result};
 /// let x = stream.upload(&host)?;
 /// # Ok::<(), ctk_core::Error>(())
 /// ```
+#[doc(alias("cuMemFreeHost", "cudaFreeHost"))]
 pub struct Pinned<T>(pub(crate) Buffer<T>);
 
 impl Device {
     /// `len` zeros in pinned host memory. Pinning is slow, so keep the result and use it again.
-    #[doc(alias = "cuMemHostAlloc", alias = "cudaHostAlloc", alias = "cudaMallocHost")]
+    #[doc(alias("cuMemHostAlloc", "cudaHostAlloc", "cudaMallocHost", "cuMemAllocHost"))]
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<Pinned<T>> {
         self.pinned_with(len, 0)
     }

@@ -12,6 +12,7 @@ use crate::sys::driver::CUdeviceptr;
 /// It is for a kernel's pointer that is null, aliases another or is foreign, for pointers inside
 /// structs, and for libraries. [`Buffer::ptr`](crate::Buffer::ptr) makes one, and notes the use.
 #[repr(transparent)]
+#[doc(alias("CUdeviceptr"))]
 pub struct DevicePtr<T> {
     raw: CUdeviceptr,
     element: PhantomData<fn() -> T>,

@@ -22,7 +22,7 @@ impl Device {
     /// gpu.trim_pool()?; // Another library is about to need the memory.
     /// # Ok::<(), ctk_core::Error>(())
     /// ```
-    #[doc(alias = "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD")]
+    #[doc(alias("CU_MEMPOOL_ATTR_RELEASE_THRESHOLD"))]
     #[inline]
     pub fn set_pool_idle_limit(&self, bytes: usize) -> Result<()> {
         let _current = self.enter()?;
@@ -46,7 +46,7 @@ impl Device {
     /// Waits for the work on all that has been dropped, and gives its memory back to the driver.
     ///
     /// The driver takes back only whole blocks, of 32 MB on an H200, so a live buffer keeps its block.
-    #[doc(alias = "cuMemPoolTrimTo", alias = "empty_cache")]
+    #[doc(alias("cuMemPoolTrimTo", "empty_cache", "cudaMemPoolTrimTo"))]
     #[inline]
     pub fn trim_pool(&self) -> Result<()> {
         let _current = self.enter()?;

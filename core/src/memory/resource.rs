@@ -87,7 +87,10 @@ impl Resource {
                 return false;
             };
             if has_moved {
-                retired.add_pending_free(bytes, Point { queue: queue.clone(), position });
+                queue.mark(position);
+                let free = vec![Point { queue: queue.clone(), position }];
+                // SAFETY: this item owns nothing.
+                unsafe { retired.add(Item::PendingFree { bytes }, free) };
             }
             true
         };

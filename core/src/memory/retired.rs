@@ -78,11 +78,6 @@ impl Retired {
         list.push(item, uses);
     }
 
-    pub(crate) fn add_pending_free(&self, bytes: usize, free: Point) {
-        free.queue.mark(free.position);
-        self.buffers.push(Item::PendingFree { bytes }, vec![free]);
-    }
-
     /// A host that runs ahead of its streams would fill the device with buffers that are dropped but
     /// still busy. So beyond `limit`, an allocation's stream waits for the oldest one of about its size.
     pub(crate) fn throttle(&self, pool: &Pool, queue: &Queue, bytes: usize, limit: usize) {

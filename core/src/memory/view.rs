@@ -8,8 +8,9 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::resource::{Resource, Use};
+use crate::error::refuse;
 use crate::order::Access;
-use crate::{Buffer, DevicePtr, Error, Pinned, Result, Stream};
+use crate::{Buffer, DevicePtr, Pinned, Result, Stream};
 
 /// A shared borrow of part of a [`Buffer`] or [`Pinned`]. It is `Copy`, `Send` and `Sync`.
 ///
@@ -54,9 +55,7 @@ impl<'a, T: Pod> View<'a, T> {
             (self.len * size_of::<T>(), size_of::<U>(), self.start.raw().0);
         if bytes.checked_rem(size) != Some(0) || !address.is_multiple_of(align_of::<U>() as u64) {
             let name = type_name::<U>();
-            return Err(Error::invalid(format!(
-                "{bytes} bytes at {address:#x} are not whole {name}s"
-            )));
+            refuse!("{bytes} bytes at {address:#x} are not whole {name}s");
         }
         let Self { resource, start, is_part, .. } = self;
         Ok(View { resource, start: start.cast(), len: bytes / size, is_part })
@@ -76,7 +75,7 @@ impl<'a, T: Pod> View<'a, T> {
         };
         if start > end || end > self.len as u128 {
             let len = self.len;
-            return Err(Error::invalid(format!("{start}..{end} is not a part of {len} elements")));
+            refuse!("{start}..{end} is not a part of {len} elements");
         }
         Ok(start as usize..end as usize)
     }
@@ -211,7 +210,7 @@ macro_rules! writable {
                 size: usize,
             ) -> Result<impl ExactSizeIterator<Item = ViewMut<'_, T>> + DoubleEndedIterator> {
                 if size == 0 {
-                    return Err(Error::invalid("a chunk must have at least one element"));
+                    refuse!("a chunk must have at least one element");
                 }
                 let whole = self.view();
                 let chunk = move |start| whole.part_mut(start..start + size.min(whole.len - start));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::checkpoint::{Checkpoint, Checkpoints, RawEvent};
 use super::gate::Gate;
 use crate::context::Context;
+use crate::error::refuse;
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{CUdeviceptr, CUevent_flags, CUstream, CUstreamCaptureStatus};
 use crate::{Error, ErrorKind, Result, lock};
@@ -243,10 +244,10 @@ impl Queue {
     pub(crate) fn check_thread(&self) -> Result<()> {
         match self.kind {
             StreamKind::PerThread { thread, .. } if thread != this_thread() || self.is_closed() => {
-                Err(Error::invalid(
+                refuse!(
                     "this is another thread's per-thread stream, or its thread is ending; \
-                     call `per_thread_stream` on a running thread",
-                ))
+                     call `per_thread_stream` on a running thread"
+                )
             }
             _ => Ok(()),
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Mutex};
 
+use crate::error::refuse;
 use crate::memory::{Resource, Use};
 use crate::order::{Access, Gate, Queue, StreamKind, Uses, this_thread};
 use crate::{Error, ErrorKind, Result, Stream, lock};
@@ -110,18 +111,18 @@ impl Capture {
     ) -> Result<()> {
         let queue = stream.queue();
         if let StreamKind::Default | StreamKind::Borrowed = queue.kind {
-            return Err(Error::invalid(
+            refuse!(
                 "the default stream and borrowed streams cannot be captured, since others queue work \
-                 on them; use `Device::stream`",
-            ));
+                 on them; use `Device::stream`"
+            );
         }
         // Its handle means another stream on each thread that would record the capture's events.
         let is_shared = lock(&self.members).first().is_some_and(|first| first.thread.is_none());
         if is_shared && matches!(queue.kind, StreamKind::PerThread { .. }) {
-            return Err(Error::invalid(
+            refuse!(
                 "a per-thread stream cannot join a `Device::capture`, which any thread may use; \
-                 use `Stream::capture`, or a stream from `Device::stream`",
-            ));
+                 use `Stream::capture`, or a stream from `Device::stream`"
+            );
         }
         queue.check_thread()?;
         take_over(queue)?;

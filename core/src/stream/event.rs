@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::capture::Capture;
+use crate::error::refuse;
 use crate::order::{Point, RawEvent, this_thread};
 use crate::sys::driver::{CUevent, CUevent_flags};
 use crate::{Error, Result, Stream};
@@ -23,6 +24,7 @@ use crate::{Error, Result, Stream};
 /// # Ok::<(), ctk_core::Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("cudaEvent_t", "cuEventDestroy", "cudaEventDestroy"))]
 pub struct Event {
     raw: Arc<RawEvent>,
     point: Point,
@@ -74,12 +76,13 @@ impl Stream {
     /// Marks the end of its work so far, with the time at which the GPU gets there.
     ///
     /// A stream that later needs a buffer from before the event waits only up to the event.
-    #[doc(alias = "cuEventRecord", alias = "cudaEventRecord")]
+    #[doc(alias("cuEventRecord", "cudaEventRecord"))]
     pub fn record(&self) -> Result<Event> {
         self.record_with(EventOptions::new())
     }
 
     /// The same, with other options.
+    #[doc(alias("cuEventCreate", "cudaEventCreate", "cudaEventCreateWithFlags"))]
     pub fn record_with(&self, options: EventOptions) -> Result<Event> {
         let work = self.work_to_queue()?;
         let (raw, position) = work.queue().record(options.0)?;
@@ -95,7 +98,7 @@ impl Stream {
     ///
     /// If the event was recorded in a [capture](Self::capture) that is under way, this stream joins that
     /// capture until it ends.
-    #[doc(alias = "cuStreamWaitEvent", alias = "cudaStreamWaitEvent")]
+    #[doc(alias("cuStreamWaitEvent", "cudaStreamWaitEvent"))]
     #[inline]
     pub fn wait(&self, event: &Event) -> Result<()> {
         let Point { queue: other, position } = &event.point;
@@ -111,9 +114,9 @@ impl Stream {
             Some(own) if Arc::ptr_eq(own, &capture) => {
                 work.queue().wait(other, *position, &event.raw)
             }
-            Some(_) => Err(Error::invalid("the event was recorded in another capture")),
+            Some(_) => refuse!("the event was recorded in another capture"),
             None if other.context != self.queue().context => {
-                Err(Error::invalid("a stream of another device cannot join a capture"))
+                refuse!("a stream of another device cannot join a capture")
             }
             None => {
                 capture.check_thread()?;
@@ -126,7 +129,7 @@ impl Stream {
 
 impl Event {
     /// Waits until the work before the event is done.
-    #[doc(alias = "cuEventSynchronize", alias = "cudaEventSynchronize")]
+    #[doc(alias("cuEventSynchronize", "cudaEventSynchronize"))]
     pub fn synchronize(&self) -> Result<()> {
         self.real()?.synchronize()?;
         self.note_done();
@@ -134,7 +137,7 @@ impl Event {
     }
 
     /// Whether the work before the event is done.
-    #[doc(alias = "cuEventQuery", alias = "cudaEventQuery")]
+    #[doc(alias("cuEventQuery", "cudaEventQuery"))]
     pub fn is_done(&self) -> Result<bool> {
         let is_done = self.real()?.is_done()?;
         if is_done {
@@ -144,16 +147,14 @@ impl Event {
     }
 
     /// Waits for both events, and gives the GPU's time between them: zero if `earlier` came later.
-    #[doc(alias = "cuEventElapsedTime", alias = "cudaEventElapsedTime")]
+    #[doc(alias("cuEventElapsedTime", "cudaEventElapsedTime"))]
     #[inline]
     pub fn duration_since(&self, earlier: &Self) -> Result<Duration> {
         if self.point.queue.context != earlier.point.queue.context {
-            return Err(Error::invalid("events of two devices have no common clock"));
+            refuse!("events of two devices have no common clock");
         }
         if !(self.is_timed && earlier.is_timed) {
-            return Err(Error::invalid(
-                "an event was recorded without timing; use `Stream::record`",
-            ));
+            refuse!("an event was recorded without timing; use `Stream::record`");
         }
         earlier.synchronize()?;
         self.synchronize()?;
@@ -170,7 +171,7 @@ impl Event {
     fn real(&self) -> Result<&RawEvent> {
         match self.capture {
             Some(_) => {
-                Err(Error::invalid("the host cannot wait for an event that is part of a graph"))
+                refuse!("the host cannot wait for an event that is part of a graph")
             }
             None => Ok(&self.raw),
         }

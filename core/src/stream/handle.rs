@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::error::refuse;
 use crate::order::{Queue, Staging, StreamKind};
 use crate::sys::driver::checked::*;
 use crate::sys::driver::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream, CUstream_flags};
-use crate::{Device, Error, Result};
+use crate::{Device, Result};
 
 /// A queue of work that a device does in order, beside that of other streams. It is `Send` and
 /// `Sync`, and a clone is the same stream.
@@ -23,6 +24,7 @@ use crate::{Device, Error, Result};
 /// # Ok::<(), ctk_core::Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("cudaStream_t", "cuStreamDestroy", "cudaStreamDestroy"))]
 pub struct Stream(Arc<Handle>);
 
 struct Handle {
@@ -35,13 +37,14 @@ struct Handle {
 
 impl Device {
     /// A new stream, which does not wait for the driver's default one.
-    #[doc(alias = "cuStreamCreate", alias = "cudaStreamCreate")]
+    #[doc(alias("cuStreamCreate", "cudaStreamCreate"))]
     pub fn stream(&self) -> Result<Stream> {
         self.stream_with_priority(0)
     }
 
     /// A new stream whose kernels start ahead of others if `priority` is below their stream's. The
     /// default, 0, is the least urgent, and a number beyond the device's range counts as its limit.
+    #[doc(alias("cuStreamCreateWithPriority", "cudaStreamCreateWithPriority"))]
     pub fn stream_with_priority(&self, priority: i32) -> Result<Stream> {
         let _current = self.enter()?;
         let flags = CUstream_flags::CU_STREAM_NON_BLOCKING;
@@ -66,17 +69,15 @@ impl Stream {
             return Ok(Self::default_of(device, raw));
         }
         if raw == CU_STREAM_PER_THREAD {
-            return Err(Error::invalid(
-                "the per-thread stream is another one on each thread; use `Device::per_thread_stream`",
-            ));
+            refuse!(
+                "the per-thread stream is another one on each thread; use `Device::per_thread_stream`"
+            );
         }
         let _current = device.enter()?;
         // SAFETY: the caller vouches for the stream.
         if unsafe { cuStreamGetCtx(raw) }? != device.raw_context() {
             let ordinal = device.ordinal();
-            return Err(Error::invalid(format!(
-                "the stream is not of GPU {ordinal}'s primary context"
-            )));
+            refuse!("the stream is not of GPU {ordinal}'s primary context");
         }
         // SAFETY: the stream is of this device, and the caller vouches for its life.
         Ok(unsafe { Self::new(device, raw, StreamKind::Borrowed) })
@@ -112,7 +113,7 @@ impl Stream {
         &self.0.queue
     }
 
-    pub(super) fn staging(&self) -> &Staging {
+    pub(crate) fn staging(&self) -> &Staging {
         &self.0.staging
     }
 }

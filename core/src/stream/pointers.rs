@@ -1,14 +1,13 @@
 //! Lends buffers to a library for the length of one call.
 
-use bytemuck::Pod;
-
 use crate::kernel::Collector;
-use crate::{Arguments, Buffer, DevicePtr, Pinned, Result, Stream, View, ViewMut};
+use crate::{Arguments, Result, Stream};
 
-/// The memory that [`Stream::with_pointers`] lends: `&buffer` or a [`View`] to read, `&mut buffer` or a
-/// [`ViewMut`] to write, the same of [`Pinned`] memory, or a tuple of those.
+/// The memory that [`Stream::with_pointers`] lends: `&buffer` or a [`View`](crate::View) to read,
+/// `&mut buffer` or a [`ViewMut`](crate::ViewMut) to write, the same of
+/// [`Pinned`](crate::Pinned) memory, or a tuple of those.
 pub trait AsPointers: Arguments {
-    /// A [`DevicePtr`], or a tuple of them in the same shape.
+    /// A [`DevicePtr`](crate::DevicePtr), or a tuple of them in the same shape.
     type Pointers;
 
     #[doc(hidden)]
@@ -47,42 +46,3 @@ impl Stream {
         work.run(uses.iter().copied(), || queue(memory.pointers()))
     }
 }
-
-macro_rules! memory {
-    ($($type:ty),*) => {$(
-        impl<T: Pod> AsPointers for $type {
-            type Pointers = DevicePtr<T>;
-
-            fn pointers(&self) -> DevicePtr<T> {
-                *self.parts().1
-            }
-        }
-    )*};
-}
-
-memory!(&Buffer<T>, &Pinned<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>);
-memory!(&mut Buffer<T>, &mut Pinned<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>);
-
-macro_rules! tuples {
-    () => {
-        impl AsPointers for () {
-            type Pointers = ();
-
-            fn pointers(&self) {}
-        }
-    };
-    ($first:ident $($rest:ident)*) => {
-        impl<$first: AsPointers, $($rest: AsPointers),*> AsPointers for ($first, $($rest),*) {
-            type Pointers = ($first::Pointers, $($rest::Pointers),*);
-
-            fn pointers(&self) -> Self::Pointers {
-                #[allow(non_snake_case)]
-                let ($first, $($rest),*) = self;
-                ($first.pointers(), $($rest.pointers()),*)
-            }
-        }
-        tuples!($($rest)*);
-    };
-}
-
-tuples!(A B C D E F G H I J K L M N O P);

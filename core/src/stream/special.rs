@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use crate::error::refuse;
 use crate::order::{StreamKind, this_thread};
 use crate::sys::driver::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD};
-use crate::{Device, Error, Result, Stream};
+use crate::{Device, Result, Stream};
 
 /// The calling thread's own default stream, on which candle and programs built with
 /// `--default-stream per-thread` work. It is neither `Send` nor `Sync`.
@@ -32,13 +33,13 @@ impl Device {
     /// It waits for all blocking streams, and they wait for it. The streams of [`stream`](Self::stream)
     /// are not blocking, and the per-thread streams are. It refuses [`capture`](Stream::capture), and
     /// its calls fail while a blocking stream is captured.
-    #[doc(alias = "CU_STREAM_LEGACY", alias = "cudaStreamLegacy")]
+    #[doc(alias("CU_STREAM_LEGACY", "cudaStreamLegacy"))]
     pub fn default_stream(&self) -> Stream {
         Stream::default_of(self, CU_STREAM_LEGACY)
     }
 
     /// The calling thread's own default stream.
-    #[doc(alias = "CU_STREAM_PER_THREAD", alias = "cudaStreamPerThread")]
+    #[doc(alias("CU_STREAM_PER_THREAD", "cudaStreamPerThread"))]
     #[inline]
     pub fn per_thread_stream(&self) -> Result<PerThreadStream> {
         thread_local! {
@@ -57,7 +58,7 @@ impl Device {
         };
         match STREAMS.try_with(|streams| find_or_add(&mut streams.borrow_mut().0)) {
             Ok(stream) => Ok(PerThreadStream { stream, on_this_thread: PhantomData }),
-            Err(_) => Err(Error::invalid("this thread is ending, and its stream with it")),
+            Err(_) => refuse!("this thread is ending, and its stream with it"),
         }
     }
 }

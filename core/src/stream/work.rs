@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::capture::{Capture, CapturedCall};
 use crate::context::Current;
+use crate::error::refuse;
 use crate::memory::{Kind, Resource, Use};
-use crate::order::{Access, Pass, Queue, Staging, StreamKind, this_thread, wait_then_note};
+use crate::order::{Access, Pass, Queue, StreamKind, this_thread, wait_then_note};
 use crate::sys::driver::CUstream;
 use crate::sys::driver::checked::{cuStreamQuery, cuStreamSynchronize};
 use crate::{Device, Error, Result, Stream};
@@ -14,7 +15,7 @@ use crate::{Device, Error, Result, Stream};
 ///
 /// While it lives, the stream neither starts nor stops being captured.
 pub(crate) struct Work<'a> {
-    stream: &'a Stream,
+    pub(crate) stream: &'a Stream,
     _current: Current,
     mode: Mode<'a>,
 }
@@ -26,13 +27,13 @@ enum Mode<'a> {
 
 impl Stream {
     /// Waits for all its work so far. A kernel's fault shows here at the latest.
-    #[doc(alias = "cuStreamSynchronize", alias = "cudaStreamSynchronize")]
+    #[doc(alias("cuStreamSynchronize", "cudaStreamSynchronize"))]
     pub fn synchronize(&self) -> Result<()> {
         self.live_work("waiting for the stream")?.finish()
     }
 
     /// Whether all its work so far is done.
-    #[doc(alias = "cuStreamQuery", alias = "cudaStreamQuery")]
+    #[doc(alias("cuStreamQuery", "cudaStreamQuery"))]
     #[inline]
     pub fn is_done(&self) -> Result<bool> {
         let work = self.live_work("asking whether the stream is done")?;
@@ -94,10 +95,6 @@ impl Work<'_> {
         }
     }
 
-    pub(crate) fn staging(&self) -> &Staging {
-        self.stream.staging()
-    }
-
     #[inline]
     pub(crate) fn capture(&self) -> Option<&Arc<Capture>> {
         match &self.mode {
@@ -109,7 +106,7 @@ impl Work<'_> {
     pub(crate) fn refuse_in_capture(&self, what: &str) -> Result<()> {
         match self.mode {
             Mode::Live { .. } => Ok(()),
-            Mode::Captured(_) => Err(Error::invalid(format!("{what} cannot be part of a graph"))),
+            Mode::Captured(_) => refuse!("{what} cannot be part of a graph"),
         }
     }
 
@@ -120,9 +117,9 @@ impl Work<'_> {
         match self.capture() {
             None => queue.gate.enter_scope().map(Some).ok_or_else(|| queue.capturing()),
             Some(capture) if capture.thread == this_thread() => Ok(None),
-            Some(_) => Err(Error::invalid(
-                "in a capture, only the thread that began it can call `with_pointers`; use `ptr`",
-            )),
+            Some(_) => refuse!(
+                "in a capture, only the thread that began it can call `with_pointers`; use `ptr`"
+            ),
         }
     }
 
@@ -170,10 +167,10 @@ impl Work<'_> {
             (&memory.resource.kind, &self.queue().kind)
             && owner.id != self.queue().id
         {
-            return Err(Error::invalid(
+            refuse!(
                 "a borrowed buffer cannot give `ptr` or `ptr_mut` to a per-thread stream that it was \
-                 not borrowed on; use `Stream::with_pointers`",
-            ));
+                 not borrowed on; use `Stream::with_pointers`"
+            );
         }
         let stand_in = self.capture().map(|capture| capture.note(memory));
         let uses = stand_in.as_deref().unwrap_or(&memory.resource.uses);
