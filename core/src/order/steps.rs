@@ -4,32 +4,30 @@ use std::sync::Arc;
 
 use super::queue::Queue;
 use super::uses::{Access, Uses};
-use crate::memory::Use;
 use crate::{OnDrop, Result};
 
-/// Takes the first step for `all`. The caller then queues the work, and the drop of the result takes
-/// the last step, also in a panic.
-///
-/// In a capture, `stand_ins` has the [`Uses`] that replace those of each resource. Otherwise it is empty.
+/// Takes the first step. The caller then queues the work, and the drop of the result takes the last
+/// step, also in a panic. Each item has a memory's uses, the access, and whether that goes through a
+/// part of a split.
 #[inline(always)]
-pub(crate) fn wait_then_note<'a: 'b, 'b>(
-    queue: &'b Arc<Queue>,
-    all: impl Iterator<Item = Use<'a>> + Clone,
-    stand_ins: &'b [Arc<Uses>],
+pub(crate) fn wait_then_note<'a>(
+    queue: &Arc<Queue>,
+    all: impl Iterator<Item = (&'a Uses, Access, bool)> + Clone,
 ) -> Result<impl Sized> {
-    let uses = move |index: usize, memory: Use<'a>| -> &'b Uses {
-        if stand_ins.is_empty() { &memory.resource.uses } else { &stand_ins[index] }
-    };
-    for (index, memory) in all.clone().enumerate() {
-        uses(index, memory).prepare(queue, memory.access, memory.is_part)?;
+    let id = queue.id;
+    if !all.clone().all(|(uses, access, _)| uses.is_fast(id, access)) {
+        for (uses, access, is_part) in all.clone() {
+            uses.prepare(queue, access, is_part)?;
+        }
     }
     Ok(OnDrop(move || {
         let mut slow = Vec::new();
         let position = queue.advance_with(|position| {
-            for (index, memory) in all.clone().enumerate() {
-                if !uses(index, memory).note_fast(queue.id, position, memory.access) {
-                    slow.push((uses(index, memory), memory.access));
-                }
+            let mut rest = all.clone();
+            while let Some((uses, access, _)) =
+                rest.find(|&(uses, access, _)| !uses.note_fast(id, position, access))
+            {
+                slow.push((uses, access));
             }
         });
         if !slow.is_empty() {

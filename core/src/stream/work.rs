@@ -6,7 +6,7 @@ use super::capture::{Capture, CapturedCall};
 use crate::context::Current;
 use crate::error::refuse;
 use crate::memory::{Kind, Resource, Use};
-use crate::order::{Access, Pass, Queue, StreamKind, this_thread, wait_then_note};
+use crate::order::{Access, Pass, Queue, StreamKind, Uses, this_thread, wait_then_note};
 use crate::sys::driver::CUstream;
 use crate::sys::driver::checked::{cuStreamQuery, cuStreamSynchronize};
 use crate::{Device, Error, Result, Stream};
@@ -131,8 +131,9 @@ impl Work<'_> {
         uses: impl Iterator<Item = Use<'a>> + Clone,
         submit: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        for memory in uses.clone() {
-            if memory.resource.device != *self.device() {
+        let device = self.device().clone();
+        if uses.clone().any(|memory| memory.resource.device != device) {
+            for memory in uses.clone() {
                 self.check_device(memory.resource)?;
             }
         }
@@ -146,14 +147,24 @@ impl Work<'_> {
         uses: impl Iterator<Item = Use<'a>> + Clone,
         submit: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let mut stand_ins = Vec::new();
-        if let Some(capture) = self.capture() {
-            // Nothing runs now. Each replay notes the real uses on its own stream.
-            for memory in uses.clone() {
-                stand_ins.push(capture.note(memory));
-            }
+        // As closures, these two would make each caller compile its own `wait_then_note`.
+        #[inline]
+        fn real(memory: Use<'_>) -> (&Uses, Access, bool) {
+            (&memory.resource.uses, memory.access, memory.is_part)
         }
-        let _note = wait_then_note(self.queue(), uses, &stand_ins)?;
+        fn stand_in<'a>((uses, memory): &'a (Arc<Uses>, Use)) -> (&'a Uses, Access, bool) {
+            (uses, memory.access, memory.is_part)
+        }
+        let Some(capture) = self.capture() else {
+            let _note = wait_then_note(self.queue(), uses.map(real))?;
+            return submit();
+        };
+        // Nothing runs now. Each replay notes the real uses on its own stream.
+        let mut stand_ins = Vec::new();
+        for memory in uses {
+            stand_ins.push((capture.note(memory), memory));
+        }
+        let _note = wait_then_note(self.queue(), stand_ins.iter().map(stand_in))?;
         submit()
     }
 
