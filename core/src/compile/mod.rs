@@ -126,7 +126,7 @@ impl Compiler {
     }
 
     /// Compiles it for this device, unless the cache has the result. If the source is wrong, the
-    /// error's [`log`](Error::log) has the compiler's messages.
+    /// error's [`log`](crate::Error::log) has the compiler's messages.
     #[doc(alias("nvrtcCompileProgram"))]
     pub fn compile(&self, device: &Device) -> Result<Image> {
         let (nvrtc, architecture) = Nvrtc::for_device(device, self.has_architecture_features)?;
