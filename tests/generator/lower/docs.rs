@@ -5,7 +5,9 @@ use ctk_testkit::assert_has;
 
 use super::checked::{checked, run};
 
-const TYPES: [&str; 7] = [
+const TYPES: [&str; 9] = [
+    "enum Mode size=4",
+    "enum Mode::FAST = 0",
     "handle Queue tag=Queue_st",
     "typedef Place = u64",
     "typedef Plan = c_int",
@@ -53,8 +55,14 @@ fn safety_says_what_each_role_leaves_to_the_caller() {
         (
             "f(plan: Plan, size: usize, made: *mut Queue) -> S",
             "made = 'out'",
-            "`plan` must come from the library. Nothing here checks `size`. \
-             C's rules on threads and the order of calls apply.",
+            "`plan` must come from the library. Follow the C function's rules on arguments, \
+             threads and call order; there is no other duty.",
+        ),
+        (
+            "f(mode: Mode, size: usize) -> S",
+            "",
+            "`mode` must hold only values that C defines. Follow the C function's rules on \
+             arguments, threads and call order; there is no other duty.",
         ),
     ] {
         assert_eq!(safety(prototype, roles, "").as_deref(), Some(expected));
@@ -78,6 +86,30 @@ fn a_function_without_a_sentence_opens_with_its_closest_group() {
             &files[&format!("src/v13_0/nvvm/{file}.rs")],
             &["/// Gets all.\n", "getAll(", "/// Reading.\n", "getOne(", "/// Names.\n"],
         );
+    }
+}
+
+#[test]
+fn a_type_names_its_users_even_through_a_typedef() {
+    let release = [
+        "enum Mode size=4",
+        "enum Mode::FAST = 0",
+        "enum Spare size=4",
+        "enum Spare::IDLE = 0",
+        "typedef Alias = Mode",
+        "struct A size=4 align=4",
+        "struct A.mode: Mode offset=0",
+        "configure(a: *mut A, from: Mode, to: Mode) -> S",
+        "set(mode: Alias) -> S",
+    ];
+    let files = run(&[&release], "").unwrap().bindings;
+    let text = String::from_iter(files.values().map(String::as_str));
+    for sentence in [
+        "/// Used by [`set`], [`configure`] and others.\n",
+        "/// Constants such as `IDLE`.\n",
+        "/// A struct of 4 bytes. Used by [`configure`].\n",
+    ] {
+        assert_has(&text, &[sentence]);
     }
 }
 

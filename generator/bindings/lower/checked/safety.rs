@@ -9,6 +9,10 @@ use crate::bindings::lower::{CheckedParam, Content, ParamKind};
 use crate::doxygen;
 use crate::model::{Access, Item, Type};
 
+/// Ends the section of a function that takes no pointer and has no entry under `[safety]`.
+const C_RULES: &str = "Follow the C function's rules on arguments, threads and call order; \
+                       there is no other duty.";
+
 /// What the caller must ensure about an argument, because the argument's type does not guarantee
 /// it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,13 +26,15 @@ enum Obligation {
     Callback,
     /// A struct, reference or array that contains pointers, handles or addresses.
     Contents,
-    Unchecked,
+    Enum,
+    /// Numbers and text, which ask for nothing beyond what the C function does.
+    Plain,
 }
 
 impl Obligation {
     /// Whether the argument is plain data, with no pointer or address in it.
     fn is_plain(&self) -> bool {
-        matches!(self, Self::Id | Self::Unchecked)
+        matches!(self, Self::Id | Self::Enum | Self::Plain)
     }
 }
 
@@ -62,9 +68,11 @@ impl CheckedPlanner<'_> {
         // If no argument is a pointer, the function is unsafe because of the library's internal
         // state.
         if obligations.keys().all(Obligation::is_plain) {
-            sentences
-                .push(of(Obligation::Unchecked).map(|args| format!("Nothing here checks {args}.")));
-            own.get_or_insert_with(|| "C's rules on threads and the order of calls apply.".into());
+            sentences.push(
+                of(Obligation::Enum)
+                    .map(|args| format!("{args} must hold only values that C defines.")),
+            );
+            own.get_or_insert_with(|| C_RULES.into());
         }
         sentences.push(own);
         format!("# Safety\n{}", Vec::from_iter(sentences.into_iter().flatten()).join(" "))
@@ -78,9 +86,8 @@ fn obligation<'a>(view: View<'a>, kind: &'a ParamKind) -> Option<Obligation> {
         ParamKind::Value(ty) => of_value(view, ty),
         ParamKind::Reference { to, .. } => behind_pointer(&to.ty),
         ParamKind::Slice { of: Content::Elements, element, .. } => behind_pointer(element),
-        ParamKind::Slice { .. } | ParamKind::Str { .. } | ParamKind::Enum { .. } => {
-            Obligation::Unchecked
-        }
+        ParamKind::Slice { .. } | ParamKind::Str { .. } => Obligation::Plain,
+        ParamKind::Enum { .. } => Obligation::Enum,
         _ => return None,
     })
 }
@@ -98,9 +105,9 @@ fn of_value<'a>(view: View<'a>, ty: &'a Type) -> Obligation {
         Type::Pointer(Access::Mut, _) => Obligation::Write,
         Type::Callback(_) => Obligation::Callback,
         Type::Array(element, _) => of_aggregate(is_plain(view, element)),
-        Type::Void | Type::Scalar(_) => Obligation::Unchecked,
+        Type::Void | Type::Scalar(_) => Obligation::Plain,
         Type::Named(_) => {
-            let Some(resolved) = view.resolve(ty) else { return Obligation::Unchecked };
+            let Some(resolved) = view.resolve(ty) else { return Obligation::Plain };
             match (resolved.view.handle_inner(resolved.name), resolved.item) {
                 (Some(Type::Pointer(..)), _) | (_, Item::Handle { .. }) => Obligation::Handle,
                 (Some(_), _) if resolved.view.annotations.addresses.contains_key(resolved.name) => {
@@ -111,14 +118,15 @@ fn of_value<'a>(view: View<'a>, ty: &'a Type) -> Obligation {
                 (_, Item::Record(record)) => of_aggregate(
                     record.fields.iter().all(|field| is_plain(resolved.view, &field.ty)),
                 ),
-                _ => Obligation::Unchecked,
+                (_, Item::Enum(_)) => Obligation::Enum,
+                _ => Obligation::Plain,
             }
         }
     }
 }
 
 fn of_aggregate(is_plain: bool) -> Obligation {
-    if is_plain { Obligation::Unchecked } else { Obligation::Contents }
+    if is_plain { Obligation::Plain } else { Obligation::Contents }
 }
 
 fn list(names: &[&str]) -> String {

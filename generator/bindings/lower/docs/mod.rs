@@ -3,9 +3,9 @@
 
 mod dates;
 mod sentences;
+mod users;
 
 use std::collections::BTreeSet;
-use std::slice;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -21,6 +21,7 @@ use crate::project::manifest::DocSource;
 pub use dates::FirstReleases;
 pub use sentences::summary;
 use sentences::{joined, type_facts};
+use users::TypeUsers;
 
 /// `toolkit` is the CUDA release that `module` belongs to, and `major` holds all releases with the
 /// same major version.
@@ -28,11 +29,13 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
     module.oldest = FirstReleases { input, library: &module.library }.oldest();
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
+    let users = &TypeUsers::new(toolkit, &module.library);
     let definitions = module.definitions.par_iter_mut();
     let own = definitions.filter(|(_, definition)| definition.origin == module.release);
     own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
         let targets = shapes.targets();
-        let writer = DocWriter { input, major, toolkit, paths, constants, declaration, targets };
+        let writer =
+            DocWriter { input, major, toolkit, paths, constants, users, declaration, targets };
         *docs = writer.item(shapes.first());
         for shape in shapes.values_mut() {
             match shape {
@@ -93,6 +96,7 @@ struct DocWriter<'a> {
     toolkit: &'a Toolkit,
     paths: &'a FxHashMap<String, (String, TargetSet)>,
     constants: &'a Constants<'a>,
+    users: &'a TypeUsers<'a>,
     declaration: &'a CDeclaration,
     targets: TargetSet,
 }
@@ -105,13 +109,16 @@ impl DocWriter<'_> {
         (self.targets - *targets).is_empty().then(|| path.clone())
     }
 
-    fn links(&self, names: &[String]) -> String {
-        let link = |name: &String| match self.path(name) {
+    fn link(&self, name: &str) -> String {
+        match self.path(name) {
             Some(path) if path.rsplit("::").next() == Some(name) => format!("[`{path}`]"),
             Some(path) => format!("[`{name}`]({path})"),
             None => format!("`{name}`"),
-        };
-        names.iter().map(link).collect::<Vec<_>>().join(", ")
+        }
+    }
+
+    fn links(&self, names: &[String]) -> String {
+        names.iter().map(|name| self.link(name)).collect::<Vec<_>>().join(", ")
     }
 
     /// The header's comment for `key`. Later releases are searched too, because a Rust enum also
@@ -143,9 +150,11 @@ impl DocWriter<'_> {
             (Some(Item::Typedef(Type::Named(other))), Some(Shape::Alias(_)))
                 if comment.is_none() =>
             {
-                Some(format!("Another name for {}.", self.links(slice::from_ref(other))))
+                Some(format!("Another name for {}.", self.link(other)))
             }
-            _ => self.declared().and_then(type_facts),
+            _ => self.declared().and_then(|variants| {
+                type_facts(variants, self.users.sentence(library, name, |user| self.link(user)))
+            }),
         };
         let since = match (self.declared(), shape) {
             // An enumerator that only counts, such as a trailing `MAX`, is a constant in Rust, so

@@ -2,7 +2,7 @@
 
 use crate::bindings::lower::RustFunction;
 use crate::doxygen;
-use crate::model::{Item, PerTarget, RecordKind};
+use crate::model::{Enum, Item, PerTarget, RecordKind};
 use crate::project::annotations::Annotations;
 
 /// The function's summary from the annotations, or else the name of its documentation group, as
@@ -14,14 +14,15 @@ pub fn summary(annotations: &Annotations, name: &str, function: &RustFunction) -
     Some(doxygen::escape(&text))
 }
 
-/// A sentence with the facts that a type's Rust definition does not show: its C tag and its size.
-pub fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
-    let c_type = |keyword: &str, tag: &Option<String>| match tag {
-        Some(tag) => format!("C's `{keyword} {tag}`"),
-        None => format!("A C {keyword}"),
-    };
-    Some(match variants.first()? {
-        Item::Enum(enumeration) => format!("{}.", c_type("enum", &enumeration.tag)),
+/// The facts that a type's Rust definition does not show: its C tag, its size, and `used_by`, the
+/// sentence that names its users.
+pub fn type_facts(variants: &PerTarget<Item>, used_by: Option<String>) -> Option<String> {
+    let facts = match variants.first()? {
+        Item::Enum(Enum { tag: Some(tag), .. }) => format!("C's `enum {tag}`."),
+        Item::Enum(Enum { enumerators, .. }) => {
+            return used_by
+                .or_else(|| Some(format!("Constants such as `{}`.", enumerators.first()?.name)));
+        }
         Item::Handle { tag } => format!("A handle: C's `struct {tag} *`."),
         Item::Opaque { tag } => format!("C's `struct {tag}`, which only the library defines."),
         Item::Record(record) => {
@@ -35,10 +36,14 @@ pub fn type_facts(variants: &PerTarget<Item>) -> Option<String> {
                 1 => "of 1 byte".into(),
                 size => format!("of {size} bytes"),
             };
-            format!("{}, {size}.", c_type(keyword, &record.tag))
+            match &record.tag {
+                Some(tag) => format!("C's `{keyword} {tag}`, {size}."),
+                None => format!("A {keyword} {size}."),
+            }
         }
         _ => return None,
-    })
+    };
+    Some(joined([Some(facts), used_by], " "))
 }
 
 /// Joins the parts that are present and not empty.
