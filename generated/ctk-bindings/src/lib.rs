@@ -225,7 +225,6 @@ pub mod v13_2 {
 }
 
 #[cfg(all(feature = "v13_3", not(all(windows, target_arch = "aarch64"))))]
-#[cfg_attr(docsrs, doc(hidden, no_inline))]
 pub use releases::v13_3;
 /// CUDA 13.3 does not exist for this platform.
 #[cfg(all(feature = "v13_3", all(windows, target_arch = "aarch64")))]
@@ -285,4 +284,5 @@ pub mod v13_3 {
 pub use releases::v13_4;
 
 #[cfg(feature = "v13_5")]
+#[cfg_attr(docsrs, doc(hidden, no_inline))]
 pub use releases::v13_5;

@@ -12,7 +12,7 @@ pub type cuDoubleComplex = double2;
 pub type cuFloatComplex = float2;
 pub use self::cudaDataType as cublasDataType_t;
 
-/// A handle: C's `struct cublasContext *`.
+/// A handle: C's `struct cublasContext *`. Used by [`cublasCher`], [`cublasChpr`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasHandle_t(pub *mut c_void);
@@ -20,7 +20,7 @@ impl_handle!(cublasHandle_t);
 
 pub type cublasLogCallback = Option<unsafe extern "C" fn(msg: *const c_char)>;
 
-/// A handle: C's `struct cublasXtContext *`.
+/// A handle: C's `struct cublasXtContext *`. Used by [`cublasXtCgemm`], [`cublasXtChemm`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasXtHandle_t(pub *mut c_void);

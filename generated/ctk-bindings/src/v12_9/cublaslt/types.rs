@@ -3,7 +3,7 @@
 pub use super::shared::FILE;
 pub use super::cublas::cublasComputeType_t;
 
-/// A handle: C's `struct cublasLtContext *`.
+/// A handle: C's `struct cublasLtContext *`. Used by [`cublasLtCreate`], [`cublasLtMatmul`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasLtHandle_t(pub *mut c_void);

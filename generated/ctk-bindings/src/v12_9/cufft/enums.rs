@@ -18,7 +18,7 @@ impl_enum!(cufftCompatibility {
     CUFFT_COMPATIBILITY_FFTW_PADDING = 1,
 });
 
-/// C's `enum cufftProperty_t`. Added in CUDA 12.4.
+/// C's `enum cufftProperty_t`. Used by [`cufftResetPlanProperty`], [`cufftGetPlanPropertyInt64`] and others. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftProperty(pub u32);
@@ -28,7 +28,7 @@ impl_enum!(cufftProperty {
     NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = 2,
 });
 
-/// C's `enum cufftResult_t`.
+/// C's `enum cufftResult_t`. Used by [`cufftCreate`], [`cufftPlan1d`] and others.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
 #[derive(PartialEq)]
@@ -120,7 +120,7 @@ impl_status!(cufftResult {
     CUFFT_NOT_SUPPORTED = 16,
 });
 
-/// C's `enum cufftType_t`.
+/// C's `enum cufftType_t`. Used by [`cufftPlan1d`], [`cufftPlan2d`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftType(pub u32);
@@ -133,7 +133,7 @@ impl_enum!(cufftType {
     CUFFT_Z2D = 108,
 });
 
-/// C's `enum cufftXtCallbackType_t`.
+/// C's `enum cufftXtCallbackType_t`. Used by [`cufftXtSetCallback`], [`cufftXtClearCallback`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftXtCallbackType(pub u32);
@@ -149,7 +149,7 @@ impl_enum!(cufftXtCallbackType {
     CUFFT_CB_UNDEFINED = 8,
 });
 
-/// C's `enum cufftXtCopyType_t`.
+/// C's `enum cufftXtCopyType_t`. Used by [`cufftXtMemcpy`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftXtCopyType(pub u32);
@@ -160,7 +160,7 @@ impl_enum!(cufftXtCopyType {
     CUFFT_COPY_UNDEFINED = 3,
 });
 
-/// C's `enum cufftXtQueryType_t`.
+/// C's `enum cufftXtQueryType_t`. Used by [`cufftXtQueryPlan`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftXtQueryType(pub u32);
@@ -169,7 +169,7 @@ impl_enum!(cufftXtQueryType {
     CUFFT_QUERY_UNDEFINED = 1,
 });
 
-/// C's `enum cufftXtSubFormat_t`.
+/// C's `enum cufftXtSubFormat_t`. Used by [`cufftXtMalloc`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftXtSubFormat(pub u32);
@@ -184,7 +184,7 @@ impl_enum!(cufftXtSubFormat {
     CUFFT_FORMAT_UNDEFINED = 7,
 });
 
-/// C's `enum cufftXtWorkAreaPolicy_t`.
+/// C's `enum cufftXtWorkAreaPolicy_t`. Used by [`cufftXtSetWorkAreaPolicy`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cufftXtWorkAreaPolicy(pub u32);
@@ -194,7 +194,7 @@ impl_enum!(cufftXtWorkAreaPolicy {
     CUFFT_WORKAREA_PERFORMANCE = 2,
 });
 
-/// C's `enum libFormat_t`.
+/// C's `enum libFormat_t`. Used by [`cudaLibXtDesc`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct libFormat(pub u32);

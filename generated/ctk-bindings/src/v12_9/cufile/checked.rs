@@ -58,7 +58,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 /// Checked [`raw::cuFileBatchIOSetUp`]. Returns `batch_idp`. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `nr`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Error> {
     call!(cuFileBatchIOSetUp(&mut batch_idp, nr) => batch_idp)
@@ -118,7 +118,7 @@ pub unsafe fn cuFileDriverClose() -> Result<(), Error> {
 /// Checked [`raw::cuFileDriverGetProperties`]. Returns `props`. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
     call!(cuFileDriverGetProperties(&mut props) => props)
@@ -129,7 +129,7 @@ pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
 /// Checked [`raw::cuFileDriverOpen`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
     call!(cuFileDriverOpen())
@@ -140,7 +140,7 @@ pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
 /// Checked [`raw::cuFileDriverSetMaxCacheSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_cache_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxCacheSize(max_cache_size))
@@ -151,7 +151,7 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), E
 /// Checked [`raw::cuFileDriverSetMaxDirectIOSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_direct_io_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
@@ -162,7 +162,7 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Resul
 /// Checked [`raw::cuFileDriverSetMaxPinnedMemSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_pinned_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
@@ -173,7 +173,7 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<
 /// Checked [`raw::cuFileDriverSetPollMode`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `poll` and `poll_threshold_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetPollMode(poll, poll_threshold_size))
@@ -184,7 +184,7 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 /// Checked [`raw::cuFileGetParameterBool`]. Returns `value`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Result<bool, Error> {
     call!(cuFileGetParameterBool(param, &mut value) => value)
@@ -195,7 +195,7 @@ pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Resu
 /// Checked [`raw::cuFileGetParameterSizeT`]. Returns `value`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Result<usize, Error> {
     call!(cuFileGetParameterSizeT(param, &mut value) => value)
@@ -206,7 +206,7 @@ pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Re
 /// Checked [`raw::cuFileGetParameterString`]. Returns `desc_str`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -283,7 +283,7 @@ pub unsafe fn cuFileReadAsync(
 /// Checked [`raw::cuFileSetParameterBool`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `value`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t, value: bool,
@@ -296,7 +296,7 @@ pub unsafe fn cuFileSetParameterBool(
 /// Checked [`raw::cuFileSetParameterSizeT`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `value`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: usize,
@@ -309,7 +309,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 /// Checked [`raw::cuFileSetParameterString`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `desc_str`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: &CStr,

@@ -171,28 +171,28 @@ pub type CUpti_KernelReplayUpdateFunc = Option<
 
 pub type CUpti_MetricID = u32;
 
-/// C's `struct CUpti_PmSampling_Object`, which only the library defines.
+/// C's `struct CUpti_PmSampling_Object`, which only the library defines. Used by [`CUpti_PmSampling_Stop_Params`], [`CUpti_PmSampling_Start_Params`] and others.
 #[repr(C)]
 #[derive(Debug)]
 pub struct CUpti_PmSampling_Object {
     _opaque: [u8; 0],
 }
 
-/// C's `struct CUpti_Profiler_Host_Object`, which only the library defines.
+/// C's `struct CUpti_Profiler_Host_Object`, which only the library defines. Used by [`CUpti_Profiler_Host_Initialize_Params`], [`CUpti_Profiler_Host_Deinitialize_Params`] and others.
 #[repr(C)]
 #[derive(Debug)]
 pub struct CUpti_Profiler_Host_Object {
     _opaque: [u8; 0],
 }
 
-/// C's `struct CUpti_RangeProfiler_Object`, which only the library defines.
+/// C's `struct CUpti_RangeProfiler_Object`, which only the library defines. Used by [`CUpti_RangeProfiler_Stop_Params`], [`CUpti_RangeProfiler_Start_Params`] and others.
 #[repr(C)]
 #[derive(Debug)]
 pub struct CUpti_RangeProfiler_Object {
     _opaque: [u8; 0],
 }
 
-/// A handle: C's `struct CUpti_Subscriber_st *`.
+/// A handle: C's `struct CUpti_Subscriber_st *`. Used by [`cuptiSubscribe`], [`cuptiUnsubscribe`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUpti_SubscriberHandle(pub *mut c_void);

@@ -16,23 +16,23 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Generators and their settings.
+/// Makes a random number generator that fills device memory.
 ///
 /// Checked [`raw::curandCreateGenerator`]. Returns `generator`.
 ///
 /// # Safety
-/// Nothing here checks `rng_type`. C's rules on threads and the order of calls apply.
+/// `rng_type` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandCreateGenerator(rng_type: curandRngType_t) -> Result<curandGenerator_t, Error> {
     call!(curandCreateGenerator(&mut generator, rng_type) => generator)
 }
 
-/// Generators and their settings.
+/// Makes a random number generator that runs on the CPU and fills host memory.
 ///
 /// Checked [`raw::curandCreateGeneratorHost`]. Returns `generator`.
 ///
 /// # Safety
-/// Nothing here checks `rng_type`. C's rules on threads and the order of calls apply.
+/// `rng_type` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandCreateGeneratorHost(
     rng_type: curandRngType_t,
@@ -40,12 +40,12 @@ pub unsafe fn curandCreateGeneratorHost(
     call!(curandCreateGeneratorHost(&mut generator, rng_type) => generator)
 }
 
-/// Discrete distributions.
+/// Builds the table from which device code draws Poisson numbers.
 ///
 /// Checked [`raw::curandCreatePoissonDistribution`]. Returns `discrete_distribution`.
 ///
 /// # Safety
-/// Nothing here checks `lambda`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandCreatePoissonDistribution(
     lambda: f64,
@@ -55,7 +55,7 @@ pub unsafe fn curandCreatePoissonDistribution(
     )
 }
 
-/// Discrete distributions.
+/// Releases a discrete distribution's table.
 ///
 /// Checked [`raw::curandDestroyDistribution`].
 ///
@@ -68,7 +68,7 @@ pub unsafe fn curandDestroyDistribution(
     call!(curandDestroyDistribution(discrete_distribution))
 }
 
-/// Generators and their settings.
+/// Releases a generator.
 ///
 /// Checked [`raw::curandDestroyGenerator`].
 ///
@@ -79,7 +79,7 @@ pub unsafe fn curandDestroyGenerator(generator: curandGenerator_t) -> Result<(),
     call!(curandDestroyGenerator(generator))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with random 32-bit integers.
 ///
 /// Checked [`raw::curandGenerate`].
 ///
@@ -92,7 +92,7 @@ pub unsafe fn curandGenerate(
     call!(curandGenerate(generator, outputPtr, num))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with binomially distributed integers.
 ///
 /// Checked [`raw::curandGenerateBinomial`].
 ///
@@ -105,7 +105,7 @@ pub unsafe fn curandGenerateBinomial(
     call!(curandGenerateBinomial(generator, outputPtr, num, n, p))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with binomially distributed integers.
 ///
 /// Checked [`raw::curandGenerateBinomialMethod`].
 ///
@@ -119,7 +119,7 @@ pub unsafe fn curandGenerateBinomialMethod(
     call!(curandGenerateBinomialMethod(generator, outputPtr, num, n, p, method))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with log-normally distributed numbers.
 ///
 /// Checked [`raw::curandGenerateLogNormal`].
 ///
@@ -132,7 +132,7 @@ pub unsafe fn curandGenerateLogNormal(
     call!(curandGenerateLogNormal(generator, outputPtr, n, mean, stddev))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with log-normally distributed numbers.
 ///
 /// Checked [`raw::curandGenerateLogNormalDouble`].
 ///
@@ -145,7 +145,7 @@ pub unsafe fn curandGenerateLogNormalDouble(
     call!(curandGenerateLogNormalDouble(generator, outputPtr, n, mean, stddev))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with quasirandom 64-bit integers.
 ///
 /// Checked [`raw::curandGenerateLongLong`].
 ///
@@ -158,7 +158,7 @@ pub unsafe fn curandGenerateLongLong(
     call!(curandGenerateLongLong(generator, outputPtr, num))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with normally distributed numbers.
 ///
 /// Checked [`raw::curandGenerateNormal`].
 ///
@@ -171,7 +171,7 @@ pub unsafe fn curandGenerateNormal(
     call!(curandGenerateNormal(generator, outputPtr, n, mean, stddev))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with normally distributed numbers.
 ///
 /// Checked [`raw::curandGenerateNormalDouble`].
 ///
@@ -184,7 +184,7 @@ pub unsafe fn curandGenerateNormalDouble(
     call!(curandGenerateNormalDouble(generator, outputPtr, n, mean, stddev))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with Poisson-distributed integers.
 ///
 /// Checked [`raw::curandGeneratePoisson`].
 ///
@@ -197,7 +197,7 @@ pub unsafe fn curandGeneratePoisson(
     call!(curandGeneratePoisson(generator, outputPtr, n, lambda))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with Poisson-distributed integers.
 ///
 /// Checked [`raw::curandGeneratePoissonMethod`].
 ///
@@ -211,7 +211,7 @@ pub unsafe fn curandGeneratePoissonMethod(
     call!(curandGeneratePoissonMethod(generator, outputPtr, n, lambda, method))
 }
 
-/// Generators and their settings.
+/// Sets up a generator's state now, instead of at its first use.
 ///
 /// Checked [`raw::curandGenerateSeeds`].
 ///
@@ -222,7 +222,7 @@ pub unsafe fn curandGenerateSeeds(generator: curandGenerator_t) -> Result<(), Er
     call!(curandGenerateSeeds(generator))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with uniform numbers above 0 and up to 1.
 ///
 /// Checked [`raw::curandGenerateUniform`].
 ///
@@ -235,7 +235,7 @@ pub unsafe fn curandGenerateUniform(
     call!(curandGenerateUniform(generator, outputPtr, num))
 }
 
-/// Generating random numbers.
+/// Fills a buffer with uniform numbers above 0 and up to 1.
 ///
 /// Checked [`raw::curandGenerateUniformDouble`].
 ///
@@ -248,12 +248,12 @@ pub unsafe fn curandGenerateUniformDouble(
     call!(curandGenerateUniformDouble(generator, outputPtr, num))
 }
 
-/// Tables for quasirandom generators.
+/// Gives the direction vectors for Sobol sequences.
 ///
 /// Checked [`raw::curandGetDirectionVectors32`]. Returns `vectors`.
 ///
 /// # Safety
-/// Nothing here checks `set`. C's rules on threads and the order of calls apply.
+/// `set` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandGetDirectionVectors32(
     set: curandDirectionVectorSet_t,
@@ -261,12 +261,12 @@ pub unsafe fn curandGetDirectionVectors32(
     call!(curandGetDirectionVectors32(&mut vectors, set) => vectors)
 }
 
-/// Tables for quasirandom generators.
+/// Gives the direction vectors for Sobol sequences.
 ///
 /// Checked [`raw::curandGetDirectionVectors64`]. Returns `vectors`.
 ///
 /// # Safety
-/// Nothing here checks `set`. C's rules on threads and the order of calls apply.
+/// `set` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandGetDirectionVectors64(
     set: curandDirectionVectorSet_t,
@@ -274,7 +274,7 @@ pub unsafe fn curandGetDirectionVectors64(
     call!(curandGetDirectionVectors64(&mut vectors, set) => vectors)
 }
 
-/// The library's version.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::curandGetProperty`]. Returns `value`.
 #[inline]
@@ -283,29 +283,29 @@ pub fn curandGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
     call!(curandGetProperty(type_, &mut value) => value)
 }
 
-/// Tables for quasirandom generators.
+/// Gives the constants for scrambled Sobol sequences.
 ///
 /// Checked [`raw::curandGetScrambleConstants32`]. Returns `constants`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandGetScrambleConstants32() -> Result<*mut c_uint, Error> {
     call!(curandGetScrambleConstants32(&mut constants) => constants)
 }
 
-/// Tables for quasirandom generators.
+/// Gives the constants for scrambled Sobol sequences.
 ///
 /// Checked [`raw::curandGetScrambleConstants64`]. Returns `constants`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn curandGetScrambleConstants64() -> Result<*mut c_ulonglong, Error> {
     call!(curandGetScrambleConstants64(&mut constants) => constants)
 }
 
-/// The library's version.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::curandGetVersion`]. Returns `version`.
 #[inline]
@@ -314,7 +314,7 @@ pub fn curandGetVersion() -> Result<c_int, Error> {
     call!(curandGetVersion(&mut version) => version)
 }
 
-/// Generators and their settings.
+/// Moves a generator to a position in its sequence.
 ///
 /// Checked [`raw::curandSetGeneratorOffset`].
 ///
@@ -327,7 +327,7 @@ pub unsafe fn curandSetGeneratorOffset(
     call!(curandSetGeneratorOffset(generator, offset))
 }
 
-/// Generators and their settings.
+/// Chooses the order in which a generator's results are stored.
 ///
 /// Checked [`raw::curandSetGeneratorOrdering`].
 ///
@@ -340,7 +340,7 @@ pub unsafe fn curandSetGeneratorOrdering(
     call!(curandSetGeneratorOrdering(generator, order))
 }
 
-/// Generators and their settings.
+/// Seeds a pseudorandom generator.
 ///
 /// Checked [`raw::curandSetPseudoRandomGeneratorSeed`].
 ///
@@ -353,7 +353,7 @@ pub unsafe fn curandSetPseudoRandomGeneratorSeed(
     call!(curandSetPseudoRandomGeneratorSeed(generator, seed))
 }
 
-/// Generators and their settings.
+/// Sets how many dimensions a quasirandom generator has.
 ///
 /// Checked [`raw::curandSetQuasiRandomGeneratorDimensions`].
 ///
@@ -366,7 +366,7 @@ pub unsafe fn curandSetQuasiRandomGeneratorDimensions(
     call!(curandSetQuasiRandomGeneratorDimensions(generator, num_dimensions))
 }
 
-/// Generators and their settings.
+/// Sets the stream on which a generator runs.
 ///
 /// Checked [`raw::curandSetStream`].
 ///

@@ -4,7 +4,7 @@ pub use super::runtime::cudaStream_t;
 pub type curandDirectionVectors32_t = [c_uint; 32];
 pub type curandDirectionVectors64_t = [c_ulonglong; 64];
 
-/// A handle: C's `struct curandDiscreteDistribution_st *`.
+/// A handle: C's `struct curandDiscreteDistribution_st *`. Used by [`curandDestroyDistribution`] and [`curandCreatePoissonDistribution`].
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandDiscreteDistribution_t(pub *mut c_void);
@@ -25,7 +25,7 @@ impl_handle!(curandDistributionShift_t);
 pub type curandDistribution_st = f64;
 pub type curandDistribution_t = *mut curandDistribution_st;
 
-/// A handle: C's `struct curandGenerator_st *`.
+/// A handle: C's `struct curandGenerator_st *`. Used by [`curandGenerate`], [`curandSetStream`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct curandGenerator_t(pub *mut c_void);

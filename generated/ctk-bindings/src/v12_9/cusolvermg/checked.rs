@@ -15,18 +15,18 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Handles, grids and matrix layouts.
+/// Makes a handle for dense solvers on several GPUs.
 ///
 /// Checked [`raw::cusolverMgCreate`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cusolverMgCreate() -> Result<cusolverMgHandle_t, Error> {
     call!(cusolverMgCreate(&mut handle) => handle)
 }
 
-/// Handles, grids and matrix layouts.
+/// Arranges GPUs in a grid over which matrices are spread.
 ///
 /// Checked [`raw::cusolverMgCreateDeviceGrid`]. Returns `grid`.
 ///
@@ -42,7 +42,7 @@ pub unsafe fn cusolverMgCreateDeviceGrid(
     )
 }
 
-/// Handles, grids and matrix layouts.
+/// Describes how a matrix is tiled over a grid of GPUs.
 ///
 /// Checked [`raw::cusolverMgCreateMatrixDesc`]. Returns `desc`.
 ///
@@ -59,7 +59,7 @@ pub unsafe fn cusolverMgCreateMatrixDesc(
     )
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroy`].
 ///
@@ -70,7 +70,7 @@ pub unsafe fn cusolverMgDestroy(handle: cusolverMgHandle_t) -> Result<(), Error>
     call!(cusolverMgDestroy(handle))
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroyGrid`].
 ///
@@ -81,7 +81,7 @@ pub unsafe fn cusolverMgDestroyGrid(grid: cudaLibMgGrid_t) -> Result<(), Error> 
     call!(cusolverMgDestroyGrid(grid))
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroyMatrixDesc`].
 ///
@@ -92,7 +92,7 @@ pub unsafe fn cusolverMgDestroyMatrixDesc(desc: cudaLibMgMatrixDesc_t) -> Result
     call!(cusolverMgDestroyMatrixDesc(desc))
 }
 
-/// Handles, grids and matrix layouts.
+/// Chooses the GPUs that a handle uses.
 ///
 /// Checked [`raw::cusolverMgDeviceSelect`].
 ///
@@ -106,7 +106,7 @@ pub unsafe fn cusolverMgDeviceSelect(
     call!(cusolverMgDeviceSelect(handle, nbDevices, checked::slice(deviceId)))
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Computes the LU factorization on several GPUs.
 ///
 /// Checked [`raw::cusolverMgGetrf`].
 ///
@@ -124,7 +124,7 @@ pub unsafe fn cusolverMgGetrf(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgGetrf_bufferSize`]. Returns `lwork`.
 ///
@@ -142,7 +142,7 @@ pub unsafe fn cusolverMgGetrf_bufferSize(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Solves A X = B from A's LU factors on several GPUs.
 ///
 /// Checked [`raw::cusolverMgGetrs`].
 ///
@@ -162,7 +162,7 @@ pub unsafe fn cusolverMgGetrs(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgGetrs_bufferSize`]. Returns `lwork`.
 ///
@@ -181,7 +181,7 @@ pub unsafe fn cusolverMgGetrs_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Computes the Cholesky factorization on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotrf`].
 ///
@@ -199,7 +199,7 @@ pub unsafe fn cusolverMgPotrf(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotrf_bufferSize`]. Returns `lwork`.
 ///
@@ -216,7 +216,7 @@ pub unsafe fn cusolverMgPotrf_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Inverts a matrix from its Cholesky factor on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotri`].
 ///
@@ -234,7 +234,7 @@ pub unsafe fn cusolverMgPotri(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotri_bufferSize`]. Returns `lwork`.
 ///
@@ -251,7 +251,7 @@ pub unsafe fn cusolverMgPotri_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Solves A X = B from A's Cholesky factor on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotrs`].
 ///
@@ -270,7 +270,7 @@ pub unsafe fn cusolverMgPotrs(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotrs_bufferSize`]. Returns `lwork`.
 ///
@@ -289,7 +289,7 @@ pub unsafe fn cusolverMgPotrs_bufferSize(
     )
 }
 
-/// Eigenvalues and eigenvectors on several GPUs.
+/// Finds the eigenpairs of a symmetric or Hermitian matrix on several GPUs.
 ///
 /// Checked [`raw::cusolverMgSyevd`].
 ///
@@ -308,7 +308,7 @@ pub unsafe fn cusolverMgSyevd(
     )
 }
 
-/// Eigenvalues and eigenvectors on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgSyevd_bufferSize`]. Returns `lwork`.
 ///

@@ -16,7 +16,7 @@ impl_handle!(cudaLibMgMatrixDesc_t);
 
 pub use super::cusolver::cusolverEigMode_t;
 
-/// A handle: C's `struct cusolverMgContext *`.
+/// A handle: C's `struct cusolverMgContext *`. Used by [`cusolverMgGetrf`], [`cusolverMgGetrs`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverMgHandle_t(pub *mut c_void);

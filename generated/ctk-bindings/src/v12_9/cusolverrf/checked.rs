@@ -16,7 +16,7 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// LU refactorization.
+/// Gives device pointers to the combined L and U factors.
 ///
 /// Checked [`raw::cusolverRfAccessBundledFactorsDevice`]. Returns `(nnzM, Mp, Mi, Mx)`.
 ///
@@ -33,7 +33,7 @@ pub unsafe fn cusolverRfAccessBundledFactorsDevice(
     )
 }
 
-/// LU refactorization.
+/// Finds the parallelism in the factorization and the solves.
 ///
 /// Checked [`raw::cusolverRfAnalyze`].
 ///
@@ -45,7 +45,7 @@ pub unsafe fn cusolverRfAnalyze(handle: cusolverRfHandle_t) -> Result<(), Error>
     call!(cusolverRfAnalyze(handle))
 }
 
-/// LU refactorization of a batch.
+/// Finds the parallelism in the factorization and the solves.
 ///
 /// Checked [`raw::cusolverRfBatchAnalyze`].
 ///
@@ -56,7 +56,7 @@ pub unsafe fn cusolverRfBatchAnalyze(handle: cusolverRfHandle_t) -> Result<(), E
     call!(cusolverRfBatchAnalyze(handle))
 }
 
-/// LU refactorization of a batch.
+/// Recomputes the LU factors of each matrix in the batch.
 ///
 /// Checked [`raw::cusolverRfBatchRefactor`].
 ///
@@ -67,7 +67,7 @@ pub unsafe fn cusolverRfBatchRefactor(handle: cusolverRfHandle_t) -> Result<(), 
     call!(cusolverRfBatchRefactor(handle))
 }
 
-/// LU refactorization of a batch.
+/// Loads new values for each matrix in the batch.
 ///
 /// Checked [`raw::cusolverRfBatchResetValues`].
 ///
@@ -84,7 +84,7 @@ pub unsafe fn cusolverRfBatchResetValues(
     )
 }
 
-/// LU refactorization of a batch.
+/// Loads a batch of matrices with one pattern, and their first LU factors.
 ///
 /// Checked [`raw::cusolverRfBatchSetupHost`].
 ///
@@ -104,7 +104,7 @@ pub unsafe fn cusolverRfBatchSetupHost(
     )
 }
 
-/// LU refactorization of a batch.
+/// Solves each system in the batch from its LU factors.
 ///
 /// Checked [`raw::cusolverRfBatchSolve`].
 ///
@@ -118,7 +118,7 @@ pub unsafe fn cusolverRfBatchSolve(
     call!(cusolverRfBatchSolve(handle, P, Q, nrhs, Temp, ldt, XF_array, ldxf))
 }
 
-/// LU refactorization of a batch.
+/// Finds which matrices in the batch have a zero pivot.
 ///
 /// Checked [`raw::cusolverRfBatchZeroPivot`].
 ///
@@ -131,18 +131,18 @@ pub unsafe fn cusolverRfBatchZeroPivot(
     call!(cusolverRfBatchZeroPivot(handle, position))
 }
 
-/// Handles and their settings.
+/// Makes a handle for refactoring sparse matrices that share one pattern.
 ///
 /// Checked [`raw::cusolverRfCreate`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cusolverRfCreate() -> Result<cusolverRfHandle_t, Error> {
     call!(cusolverRfCreate(&mut handle) => handle)
 }
 
-/// Handles and their settings.
+/// Releases a refactorization handle.
 ///
 /// Checked [`raw::cusolverRfDestroy`].
 ///
@@ -153,7 +153,7 @@ pub unsafe fn cusolverRfDestroy(handle: cusolverRfHandle_t) -> Result<(), Error>
     call!(cusolverRfDestroy(handle))
 }
 
-/// LU refactorization.
+/// Copies the L and U factors to the host.
 ///
 /// Checked [`raw::cusolverRfExtractBundledFactorsHost`]. Returns `(h_nnzM, h_Mp, h_Mi, h_Mx)`.
 ///
@@ -170,7 +170,7 @@ pub unsafe fn cusolverRfExtractBundledFactorsHost(
     )
 }
 
-/// LU refactorization.
+/// Copies the L and U factors to the host.
 ///
 /// Checked [`raw::cusolverRfExtractSplitFactorsHost`]. Returns `(h_nnzL, h_csrRowPtrL, h_csrColIndL, h_csrValL, h_nnzU, h_csrRowPtrU, h_csrColIndU, h_csrValU)`.
 ///
@@ -190,7 +190,7 @@ pub unsafe fn cusolverRfExtractSplitFactorsHost(handle: cusolverRfHandle_t) -> R
     )
 }
 
-/// Handles and their settings.
+/// Gives the algorithms that factor and solve.
 ///
 /// Checked [`raw::cusolverRfGetAlgs`]. Returns `(factAlg, solveAlg)`.
 ///
@@ -203,7 +203,7 @@ pub unsafe fn cusolverRfGetAlgs(
     call!(cusolverRfGetAlgs(handle, &mut factAlg, &mut solveAlg) => factAlg, solveAlg)
 }
 
-/// Handles and their settings.
+/// Gives the sparse format, and which factor has a unit diagonal.
 ///
 /// Checked [`raw::cusolverRfGetMatrixFormat`]. Returns `(format, diag)`.
 ///
@@ -216,7 +216,7 @@ pub unsafe fn cusolverRfGetMatrixFormat(
     call!(cusolverRfGetMatrixFormat(handle, &mut format, &mut diag) => format, diag)
 }
 
-/// Handles and their settings.
+/// Reports whether a small pivot was replaced.
 ///
 /// Checked [`raw::cusolverRfGetNumericBoostReport`]. Returns `report`.
 ///
@@ -229,7 +229,7 @@ pub unsafe fn cusolverRfGetNumericBoostReport(
     call!(cusolverRfGetNumericBoostReport(handle, &mut report) => report)
 }
 
-/// Handles and their settings.
+/// Gives the threshold of a zero pivot, and the value that replaces one.
 ///
 /// Checked [`raw::cusolverRfGetNumericProperties`]. Returns `(zero, boost)`.
 ///
@@ -242,7 +242,7 @@ pub unsafe fn cusolverRfGetNumericProperties(
     call!(cusolverRfGetNumericProperties(handle, &mut zero, &mut boost) => zero, boost)
 }
 
-/// Handles and their settings.
+/// Gives whether values are loaded in the fast mode, which takes more memory.
 ///
 /// Checked [`raw::cusolverRfGetResetValuesFastMode`]. Returns `fastMode`.
 ///
@@ -255,7 +255,7 @@ pub unsafe fn cusolverRfGetResetValuesFastMode(
     call!(cusolverRfGetResetValuesFastMode(handle, &mut fastMode) => fastMode)
 }
 
-/// LU refactorization.
+/// Recomputes the LU factors from the current values.
 ///
 /// Checked [`raw::cusolverRfRefactor`].
 ///
@@ -267,7 +267,7 @@ pub unsafe fn cusolverRfRefactor(handle: cusolverRfHandle_t) -> Result<(), Error
     call!(cusolverRfRefactor(handle))
 }
 
-/// LU refactorization.
+/// Loads new values for a matrix with the same pattern.
 ///
 /// Checked [`raw::cusolverRfResetValues`].
 ///
@@ -282,7 +282,7 @@ pub unsafe fn cusolverRfResetValues(
     call!(cusolverRfResetValues(n, nnzA, csrRowPtrA, csrColIndA, csrValA, P, Q, handle))
 }
 
-/// Handles and their settings.
+/// Sets the algorithms that factor and solve.
 ///
 /// Checked [`raw::cusolverRfSetAlgs`].
 ///
@@ -296,7 +296,7 @@ pub unsafe fn cusolverRfSetAlgs(
     call!(cusolverRfSetAlgs(handle, factAlg, solveAlg))
 }
 
-/// Handles and their settings.
+/// Sets the sparse format, and which factor has a unit diagonal.
 ///
 /// Checked [`raw::cusolverRfSetMatrixFormat`].
 ///
@@ -309,7 +309,7 @@ pub unsafe fn cusolverRfSetMatrixFormat(
     call!(cusolverRfSetMatrixFormat(handle, format, diag))
 }
 
-/// Handles and their settings.
+/// Sets the threshold of a zero pivot, and the value that replaces one.
 ///
 /// Checked [`raw::cusolverRfSetNumericProperties`].
 ///
@@ -322,7 +322,7 @@ pub unsafe fn cusolverRfSetNumericProperties(
     call!(cusolverRfSetNumericProperties(handle, zero, boost))
 }
 
-/// Handles and their settings.
+/// Sets whether values are loaded in the fast mode, which takes more memory.
 ///
 /// Checked [`raw::cusolverRfSetResetValuesFastMode`].
 ///
@@ -335,7 +335,7 @@ pub unsafe fn cusolverRfSetResetValuesFastMode(
     call!(cusolverRfSetResetValuesFastMode(handle, fastMode))
 }
 
-/// LU refactorization.
+/// Loads a sparse matrix with its first LU factors and permutations.
 ///
 /// Checked [`raw::cusolverRfSetupDevice`].
 ///
@@ -355,7 +355,7 @@ pub unsafe fn cusolverRfSetupDevice(
     )
 }
 
-/// LU refactorization.
+/// Loads a sparse matrix with its first LU factors and permutations.
 ///
 /// Checked [`raw::cusolverRfSetupHost`].
 ///
@@ -375,7 +375,7 @@ pub unsafe fn cusolverRfSetupHost(
     )
 }
 
-/// LU refactorization.
+/// Solves A x = b from the current LU factors.
 ///
 /// Checked [`raw::cusolverRfSolve`].
 ///

@@ -19,7 +19,7 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Contractions.
+/// Computes a planned contraction of block-sparse tensors.
 ///
 /// Checked [`raw::cutensorBlockSparseContract`].
 ///
@@ -37,7 +37,7 @@ pub unsafe fn cutensorBlockSparseContract(
     )
 }
 
-/// Contractions.
+/// Computes the planned contraction D = alpha A B + beta C.
 ///
 /// Checked [`raw::cutensorContract`].
 ///
@@ -52,7 +52,7 @@ pub unsafe fn cutensorContract(
     call!(cutensorContract(handle, plan, alpha, A, B, beta, C, D, workspace, workspaceSize, stream))
 }
 
-/// Contractions.
+/// Computes the planned contraction E = alpha A B C + beta D.
 ///
 /// Checked [`raw::cutensorContractTrinary`].
 ///
@@ -70,18 +70,18 @@ pub unsafe fn cutensorContractTrinary(
     )
 }
 
-/// The library and its handles.
+/// Makes a cuTENSOR handle on the current device.
 ///
 /// Checked [`raw::cutensorCreate`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cutensorCreate() -> Result<cutensorHandle_t, Error> {
     call!(cutensorCreate(&mut handle) => handle)
 }
 
-/// Contractions.
+/// Describes a contraction of block-sparse tensors.
 ///
 /// Checked [`raw::cutensorCreateBlockSparseContraction`]. Returns `desc`.
 ///
@@ -103,7 +103,7 @@ pub unsafe fn cutensorCreateBlockSparseContraction(
     )
 }
 
-/// Tensor descriptors.
+/// Describes a block-sparse tensor.
 ///
 /// Checked [`raw::cutensorCreateBlockSparseTensorDescriptor`]. Returns `desc`.
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cutensorCreateBlockSparseTensorDescriptor(
     )
 }
 
-/// Contractions.
+/// Describes the contraction D = alpha A B + beta C.
 ///
 /// Checked [`raw::cutensorCreateContraction`]. Returns `desc`.
 ///
@@ -143,7 +143,7 @@ pub unsafe fn cutensorCreateContraction(
     )
 }
 
-/// Contractions.
+/// Describes the contraction E = alpha A B C + beta D.
 ///
 /// Checked [`raw::cutensorCreateContractionTrinary`]. Returns `desc`.
 ///
@@ -166,7 +166,7 @@ pub unsafe fn cutensorCreateContractionTrinary(
     )
 }
 
-/// Element-wise operations.
+/// Describes an element-wise operation on tensors.
 ///
 /// Checked [`raw::cutensorCreateElementwiseBinary`]. Returns `desc`.
 ///
@@ -187,7 +187,7 @@ pub unsafe fn cutensorCreateElementwiseBinary(
     )
 }
 
-/// Element-wise operations.
+/// Describes an element-wise operation on tensors.
 ///
 /// Checked [`raw::cutensorCreateElementwiseTrinary`]. Returns `desc`.
 ///
@@ -209,7 +209,7 @@ pub unsafe fn cutensorCreateElementwiseTrinary(
     )
 }
 
-/// Element-wise operations.
+/// Describes a scaled permutation of a tensor's modes.
 ///
 /// Checked [`raw::cutensorCreatePermutation`]. Returns `desc`.
 ///
@@ -229,7 +229,7 @@ pub unsafe fn cutensorCreatePermutation(
     )
 }
 
-/// Operations and their plans.
+/// Chooses the kernel for an operation, within a workspace limit.
 ///
 /// Checked [`raw::cutensorCreatePlan`]. Returns `plan`.
 ///
@@ -243,7 +243,7 @@ pub unsafe fn cutensorCreatePlan(
     call!(cutensorCreatePlan(handle, &mut plan, desc, pref, workspaceSizeLimit) => plan)
 }
 
-/// Operations and their plans.
+/// Makes the options that guide the choice of a kernel.
 ///
 /// Checked [`raw::cutensorCreatePlanPreference`]. Returns `pref`.
 ///
@@ -256,7 +256,7 @@ pub unsafe fn cutensorCreatePlanPreference(
     call!(cutensorCreatePlanPreference(handle, &mut pref, algo, jitMode) => pref)
 }
 
-/// Reductions.
+/// Describes a reduction over some of a tensor's modes.
 ///
 /// Checked [`raw::cutensorCreateReduction`]. Returns `desc`.
 ///
@@ -277,7 +277,7 @@ pub unsafe fn cutensorCreateReduction(
     )
 }
 
-/// Tensor descriptors.
+/// Describes a tensor's extents, strides and element type.
 ///
 /// Checked [`raw::cutensorCreateTensorDescriptor`]. Returns `desc`.
 ///
@@ -295,7 +295,7 @@ pub unsafe fn cutensorCreateTensorDescriptor(
     )
 }
 
-/// The library and its handles.
+/// Releases a cuTENSOR handle.
 ///
 /// Checked [`raw::cutensorDestroy`].
 ///
@@ -306,7 +306,7 @@ pub unsafe fn cutensorDestroy(handle: cutensorHandle_t) -> Result<(), Error> {
     call!(cutensorDestroy(handle))
 }
 
-/// Tensor descriptors.
+/// Releases a descriptor, plan or preference.
 ///
 /// Checked [`raw::cutensorDestroyBlockSparseTensorDescriptor`].
 ///
@@ -319,7 +319,7 @@ pub unsafe fn cutensorDestroyBlockSparseTensorDescriptor(
     call!(cutensorDestroyBlockSparseTensorDescriptor(desc))
 }
 
-/// Operations and their plans.
+/// Releases a descriptor, plan or preference.
 ///
 /// Checked [`raw::cutensorDestroyOperationDescriptor`].
 ///
@@ -332,7 +332,7 @@ pub unsafe fn cutensorDestroyOperationDescriptor(
     call!(cutensorDestroyOperationDescriptor(desc))
 }
 
-/// Operations and their plans.
+/// Releases a descriptor, plan or preference.
 ///
 /// Checked [`raw::cutensorDestroyPlan`].
 ///
@@ -343,7 +343,7 @@ pub unsafe fn cutensorDestroyPlan(plan: cutensorPlan_t) -> Result<(), Error> {
     call!(cutensorDestroyPlan(plan))
 }
 
-/// Operations and their plans.
+/// Releases a descriptor, plan or preference.
 ///
 /// Checked [`raw::cutensorDestroyPlanPreference`].
 ///
@@ -354,7 +354,7 @@ pub unsafe fn cutensorDestroyPlanPreference(pref: cutensorPlanPreference_t) -> R
     call!(cutensorDestroyPlanPreference(pref))
 }
 
-/// Tensor descriptors.
+/// Releases a descriptor, plan or preference.
 ///
 /// Checked [`raw::cutensorDestroyTensorDescriptor`].
 ///
@@ -367,7 +367,7 @@ pub unsafe fn cutensorDestroyTensorDescriptor(
     call!(cutensorDestroyTensorDescriptor(desc))
 }
 
-/// Element-wise operations.
+/// Runs a planned element-wise operation.
 ///
 /// Checked [`raw::cutensorElementwiseBinaryExecute`].
 ///
@@ -381,7 +381,7 @@ pub unsafe fn cutensorElementwiseBinaryExecute(
     call!(cutensorElementwiseBinaryExecute(handle, plan, alpha, A, gamma, C, D, stream))
 }
 
-/// Element-wise operations.
+/// Runs a planned element-wise operation.
 ///
 /// Checked [`raw::cutensorElementwiseTrinaryExecute`].
 ///
@@ -396,7 +396,7 @@ pub unsafe fn cutensorElementwiseTrinaryExecute(
     call!(cutensorElementwiseTrinaryExecute(handle, plan, alpha, A, beta, B, gamma, C, D, stream))
 }
 
-/// Operations and their plans.
+/// Estimates the workspace that an operation needs.
 ///
 /// Checked [`raw::cutensorEstimateWorkspaceSize`]. Returns `workspaceSizeEstimate`.
 ///
@@ -413,7 +413,7 @@ pub unsafe fn cutensorEstimateWorkspaceSize(
     )
 }
 
-/// The library and its handles.
+/// Gives the version of the CUDA runtime that the library uses.
 ///
 /// Checked [`raw::cutensorGetCudartVersion`].
 #[inline]
@@ -422,7 +422,7 @@ pub fn cutensorGetCudartVersion() -> Result<usize, Error> {
     unsafe { raw::cutensorGetCudartVersion() }
 }
 
-/// The library and its handles.
+/// Gives a status code as text.
 ///
 /// Checked [`raw::cutensorGetErrorString`].
 #[inline]
@@ -431,7 +431,7 @@ pub fn cutensorGetErrorString(error: cutensorStatus_t) -> Result<String, Error> 
     unsafe { Ok(checked::copy_text(raw::cutensorGetErrorString(error)?)) }
 }
 
-/// The library and its handles.
+/// Gives the library's version.
 ///
 /// Checked [`raw::cutensorGetVersion`].
 #[inline]
@@ -440,7 +440,7 @@ pub fn cutensorGetVersion() -> Result<usize, Error> {
     unsafe { raw::cutensorGetVersion() }
 }
 
-/// Caches of plans and kernels.
+/// Loads cached plans or kernels from a file.
 ///
 /// Checked [`raw::cutensorHandleReadPlanCacheFromFile`].
 ///
@@ -453,7 +453,7 @@ pub unsafe fn cutensorHandleReadPlanCacheFromFile(
     call!(cutensorHandleReadPlanCacheFromFile(handle, filename.as_ptr(), numCachelinesRead))
 }
 
-/// Caches of plans and kernels.
+/// Sets how many plans a handle caches.
 ///
 /// Checked [`raw::cutensorHandleResizePlanCache`].
 ///
@@ -466,7 +466,7 @@ pub unsafe fn cutensorHandleResizePlanCache(
     call!(cutensorHandleResizePlanCache(handle, numEntries))
 }
 
-/// Caches of plans and kernels.
+/// Saves cached plans or kernels to a file.
 ///
 /// Checked [`raw::cutensorHandleWritePlanCacheToFile`].
 ///
@@ -479,29 +479,29 @@ pub unsafe fn cutensorHandleWritePlanCacheToFile(
     call!(cutensorHandleWritePlanCacheToFile(handle, filename.as_ptr()))
 }
 
-/// Logging.
+/// Turns logging off for the rest of the run.
 ///
 /// Checked [`raw::cutensorLoggerForceDisable`].
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cutensorLoggerForceDisable() -> Result<(), Error> {
     call!(cutensorLoggerForceDisable())
 }
 
-/// Logging.
+/// Sends the log to a file.
 ///
 /// Checked [`raw::cutensorLoggerOpenFile`].
 ///
 /// # Safety
-/// Nothing here checks `logFile`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cutensorLoggerOpenFile(logFile: &CStr) -> Result<(), Error> {
     call!(cutensorLoggerOpenFile(logFile.as_ptr()))
 }
 
-/// Logging.
+/// Sets the function that receives log messages.
 ///
 /// Checked [`raw::cutensorLoggerSetCallback`].
 ///
@@ -512,7 +512,7 @@ pub unsafe fn cutensorLoggerSetCallback(callback: cutensorLoggerCallback_t) -> R
     call!(cutensorLoggerSetCallback(callback))
 }
 
-/// Logging.
+/// Sends the log to a file.
 ///
 /// Checked [`raw::cutensorLoggerSetFile`].
 ///
@@ -523,29 +523,29 @@ pub unsafe fn cutensorLoggerSetFile(file: *mut FILE) -> Result<(), Error> {
     call!(cutensorLoggerSetFile(file))
 }
 
-/// Logging.
+/// Chooses which messages are logged.
 ///
 /// Checked [`raw::cutensorLoggerSetLevel`].
 ///
 /// # Safety
-/// Nothing here checks `level`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cutensorLoggerSetLevel(level: i32) -> Result<(), Error> {
     call!(cutensorLoggerSetLevel(level))
 }
 
-/// Logging.
+/// Chooses which messages are logged.
 ///
 /// Checked [`raw::cutensorLoggerSetMask`].
 ///
 /// # Safety
-/// Nothing here checks `mask`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cutensorLoggerSetMask(mask: i32) -> Result<(), Error> {
     call!(cutensorLoggerSetMask(mask))
 }
 
-/// Operations and their plans.
+/// Gives an attribute of an operation.
 ///
 /// Checked [`raw::cutensorOperationDescriptorGetAttribute`].
 ///
@@ -563,7 +563,7 @@ pub unsafe fn cutensorOperationDescriptorGetAttribute(
     )
 }
 
-/// Operations and their plans.
+/// Sets an attribute of an operation.
 ///
 /// Checked [`raw::cutensorOperationDescriptorSetAttribute`].
 ///
@@ -581,7 +581,7 @@ pub unsafe fn cutensorOperationDescriptorSetAttribute(
     )
 }
 
-/// Element-wise operations.
+/// Runs a planned permutation of a tensor's modes.
 ///
 /// Checked [`raw::cutensorPermute`].
 ///
@@ -595,7 +595,7 @@ pub unsafe fn cutensorPermute(
     call!(cutensorPermute(handle, plan, alpha, A, B, stream))
 }
 
-/// Operations and their plans.
+/// Gives an attribute of a plan, such as its workspace size.
 ///
 /// Checked [`raw::cutensorPlanGetAttribute`].
 ///
@@ -609,7 +609,7 @@ pub unsafe fn cutensorPlanGetAttribute(
     call!(cutensorPlanGetAttribute(handle, plan, attr, checked::slice_mut(buf).cast(), sizeInBytes))
 }
 
-/// Operations and their plans.
+/// Gives an option that guides the choice of a kernel.
 ///
 /// Checked [`raw::cutensorPlanPreferenceGetAttribute`].
 ///
@@ -627,7 +627,7 @@ pub unsafe fn cutensorPlanPreferenceGetAttribute(
     )
 }
 
-/// Operations and their plans.
+/// Sets an option that guides the choice of a kernel.
 ///
 /// Checked [`raw::cutensorPlanPreferenceSetAttribute`].
 ///
@@ -645,7 +645,7 @@ pub unsafe fn cutensorPlanPreferenceSetAttribute(
     )
 }
 
-/// Caches of plans and kernels.
+/// Loads cached plans or kernels from a file.
 ///
 /// Checked [`raw::cutensorReadKernelCacheFromFile`].
 ///
@@ -658,7 +658,7 @@ pub unsafe fn cutensorReadKernelCacheFromFile(
     call!(cutensorReadKernelCacheFromFile(handle, filename.as_ptr()))
 }
 
-/// Reductions.
+/// Runs a planned reduction of a tensor.
 ///
 /// Checked [`raw::cutensorReduce`].
 ///
@@ -673,7 +673,7 @@ pub unsafe fn cutensorReduce(
     call!(cutensorReduce(handle, plan, alpha, A, beta, C, D, workspace, workspaceSize, stream))
 }
 
-/// Caches of plans and kernels.
+/// Saves cached plans or kernels to a file.
 ///
 /// Checked [`raw::cutensorWriteKernelCacheToFile`].
 ///

@@ -55,7 +55,7 @@ pub type CUDA_TEXTURE_DESC = CUDA_TEXTURE_DESC_v1;
 /// Another name for [`CUaccessPolicyWindow_v1`].
 pub type CUaccessPolicyWindow = CUaccessPolicyWindow_v1;
 
-/// A handle: C's `struct CUarray_st *`.
+/// A handle: C's `struct CUarray_st *`. Used by [`cuMemcpyAtoA`], [`cuMemcpyAtoD`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUarray(pub *mut c_void);
@@ -73,13 +73,13 @@ pub type CUasyncCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct CUasyncCallbackEntry_st *`. Added in CUDA 12.4.
+/// A handle: C's `struct CUasyncCallbackEntry_st *`. Used by [`cuDeviceRegisterAsyncNotification`] and [`cuDeviceUnregisterAsyncNotification`]. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUasyncCallbackHandle(pub *mut c_void);
 impl_handle!(CUasyncCallbackHandle);
 
-/// A handle: C's `struct CUctx_st *`.
+/// A handle: C's `struct CUctx_st *`. Used by [`cuCtxGetId`], [`cuCtxAttach`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUcontext(pub *mut c_void);
@@ -88,7 +88,7 @@ impl_handle!(CUcontext);
 /// Another name for [`CUdevResource_v1`]. Added in CUDA 12.4.
 pub type CUdevResource = CUdevResource_v1;
 
-/// A handle: C's `struct CUdevResourceDesc_st *`. Added in CUDA 12.4.
+/// A handle: C's `struct CUdevResourceDesc_st *`. Used by [`cuGreenCtxCreate`] and [`cuDevResourceGenerateDesc`]. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUdevResourceDesc(pub *mut c_void);
@@ -125,13 +125,13 @@ pub type CUexecAffinitySmCount = CUexecAffinitySmCount_v1;
 /// Another name for [`CUextent3D_v1`]. Added in CUDA 12.8.
 pub type CUextent3D = CUextent3D_v1;
 
-/// A handle: C's `struct CUextMemory_st *`.
+/// A handle: C's `struct CUextMemory_st *`. Used by [`cuImportExternalMemory`], [`cuDestroyExternalMemory`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUexternalMemory(pub *mut c_void);
 impl_handle!(CUexternalMemory);
 
-/// A handle: C's `struct CUextSemaphore_st *`.
+/// A handle: C's `struct CUextSemaphore_st *`. Used by [`cuImportExternalSemaphore`], [`cuDestroyExternalSemaphore`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUexternalSemaphore(pub *mut c_void);
@@ -152,13 +152,13 @@ pub use super::shared::CUgraphExec;
 pub type CUgraphExecUpdateResultInfo = CUgraphExecUpdateResultInfo_v1;
 pub use super::shared::CUgraphNode;
 
-/// A handle: C's `struct CUgraphicsResource_st *`.
+/// A handle: C's `struct CUgraphicsResource_st *`. Used by [`cuGraphicsMapResources`], [`cuGraphicsUnmapResources`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgraphicsResource(pub *mut c_void);
 impl_handle!(CUgraphicsResource);
 
-/// A handle: C's `struct CUgreenCtx_st *`. Added in CUDA 12.4.
+/// A handle: C's `struct CUgreenCtx_st *`. Used by [`cuGreenCtxCreate`], [`cuCtxFromGreenCtx`] and others. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUgreenCtx(pub *mut c_void);
@@ -177,7 +177,7 @@ pub type CUkernelNodeAttrValue = CUkernelNodeAttrValue_v1;
 pub type CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue;
 pub use super::shared::CUlibrary;
 
-/// A handle: C's `struct CUlinkState_st *`.
+/// A handle: C's `struct CUlinkState_st *`. Used by [`cuLinkCreate`], [`cuLinkAddData`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUlinkState(pub *mut c_void);
@@ -199,7 +199,7 @@ pub type CUlogsCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct CUlogsCallbackEntry_st *`. Added in CUDA 12.9.
+/// A handle: C's `struct CUlogsCallbackEntry_st *`. Used by [`cuLogsRegisterCallback`] and [`cuLogsUnregisterCallback`]. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUlogsCallbackHandle(pub *mut c_void);
@@ -230,13 +230,13 @@ pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 pub use super::shared::CUmemoryPool;
 
-/// A handle: C's `struct CUmipmappedArray_st *`.
+/// A handle: C's `struct CUmipmappedArray_st *`. Used by [`cuMipmappedArrayCreate`], [`cuMipmappedArrayDestroy`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUmipmappedArray(pub *mut c_void);
 impl_handle!(CUmipmappedArray);
 
-/// A handle: C's `struct CUmod_st *`.
+/// A handle: C's `struct CUmod_st *`. Used by [`cuModuleLoad`], [`cuModuleUnload`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUmodule(pub *mut c_void);
@@ -267,7 +267,7 @@ impl_newtype!(CUsurfObject);
 
 pub use self::CUsurfObject as CUsurfObject_v1;
 
-/// A handle: C's `struct CUsurfref_st *`.
+/// A handle: C's `struct CUsurfref_st *`. Used by [`cuSurfRefGetArray`], [`cuSurfRefSetArray`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUsurfref(pub *mut c_void);
@@ -280,7 +280,7 @@ impl_newtype!(CUtexObject);
 
 pub use self::CUtexObject as CUtexObject_v1;
 
-/// A handle: C's `struct CUtexref_st *`.
+/// A handle: C's `struct CUtexref_st *`. Used by [`cuTexRefCreate`], [`cuTexRefDestroy`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUtexref(pub *mut c_void);

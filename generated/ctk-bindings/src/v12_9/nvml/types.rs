@@ -9,7 +9,7 @@ pub type nvmlBusType_t = c_uint;
 /// Another name for [`nvmlClockOffset_v1_t`]. Added in CUDA 12.5.
 pub type nvmlClockOffset_t = nvmlClockOffset_v1_t;
 
-/// A handle: C's `struct nvmlComputeInstance_st *`.
+/// A handle: C's `struct nvmlComputeInstance_st *`. Used by [`nvmlComputeInstanceDestroy`], [`nvmlComputeInstanceGetInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlComputeInstance_t(pub *mut c_void);
@@ -29,7 +29,7 @@ pub type nvmlDeviceCurrentClockFreqs_t = nvmlDeviceCurrentClockFreqs_v1_t;
 /// Another name for [`nvmlDevicePerfModes_v1_t`]. Added in CUDA 12.8.
 pub type nvmlDevicePerfModes_t = nvmlDevicePerfModes_v1_t;
 
-/// A handle: C's `struct nvmlDevice_st *`.
+/// A handle: C's `struct nvmlDevice_st *`. Used by [`nvmlGpmSampleGet`], [`nvmlDeviceGetName`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlDevice_t(pub *mut c_void);
@@ -41,7 +41,7 @@ pub use self::nvmlMemoryErrorType_t as nvmlEccBitType_t;
 /// Another name for [`nvmlEccSramErrorStatus_v1_t`]. Added in CUDA 12.4.
 pub type nvmlEccSramErrorStatus_t = nvmlEccSramErrorStatus_v1_t;
 
-/// A handle: C's `struct nvmlEventSet_st *`.
+/// A handle: C's `struct nvmlEventSet_st *`. Used by [`nvmlEventSetFree`], [`nvmlEventSetWait`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlEventSet_t(pub *mut c_void);
@@ -51,7 +51,7 @@ pub type nvmlFanControlPolicy_t = c_uint;
 /// Another name for [`nvmlFanSpeedInfo_v1_t`]. Added in CUDA 12.8.
 pub type nvmlFanSpeedInfo_t = nvmlFanSpeedInfo_v1_t;
 
-/// A handle: C's `struct nvmlGpmSample_st *`.
+/// A handle: C's `struct nvmlGpmSample_st *`. Used by [`nvmlGpmSampleGet`], [`nvmlGpmSampleFree`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlGpmSample_t(pub *mut c_void);
@@ -61,7 +61,7 @@ impl_handle!(nvmlGpmSample_t);
 pub type nvmlGpuFabricInfoV_t = nvmlGpuFabricInfo_v2_t;
 pub type nvmlGpuFabricState_t = c_uchar;
 
-/// A handle: C's `struct nvmlGpuInstance_st *`.
+/// A handle: C's `struct nvmlGpuInstance_st *`. Used by [`nvmlGpuInstanceDestroy`], [`nvmlGpuInstanceGetInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlGpuInstance_t(pub *mut c_void);
@@ -103,7 +103,7 @@ pub type nvmlSystemEventSetFreeRequest_t = nvmlSystemEventSetFreeRequest_v1_t;
 /// Another name for [`nvmlSystemEventSetWaitRequest_v1_t`]. Added in CUDA 12.9.
 pub type nvmlSystemEventSetWaitRequest_t = nvmlSystemEventSetWaitRequest_v1_t;
 
-/// A handle: C's `struct nvmlSystemEventSet_st *`. Added in CUDA 12.9.
+/// A handle: C's `struct nvmlSystemEventSet_st *`. Used by [`nvmlSystemEventSetFreeRequest_v1_t`], [`nvmlSystemEventSetWaitRequest_v1_t`] and others. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlSystemEventSet_t(pub *mut c_void);
@@ -116,7 +116,7 @@ pub type nvmlTemperature_t = nvmlTemperature_v1_t;
 /// Another name for [`nvmlUUID_v1_t`]. Added in CUDA 12.9.
 pub type nvmlUUID_t = nvmlUUID_v1_t;
 
-/// A handle: C's `struct nvmlUnit_st *`.
+/// A handle: C's `struct nvmlUnit_st *`. Used by [`nvmlUnitGetDevices`], [`nvmlUnitGetPsuInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlUnit_t(pub *mut c_void);

@@ -42,7 +42,7 @@ pub unsafe fn nvrtcCompileProgram(prog: nvrtcProgram, options: &[&CStr]) -> Resu
 /// Checked [`raw::nvrtcCreateProgram`]. Returns `prog`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `src`, `name`, `headers` and `includeNames`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvrtcCreateProgram(
     src: &CStr, name: Option<&CStr>, headers: &[&CStr], includeNames: &[&CStr],
@@ -217,7 +217,7 @@ pub unsafe fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> Result<(), Error> {
 /// Checked [`raw::nvrtcGetPCHHeapSize`]. Returns `ret`. Added in CUDA 12.8.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvrtcGetPCHHeapSize() -> Result<usize, Error> {
     call!(nvrtcGetPCHHeapSize(&mut ret) => ret)
@@ -315,7 +315,7 @@ pub unsafe fn nvrtcSetFlowCallback(
 /// Checked [`raw::nvrtcSetPCHHeapSize`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvrtcSetPCHHeapSize(size: usize) -> Result<(), Error> {
     call!(nvrtcSetPCHHeapSize(size))

@@ -12,7 +12,7 @@ impl_flags!(flags {
     NVSHMEMX_INIT_WITH_UNIQUEID = 8,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEM_PE_INVALID`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmem_pe_index_t(pub i32);
@@ -22,7 +22,7 @@ impl_enum!(nvshmem_pe_index_t {
     NVSHMEMX_PE_ALL = 32768,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEM_TEAM_INVALID`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmem_team_id_t(pub i32);
@@ -61,7 +61,7 @@ impl_enum!(nvshmemx_cmp_type_t {
     NVSHMEM_CMP_SENTINEL = 0x7FFFFFFF,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEM_STATUS_NOT_INITIALIZED`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmemx_init_status_t(pub u32);
@@ -74,7 +74,7 @@ impl_enum!(nvshmemx_init_status_t {
     NVSHMEM_STATUS_INVALID = 0x7FFFFFFF,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEMX_QP_HOST`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmemx_qp_handle_index_t(pub u32);
@@ -85,7 +85,7 @@ impl_enum!(nvshmemx_qp_handle_index_t {
     NVSHMEMX_QP_ALL = 0x7FFFFFFF,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEMX_REGION_HINT_NONE`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmemx_region_hint_t(pub u32);
@@ -94,7 +94,7 @@ impl_enum!(nvshmemx_region_hint_t {
     NVSHMEMX_REGION_HINT_BATCH_RMA = 1,
 });
 
-/// A C enum.
+/// Constants such as `NVSHMEM_SIGNAL_SET`.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct nvshmemx_signal_op_t(pub u32);

@@ -17,7 +17,7 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Domains.
+/// Makes a domain, which keeps one component's annotations apart.
 ///
 /// Checked [`raw::nvtxDomainCreate`]. Calls the symbol `nvtxDomainCreateA`.
 #[inline]
@@ -26,7 +26,7 @@ pub fn nvtxDomainCreate(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
     unsafe { raw::nvtxDomainCreate(name.as_ptr()) }
 }
 
-/// Domains.
+/// Makes a domain, which keeps one component's annotations apart.
 ///
 /// Checked [`raw::nvtxDomainCreateA`].
 #[inline]
@@ -35,7 +35,7 @@ pub fn nvtxDomainCreateA(name: &CStr) -> Result<nvtxDomainHandle_t, Error> {
     unsafe { raw::nvtxDomainCreateA(name.as_ptr()) }
 }
 
-/// Domains.
+/// Makes a domain, which keeps one component's annotations apart.
 ///
 /// Checked [`raw::nvtxDomainCreateW`].
 ///
@@ -46,7 +46,7 @@ pub unsafe fn nvtxDomainCreateW(name: *const wchar_t) -> Result<nvtxDomainHandle
     unsafe { raw::nvtxDomainCreateW(name) }
 }
 
-/// Domains.
+/// Releases a domain.
 ///
 /// Checked [`raw::nvtxDomainDestroy`].
 ///
@@ -57,7 +57,7 @@ pub unsafe fn nvtxDomainDestroy(domain: nvtxDomainHandle_t) -> Result<(), Error>
     unsafe { raw::nvtxDomainDestroy(domain) }
 }
 
-/// Marks and ranges.
+/// Marks an instant on a profiler's timeline.
 ///
 /// Checked [`raw::nvtxDomainMarkEx`].
 ///
@@ -70,7 +70,7 @@ pub unsafe fn nvtxDomainMarkEx(
     unsafe { raw::nvtxDomainMarkEx(domain, eventAttrib) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxDomainNameCategory`]. Calls the symbol `nvtxDomainNameCategoryA`.
 ///
@@ -83,7 +83,7 @@ pub unsafe fn nvtxDomainNameCategory(
     unsafe { raw::nvtxDomainNameCategory(domain, category, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxDomainNameCategoryA`].
 ///
@@ -96,7 +96,7 @@ pub unsafe fn nvtxDomainNameCategoryA(
     unsafe { raw::nvtxDomainNameCategoryA(domain, category, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxDomainNameCategoryW`].
 ///
@@ -109,7 +109,7 @@ pub unsafe fn nvtxDomainNameCategoryW(
     unsafe { raw::nvtxDomainNameCategoryW(domain, category, name) }
 }
 
-/// Marks and ranges.
+/// Ends a range by its id.
 ///
 /// Checked [`raw::nvtxDomainRangeEnd`].
 ///
@@ -122,7 +122,7 @@ pub unsafe fn nvtxDomainRangeEnd(
     unsafe { raw::nvtxDomainRangeEnd(domain, id) }
 }
 
-/// Marks and ranges.
+/// Closes this thread's innermost range.
 ///
 /// Checked [`raw::nvtxDomainRangePop`].
 ///
@@ -133,7 +133,7 @@ pub unsafe fn nvtxDomainRangePop(domain: nvtxDomainHandle_t) -> Result<c_int, Er
     unsafe { raw::nvtxDomainRangePop(domain) }
 }
 
-/// Marks and ranges.
+/// Opens a nested range on this thread.
 ///
 /// Checked [`raw::nvtxDomainRangePushEx`].
 ///
@@ -146,7 +146,7 @@ pub unsafe fn nvtxDomainRangePushEx(
     unsafe { raw::nvtxDomainRangePushEx(domain, eventAttrib) }
 }
 
-/// Marks and ranges.
+/// Opens a range that any thread can end.
 ///
 /// Checked [`raw::nvtxDomainRangeStartEx`].
 ///
@@ -159,7 +159,7 @@ pub unsafe fn nvtxDomainRangeStartEx(
     unsafe { raw::nvtxDomainRangeStartEx(domain, eventAttrib) }
 }
 
-/// Naming things for a profiler.
+/// Registers a message once, for cheaper use later.
 ///
 /// Checked [`raw::nvtxDomainRegisterString`]. Calls the symbol `nvtxDomainRegisterStringA`.
 ///
@@ -172,7 +172,7 @@ pub unsafe fn nvtxDomainRegisterString(
     unsafe { raw::nvtxDomainRegisterString(domain, string.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Registers a message once, for cheaper use later.
 ///
 /// Checked [`raw::nvtxDomainRegisterStringA`].
 ///
@@ -185,7 +185,7 @@ pub unsafe fn nvtxDomainRegisterStringA(
     unsafe { raw::nvtxDomainRegisterStringA(domain, string.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Registers a message once, for cheaper use later.
 ///
 /// Checked [`raw::nvtxDomainRegisterStringW`].
 ///
@@ -198,7 +198,7 @@ pub unsafe fn nvtxDomainRegisterStringW(
     unsafe { raw::nvtxDomainRegisterStringW(domain, string) }
 }
 
-/// Naming things for a profiler.
+/// Names any object in a profiler.
 ///
 /// Checked [`raw::nvtxDomainResourceCreate`].
 ///
@@ -211,7 +211,7 @@ pub unsafe fn nvtxDomainResourceCreate(
     unsafe { raw::nvtxDomainResourceCreate(domain, checked::shared(attribs)) }
 }
 
-/// Naming things for a profiler.
+/// Ends the naming of an object.
 ///
 /// Checked [`raw::nvtxDomainResourceDestroy`].
 ///
@@ -222,7 +222,7 @@ pub unsafe fn nvtxDomainResourceDestroy(resource: nvtxResourceHandle_t) -> Resul
     unsafe { raw::nvtxDomainResourceDestroy(resource) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserAcquireFailed`].
 ///
@@ -233,7 +233,7 @@ pub unsafe fn nvtxDomainSyncUserAcquireFailed(handle: nvtxSyncUser_t) -> Result<
     unsafe { raw::nvtxDomainSyncUserAcquireFailed(handle) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserAcquireStart`].
 ///
@@ -244,7 +244,7 @@ pub unsafe fn nvtxDomainSyncUserAcquireStart(handle: nvtxSyncUser_t) -> Result<(
     unsafe { raw::nvtxDomainSyncUserAcquireStart(handle) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserAcquireSuccess`].
 ///
@@ -255,7 +255,7 @@ pub unsafe fn nvtxDomainSyncUserAcquireSuccess(handle: nvtxSyncUser_t) -> Result
     unsafe { raw::nvtxDomainSyncUserAcquireSuccess(handle) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserCreate`].
 ///
@@ -268,7 +268,7 @@ pub unsafe fn nvtxDomainSyncUserCreate(
     unsafe { raw::nvtxDomainSyncUserCreate(domain, attribs) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserDestroy`].
 ///
@@ -279,7 +279,7 @@ pub unsafe fn nvtxDomainSyncUserDestroy(handle: nvtxSyncUser_t) -> Result<(), Er
     unsafe { raw::nvtxDomainSyncUserDestroy(handle) }
 }
 
-/// A program's own locks.
+/// Reports a step in the life of your own lock to a tool.
 ///
 /// Checked [`raw::nvtxDomainSyncUserReleasing`].
 ///
@@ -290,7 +290,7 @@ pub unsafe fn nvtxDomainSyncUserReleasing(handle: nvtxSyncUser_t) -> Result<(), 
     unsafe { raw::nvtxDomainSyncUserReleasing(handle) }
 }
 
-/// Starting the library.
+/// Connects to a profiler now, instead of at the first call.
 ///
 /// Checked [`raw::nvtxInitialize`].
 ///
@@ -301,7 +301,7 @@ pub unsafe fn nvtxInitialize(reserved: *const c_void) -> Result<(), Error> {
     unsafe { raw::nvtxInitialize(reserved) }
 }
 
-/// Marks and ranges.
+/// Marks an instant on a profiler's timeline.
 ///
 /// Checked [`raw::nvtxMark`]. Calls the symbol `nvtxMarkA`.
 #[inline]
@@ -310,7 +310,7 @@ pub fn nvtxMark(message: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxMark(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Marks an instant on a profiler's timeline.
 ///
 /// Checked [`raw::nvtxMarkA`].
 #[inline]
@@ -319,7 +319,7 @@ pub fn nvtxMarkA(message: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxMarkA(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Marks an instant on a profiler's timeline.
 ///
 /// Checked [`raw::nvtxMarkEx`].
 ///
@@ -330,7 +330,7 @@ pub unsafe fn nvtxMarkEx(eventAttrib: &nvtxEventAttributes_t) -> Result<(), Erro
     unsafe { raw::nvtxMarkEx(eventAttrib) }
 }
 
-/// Marks and ranges.
+/// Marks an instant on a profiler's timeline.
 ///
 /// Checked [`raw::nvtxMarkW`].
 ///
@@ -341,7 +341,7 @@ pub unsafe fn nvtxMarkW(message: *const wchar_t) -> Result<(), Error> {
     unsafe { raw::nvtxMarkW(message) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxNameCategory`]. Calls the symbol `nvtxNameCategoryA`.
 #[inline]
@@ -350,7 +350,7 @@ pub fn nvtxNameCategory(category: u32, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCategory(category, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxNameCategoryA`].
 #[inline]
@@ -359,7 +359,7 @@ pub fn nvtxNameCategoryA(category: u32, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCategoryA(category, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a category of marks and ranges.
 ///
 /// Checked [`raw::nvtxNameCategoryW`].
 ///
@@ -370,7 +370,7 @@ pub unsafe fn nvtxNameCategoryW(category: u32, name: *const wchar_t) -> Result<(
     unsafe { raw::nvtxNameCategoryW(category, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuContext`]. Calls the symbol `nvtxNameCuContextA`.
 ///
@@ -381,7 +381,7 @@ pub unsafe fn nvtxNameCuContext(context: CUcontext, name: &CStr) -> Result<(), E
     unsafe { raw::nvtxNameCuContext(context, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuContextA`].
 ///
@@ -392,7 +392,7 @@ pub unsafe fn nvtxNameCuContextA(context: CUcontext, name: &CStr) -> Result<(), 
     unsafe { raw::nvtxNameCuContextA(context, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuContextW`].
 ///
@@ -403,29 +403,29 @@ pub unsafe fn nvtxNameCuContextW(context: CUcontext, name: *const wchar_t) -> Re
     unsafe { raw::nvtxNameCuContextW(context, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuDevice`]. Calls the symbol `nvtxNameCuDeviceA`.
 ///
 /// # Safety
-/// `device` must come from the library. Nothing here checks `name`. C's rules on threads and the order of calls apply.
+/// `device` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvtxNameCuDevice(device: CUdevice, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCuDevice(device, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuDeviceA`].
 ///
 /// # Safety
-/// `device` must come from the library. Nothing here checks `name`. C's rules on threads and the order of calls apply.
+/// `device` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvtxNameCuDeviceA(device: CUdevice, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCuDeviceA(device, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuDeviceW`].
 ///
@@ -436,7 +436,7 @@ pub unsafe fn nvtxNameCuDeviceW(device: CUdevice, name: *const wchar_t) -> Resul
     unsafe { raw::nvtxNameCuDeviceW(device, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuEvent`]. Calls the symbol `nvtxNameCuEventA`.
 ///
@@ -447,7 +447,7 @@ pub unsafe fn nvtxNameCuEvent(event: CUevent, name: &CStr) -> Result<(), Error> 
     unsafe { raw::nvtxNameCuEvent(event, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuEventA`].
 ///
@@ -458,7 +458,7 @@ pub unsafe fn nvtxNameCuEventA(event: CUevent, name: &CStr) -> Result<(), Error>
     unsafe { raw::nvtxNameCuEventA(event, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuEventW`].
 ///
@@ -469,7 +469,7 @@ pub unsafe fn nvtxNameCuEventW(event: CUevent, name: *const wchar_t) -> Result<(
     unsafe { raw::nvtxNameCuEventW(event, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuStream`]. Calls the symbol `nvtxNameCuStreamA`.
 ///
@@ -480,7 +480,7 @@ pub unsafe fn nvtxNameCuStream(stream: CUstream, name: &CStr) -> Result<(), Erro
     unsafe { raw::nvtxNameCuStream(stream, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuStreamA`].
 ///
@@ -491,7 +491,7 @@ pub unsafe fn nvtxNameCuStreamA(stream: CUstream, name: &CStr) -> Result<(), Err
     unsafe { raw::nvtxNameCuStreamA(stream, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCuStreamW`].
 ///
@@ -502,29 +502,29 @@ pub unsafe fn nvtxNameCuStreamW(stream: CUstream, name: *const wchar_t) -> Resul
     unsafe { raw::nvtxNameCuStreamW(stream, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaDevice`]. Calls the symbol `nvtxNameCudaDeviceA`.
 ///
 /// # Safety
-/// Nothing here checks `device` and `name`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvtxNameCudaDevice(device: c_int, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCudaDevice(device, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaDeviceA`].
 ///
 /// # Safety
-/// Nothing here checks `device` and `name`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvtxNameCudaDeviceA(device: c_int, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameCudaDeviceA(device, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaDeviceW`].
 ///
@@ -535,7 +535,7 @@ pub unsafe fn nvtxNameCudaDeviceW(device: c_int, name: *const wchar_t) -> Result
     unsafe { raw::nvtxNameCudaDeviceW(device, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaEvent`]. Calls the symbol `nvtxNameCudaEventA`.
 ///
@@ -546,7 +546,7 @@ pub unsafe fn nvtxNameCudaEvent(event: cudaEvent_t, name: &CStr) -> Result<(), E
     unsafe { raw::nvtxNameCudaEvent(event, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaEventA`].
 ///
@@ -557,7 +557,7 @@ pub unsafe fn nvtxNameCudaEventA(event: cudaEvent_t, name: &CStr) -> Result<(), 
     unsafe { raw::nvtxNameCudaEventA(event, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaEventW`].
 ///
@@ -568,7 +568,7 @@ pub unsafe fn nvtxNameCudaEventW(event: cudaEvent_t, name: *const wchar_t) -> Re
     unsafe { raw::nvtxNameCudaEventW(event, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaStream`]. Calls the symbol `nvtxNameCudaStreamA`.
 ///
@@ -579,7 +579,7 @@ pub unsafe fn nvtxNameCudaStream(stream: cudaStream_t, name: &CStr) -> Result<()
     unsafe { raw::nvtxNameCudaStream(stream, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaStreamA`].
 ///
@@ -590,7 +590,7 @@ pub unsafe fn nvtxNameCudaStreamA(stream: cudaStream_t, name: &CStr) -> Result<(
     unsafe { raw::nvtxNameCudaStreamA(stream, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a CUDA object in a profiler.
 ///
 /// Checked [`raw::nvtxNameCudaStreamW`].
 ///
@@ -601,7 +601,7 @@ pub unsafe fn nvtxNameCudaStreamW(stream: cudaStream_t, name: *const wchar_t) ->
     unsafe { raw::nvtxNameCudaStreamW(stream, name) }
 }
 
-/// Naming things for a profiler.
+/// Names a thread in a profiler.
 ///
 /// Checked [`raw::nvtxNameOsThread`]. Calls the symbol `nvtxNameOsThreadA`.
 #[inline]
@@ -610,7 +610,7 @@ pub fn nvtxNameOsThread(threadId: u32, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameOsThread(threadId, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a thread in a profiler.
 ///
 /// Checked [`raw::nvtxNameOsThreadA`].
 #[inline]
@@ -619,7 +619,7 @@ pub fn nvtxNameOsThreadA(threadId: u32, name: &CStr) -> Result<(), Error> {
     unsafe { raw::nvtxNameOsThreadA(threadId, name.as_ptr()) }
 }
 
-/// Naming things for a profiler.
+/// Names a thread in a profiler.
 ///
 /// Checked [`raw::nvtxNameOsThreadW`].
 ///
@@ -630,18 +630,18 @@ pub unsafe fn nvtxNameOsThreadW(threadId: u32, name: *const wchar_t) -> Result<(
     unsafe { raw::nvtxNameOsThreadW(threadId, name) }
 }
 
-/// Marks and ranges.
+/// Ends a range by its id.
 ///
 /// Checked [`raw::nvtxRangeEnd`].
 ///
 /// # Safety
-/// Nothing here checks `id`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvtxRangeEnd(id: nvtxRangeId_t) -> Result<(), Error> {
     unsafe { raw::nvtxRangeEnd(id) }
 }
 
-/// Marks and ranges.
+/// Closes this thread's innermost range.
 ///
 /// Checked [`raw::nvtxRangePop`].
 #[inline]
@@ -650,7 +650,7 @@ pub fn nvtxRangePop() -> Result<c_int, Error> {
     unsafe { raw::nvtxRangePop() }
 }
 
-/// Marks and ranges.
+/// Opens a nested range on this thread.
 ///
 /// Checked [`raw::nvtxRangePush`]. Calls the symbol `nvtxRangePushA`.
 #[inline]
@@ -659,7 +659,7 @@ pub fn nvtxRangePush(message: &CStr) -> Result<c_int, Error> {
     unsafe { raw::nvtxRangePush(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Opens a nested range on this thread.
 ///
 /// Checked [`raw::nvtxRangePushA`].
 #[inline]
@@ -668,7 +668,7 @@ pub fn nvtxRangePushA(message: &CStr) -> Result<c_int, Error> {
     unsafe { raw::nvtxRangePushA(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Opens a nested range on this thread.
 ///
 /// Checked [`raw::nvtxRangePushEx`].
 ///
@@ -679,7 +679,7 @@ pub unsafe fn nvtxRangePushEx(eventAttrib: &nvtxEventAttributes_t) -> Result<c_i
     unsafe { raw::nvtxRangePushEx(eventAttrib) }
 }
 
-/// Marks and ranges.
+/// Opens a nested range on this thread.
 ///
 /// Checked [`raw::nvtxRangePushW`].
 ///
@@ -690,7 +690,7 @@ pub unsafe fn nvtxRangePushW(message: *const wchar_t) -> Result<c_int, Error> {
     unsafe { raw::nvtxRangePushW(message) }
 }
 
-/// Marks and ranges.
+/// Opens a range that any thread can end.
 ///
 /// Checked [`raw::nvtxRangeStart`]. Calls the symbol `nvtxRangeStartA`.
 #[inline]
@@ -699,7 +699,7 @@ pub fn nvtxRangeStart(message: &CStr) -> Result<nvtxRangeId_t, Error> {
     unsafe { raw::nvtxRangeStart(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Opens a range that any thread can end.
 ///
 /// Checked [`raw::nvtxRangeStartA`].
 #[inline]
@@ -708,7 +708,7 @@ pub fn nvtxRangeStartA(message: &CStr) -> Result<nvtxRangeId_t, Error> {
     unsafe { raw::nvtxRangeStartA(message.as_ptr()) }
 }
 
-/// Marks and ranges.
+/// Opens a range that any thread can end.
 ///
 /// Checked [`raw::nvtxRangeStartEx`].
 ///
@@ -721,7 +721,7 @@ pub unsafe fn nvtxRangeStartEx(
     unsafe { raw::nvtxRangeStartEx(eventAttrib) }
 }
 
-/// Marks and ranges.
+/// Opens a range that any thread can end.
 ///
 /// Checked [`raw::nvtxRangeStartW`].
 ///

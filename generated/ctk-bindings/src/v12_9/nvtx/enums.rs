@@ -118,7 +118,7 @@ impl_enum!(NvtxCallbackIdSync {
     NVTX_CBID_SYNC_FORCE_INT = 0x7FFFFFFF,
 });
 
-/// C's `enum NvtxCallbackModule`.
+/// C's `enum NvtxCallbackModule`. Used by [`NvtxExportTableCallbacks`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct NvtxCallbackModule(pub u32);

@@ -24,7 +24,7 @@ pub struct NvtxExportTableVersionInfo {
 }
 impl_struct!(NvtxExportTableVersionInfo: struct_size, version, reserved0, SetInjectionNvtxVersion);
 
-/// C's `union identifier_t`, of 8 bytes.
+/// C's `union identifier_t`, of 8 bytes. Used by [`nvtxResourceAttributes_v0`].
 #[repr(C)]
 pub union identifier_t {
     pub pValue: *const c_void,
@@ -32,7 +32,7 @@ pub union identifier_t {
 }
 impl_union!(identifier_t);
 
-/// C's `struct nvtxEventAttributes_v2`, of 48 bytes.
+/// C's `struct nvtxEventAttributes_v2`, of 48 bytes. Used by [`nvtxMarkEx`], [`nvtxRangePushEx`] and others.
 #[repr(C)]
 pub struct nvtxEventAttributes_v2 {
     pub version: u16,
@@ -51,7 +51,7 @@ impl_struct!(
     payload, messageType, message
 );
 
-/// C's `union nvtxMessageValue_t`, of 8 bytes.
+/// C's `union nvtxMessageValue_t`, of 8 bytes. Used by [`nvtxEventAttributes_v2`], [`nvtxResourceAttributes_v0`] and others.
 #[repr(C)]
 pub union nvtxMessageValue_t {
     pub ascii: *const c_char,
@@ -60,7 +60,7 @@ pub union nvtxMessageValue_t {
 }
 impl_union!(nvtxMessageValue_t);
 
-/// C's `struct nvtxResourceAttributes_v0`, of 32 bytes.
+/// C's `struct nvtxResourceAttributes_v0`, of 32 bytes. Used by [`nvtxDomainResourceCreate`].
 #[repr(C)]
 pub struct nvtxResourceAttributes_v0 {
     pub version: u16,
@@ -74,7 +74,7 @@ impl_struct!(
     nvtxResourceAttributes_v0: version, size, identifierType, identifier, messageType, message
 );
 
-/// C's `struct nvtxSyncUserAttributes_v0`, of 16 bytes.
+/// C's `struct nvtxSyncUserAttributes_v0`, of 16 bytes. Used by [`nvtxDomainSyncUserCreate`].
 #[repr(C)]
 pub struct nvtxSyncUserAttributes_v0 {
     pub version: u16,
@@ -84,7 +84,7 @@ pub struct nvtxSyncUserAttributes_v0 {
 }
 impl_struct!(nvtxSyncUserAttributes_v0: version, size, messageType, message);
 
-/// C's `union payload_t`, of 8 bytes.
+/// C's `union payload_t`, of 8 bytes. Used by [`nvtxEventAttributes_v2`].
 #[repr(C)]
 pub union payload_t {
     pub ullValue: u64,

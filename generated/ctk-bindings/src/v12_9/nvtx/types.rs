@@ -30,7 +30,7 @@ pub type nvtxDomainDestroy_impl_fntype = Option<
     unsafe extern "C" fn(domain: nvtxDomainHandle_t),
 >;
 
-/// A handle: C's `struct nvtxDomainRegistration_st *`.
+/// A handle: C's `struct nvtxDomainRegistration_st *`. Used by [`nvtxDomainCreate`], [`nvtxDomainMarkEx`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxDomainHandle_t(pub *mut c_void);
@@ -306,7 +306,7 @@ pub type nvtxRangeStartW_impl_fntype = Option<
 /// Another name for [`nvtxResourceAttributes_v0`].
 pub type nvtxResourceAttributes_t = nvtxResourceAttributes_v0;
 
-/// A handle: C's `struct nvtxResourceHandle *`.
+/// A handle: C's `struct nvtxResourceHandle *`. Used by [`nvtxDomainResourceCreate`] and [`nvtxDomainResourceDestroy`].
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxResourceHandle_t(pub *mut c_void);
@@ -314,7 +314,7 @@ impl_handle!(nvtxResourceHandle_t);
 
 pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 
-/// A handle: C's `struct nvtxStringRegistration_st *`.
+/// A handle: C's `struct nvtxStringRegistration_st *`. Used by [`nvtxDomainRegisterString`], [`nvtxDomainRegisterStringA`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxStringHandle_t(pub *mut c_void);
@@ -330,7 +330,7 @@ pub struct nvtxStringRegistration {
 /// Another name for [`nvtxSyncUserAttributes_v0`].
 pub type nvtxSyncUserAttributes_t = nvtxSyncUserAttributes_v0;
 
-/// A handle: C's `struct nvtxSyncUser *`.
+/// A handle: C's `struct nvtxSyncUser *`. Used by [`nvtxDomainSyncUserCreate`], [`nvtxDomainSyncUserDestroy`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxSyncUser_t(pub *mut c_void);

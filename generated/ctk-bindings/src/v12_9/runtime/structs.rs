@@ -34,7 +34,7 @@ pub struct char4 {
 }
 impl_struct!(char4: x, y, z, w);
 
-/// C's `struct cudaAccessPolicyWindow`, of 32 bytes.
+/// C's `struct cudaAccessPolicyWindow`, of 32 bytes. Used by [`cudaLaunchAttributeValue`].
 #[repr(C)]
 pub struct cudaAccessPolicyWindow {
     pub base_ptr: *mut c_void,
@@ -45,7 +45,7 @@ pub struct cudaAccessPolicyWindow {
 }
 impl_struct!(cudaAccessPolicyWindow: base_ptr, num_bytes, hitRatio, hitProp, missProp);
 
-/// C's `struct cudaArrayMemoryRequirements`, of 32 bytes.
+/// C's `struct cudaArrayMemoryRequirements`, of 32 bytes. Used by [`cudaArrayGetMemoryRequirements`] and [`cudaMipmappedArrayGetMemoryRequirements`].
 #[repr(C)]
 pub struct cudaArrayMemoryRequirements {
     pub size: usize,
@@ -54,7 +54,7 @@ pub struct cudaArrayMemoryRequirements {
 }
 impl_struct!(cudaArrayMemoryRequirements: size, alignment, reserved);
 
-/// C's `struct cudaArraySparseProperties`, of 48 bytes.
+/// C's `struct cudaArraySparseProperties`, of 48 bytes. Used by [`cudaArrayGetSparseProperties`] and [`cudaMipmappedArrayGetSparseProperties`].
 #[repr(C)]
 pub struct cudaArraySparseProperties {
     pub tileExtent: cudaArraySparseProperties_tileExtent,
@@ -67,7 +67,7 @@ impl_struct!(
     cudaArraySparseProperties: tileExtent, miptailFirstLevel, miptailSize, flags, reserved
 );
 
-/// A C struct, of 12 bytes.
+/// A struct of 12 bytes. Used by [`cudaArraySparseProperties`].
 #[repr(C)]
 pub struct cudaArraySparseProperties_tileExtent {
     pub width: c_uint,
@@ -76,7 +76,7 @@ pub struct cudaArraySparseProperties_tileExtent {
 }
 impl_struct!(cudaArraySparseProperties_tileExtent: width, height, depth);
 
-/// C's `struct cudaAsyncNotificationInfo`, of 16 bytes. Added in CUDA 12.4.
+/// C's `struct cudaAsyncNotificationInfo`, of 16 bytes. Used by [`cudaDeviceRegisterAsyncNotification`]. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
@@ -84,21 +84,21 @@ pub struct cudaAsyncNotificationInfo_t {
 }
 impl_struct!(cudaAsyncNotificationInfo_t: type_, info);
 
-/// A C union, of 8 bytes. Added in CUDA 12.4.
+/// A union of 8 bytes. Used by [`cudaAsyncNotificationInfo_t`]. Added in CUDA 12.4.
 #[repr(C)]
 pub union cudaAsyncNotificationInfo_t_info {
     pub overBudget: cudaAsyncNotificationInfo_t_info_overBudget,
 }
 impl_union!(cudaAsyncNotificationInfo_t_info);
 
-/// A C struct, of 8 bytes. Added in CUDA 12.4.
+/// A struct of 8 bytes. Used by [`cudaAsyncNotificationInfo_t_info`]. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: c_ulonglong,
 }
 impl_struct!(cudaAsyncNotificationInfo_t_info_overBudget: bytesOverBudget);
 
-/// C's `struct cudaChannelFormatDesc`, of 20 bytes.
+/// C's `struct cudaChannelFormatDesc`, of 20 bytes. Used by [`cudaMallocArray`], [`cudaArrayGetInfo`] and others.
 #[repr(C)]
 pub struct cudaChannelFormatDesc {
     pub x: c_int,
@@ -109,7 +109,7 @@ pub struct cudaChannelFormatDesc {
 }
 impl_struct!(cudaChannelFormatDesc: x, y, z, w, f);
 
-/// C's `struct cudaChildGraphNodeParams`, of 16 bytes. Added in CUDA 12.2.
+/// C's `struct cudaChildGraphNodeParams`, of 16 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
@@ -117,7 +117,7 @@ pub struct cudaChildGraphNodeParams {
 }
 impl_struct!(cudaChildGraphNodeParams: graph, ownership);
 
-/// C's `struct cudaConditionalNodeParams`, of 24 bytes. Added in CUDA 12.3.
+/// C's `struct cudaConditionalNodeParams`, of 24 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
@@ -127,7 +127,7 @@ pub struct cudaConditionalNodeParams {
 }
 impl_struct!(cudaConditionalNodeParams: handle, type_, size, phGraph_out);
 
-/// C's `struct cudaDeviceProp`, of 1032 bytes.
+/// C's `struct cudaDeviceProp`, of 1032 bytes. Used by [`cudaChooseDevice`] and [`cudaGetDeviceProperties`].
 #[repr(C)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
@@ -251,7 +251,7 @@ impl_struct!(
     reserved
 );
 
-/// C's `struct cudaEglFrame_st`, of 280 bytes.
+/// C's `struct cudaEglFrame_st`, of 280 bytes. Used by [`cudaEGLStreamProducerReturnFrame`], [`cudaEGLStreamProducerPresentFrame`] and others.
 #[cfg(not(windows))]
 #[repr(C)]
 pub struct cudaEglFrame {
@@ -264,7 +264,7 @@ pub struct cudaEglFrame {
 #[cfg(not(windows))]
 impl_struct!(cudaEglFrame: frame, planeDesc, planeCount, frameType, eglColorFormat);
 
-/// A C union, of 96 bytes.
+/// A union of 96 bytes. Used by [`cudaEglFrame`].
 #[cfg(not(windows))]
 #[repr(C)]
 pub union cudaEglFrame_frame {
@@ -274,7 +274,7 @@ pub union cudaEglFrame_frame {
 #[cfg(not(windows))]
 impl_union!(cudaEglFrame_frame);
 
-/// C's `struct cudaEglPlaneDesc_st`, of 56 bytes.
+/// C's `struct cudaEglPlaneDesc_st`, of 56 bytes. Used by [`cudaEglFrame`].
 #[cfg(not(windows))]
 #[repr(C)]
 pub struct cudaEglPlaneDesc {
@@ -289,21 +289,21 @@ pub struct cudaEglPlaneDesc {
 #[cfg(not(windows))]
 impl_struct!(cudaEglPlaneDesc: width, height, depth, pitch, numChannels, channelDesc, reserved);
 
-/// C's `struct cudaEventRecordNodeParams`, of 8 bytes. Added in CUDA 12.2.
+/// C's `struct cudaEventRecordNodeParams`, of 8 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
 impl_struct!(cudaEventRecordNodeParams: event);
 
-/// C's `struct cudaEventWaitNodeParams`, of 8 bytes. Added in CUDA 12.2.
+/// C's `struct cudaEventWaitNodeParams`, of 8 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
 }
 impl_struct!(cudaEventWaitNodeParams: event);
 
-/// C's `struct cudaExtent`, of 24 bytes.
+/// C's `struct cudaExtent`, of 24 bytes. Used by [`cudaMalloc3D`], [`cudaMemset3D`] and others.
 #[repr(C)]
 pub struct cudaExtent {
     pub width: usize,
@@ -312,7 +312,7 @@ pub struct cudaExtent {
 }
 impl_struct!(cudaExtent: width, height, depth);
 
-/// C's `struct cudaExternalMemoryBufferDesc`, of 24 bytes.
+/// C's `struct cudaExternalMemoryBufferDesc`, of 24 bytes. Used by [`cudaExternalMemoryGetMappedBuffer`].
 #[repr(C)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: c_ulonglong,
@@ -321,7 +321,7 @@ pub struct cudaExternalMemoryBufferDesc {
 }
 impl_struct!(cudaExternalMemoryBufferDesc: offset, size, flags);
 
-/// C's `struct cudaExternalMemoryHandleDesc`, of 40 bytes.
+/// C's `struct cudaExternalMemoryHandleDesc`, of 40 bytes. Used by [`cudaImportExternalMemory`].
 #[repr(C)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
@@ -331,7 +331,7 @@ pub struct cudaExternalMemoryHandleDesc {
 }
 impl_struct!(cudaExternalMemoryHandleDesc: type_, handle, size, flags);
 
-/// A C union, of 16 bytes.
+/// A union of 16 bytes. Used by [`cudaExternalMemoryHandleDesc`].
 #[repr(C)]
 pub union cudaExternalMemoryHandleDesc_handle {
     pub fd: c_int,
@@ -340,7 +340,7 @@ pub union cudaExternalMemoryHandleDesc_handle {
 }
 impl_union!(cudaExternalMemoryHandleDesc_handle);
 
-/// A C struct, of 16 bytes.
+/// A struct of 16 bytes. Used by [`cudaExternalMemoryHandleDesc_handle`].
 #[repr(C)]
 pub struct cudaExternalMemoryHandleDesc_handle_win32 {
     pub handle: *mut c_void,
@@ -348,7 +348,7 @@ pub struct cudaExternalMemoryHandleDesc_handle_win32 {
 }
 impl_struct!(cudaExternalMemoryHandleDesc_handle_win32: handle, name);
 
-/// C's `struct cudaExternalMemoryMipmappedArrayDesc`, of 64 bytes.
+/// C's `struct cudaExternalMemoryMipmappedArrayDesc`, of 64 bytes. Used by [`cudaExternalMemoryGetMappedMipmappedArray`].
 #[repr(C)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: c_ulonglong,
@@ -359,7 +359,7 @@ pub struct cudaExternalMemoryMipmappedArrayDesc {
 }
 impl_struct!(cudaExternalMemoryMipmappedArrayDesc: offset, formatDesc, extent, flags, numLevels);
 
-/// C's `struct cudaExternalSemaphoreHandleDesc`, of 32 bytes.
+/// C's `struct cudaExternalSemaphoreHandleDesc`, of 32 bytes. Used by [`cudaImportExternalSemaphore`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
@@ -368,7 +368,7 @@ pub struct cudaExternalSemaphoreHandleDesc {
 }
 impl_struct!(cudaExternalSemaphoreHandleDesc: type_, handle, flags);
 
-/// A C union, of 16 bytes.
+/// A union of 16 bytes. Used by [`cudaExternalSemaphoreHandleDesc`].
 #[repr(C)]
 pub union cudaExternalSemaphoreHandleDesc_handle {
     pub fd: c_int,
@@ -377,7 +377,7 @@ pub union cudaExternalSemaphoreHandleDesc_handle {
 }
 impl_union!(cudaExternalSemaphoreHandleDesc_handle);
 
-/// A C struct, of 16 bytes.
+/// A struct of 16 bytes. Used by [`cudaExternalSemaphoreHandleDesc_handle`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
     pub handle: *mut c_void,
@@ -385,7 +385,7 @@ pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
 }
 impl_struct!(cudaExternalSemaphoreHandleDesc_handle_win32: handle, name);
 
-/// C's `struct cudaExternalSemaphoreSignalNodeParams`, of 24 bytes.
+/// C's `struct cudaExternalSemaphoreSignalNodeParams`, of 24 bytes. Used by [`cudaGraphAddExternalSemaphoresSignalNode`], [`cudaGraphExternalSemaphoresSignalNodeGetParams`] and others.
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -394,7 +394,7 @@ pub struct cudaExternalSemaphoreSignalNodeParams {
 }
 impl_struct!(cudaExternalSemaphoreSignalNodeParams: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes. Added in CUDA 12.2.
+/// C's `struct cudaExternalSemaphoreSignalNodeParamsV2`, of 24 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -403,7 +403,7 @@ pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
 }
 impl_struct!(cudaExternalSemaphoreSignalNodeParamsV2: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreSignalParams`, of 144 bytes.
+/// C's `struct cudaExternalSemaphoreSignalParams`, of 144 bytes. Used by [`cudaSignalExternalSemaphoresAsync`], [`cudaExternalSemaphoreSignalNodeParams`] and others.
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams {
     pub params: cudaExternalSemaphoreSignalParams_params,
@@ -412,7 +412,7 @@ pub struct cudaExternalSemaphoreSignalParams {
 }
 impl_struct!(cudaExternalSemaphoreSignalParams: params, flags, reserved);
 
-/// A C struct, of 72 bytes.
+/// A struct of 72 bytes. Used by [`cudaExternalSemaphoreSignalParams`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_params {
     pub fence: cudaExternalSemaphoreSignalParams_params_fence,
@@ -422,21 +422,21 @@ pub struct cudaExternalSemaphoreSignalParams_params {
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_params: fence, nvSciSync, keyedMutex, reserved);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_params_fence {
     pub value: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_params_fence: value);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
     pub key: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex: key);
 
-/// A C union, of 8 bytes.
+/// A union of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_params`].
 #[repr(C)]
 pub union cudaExternalSemaphoreSignalParams_params_nvSciSync {
     pub fence: *mut c_void,
@@ -452,7 +452,7 @@ pub struct cudaExternalSemaphoreSignalParams_v1 {
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_v1: params, flags);
 
-/// A C struct, of 24 bytes.
+/// A struct of 24 bytes. Used by [`cudaExternalSemaphoreSignalParams_v1`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params {
     pub fence: cudaExternalSemaphoreSignalParams_v1_params_fence,
@@ -461,21 +461,21 @@ pub struct cudaExternalSemaphoreSignalParams_v1_params {
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_v1_params: fence, nvSciSync, keyedMutex);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_v1_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_fence {
     pub value: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_fence: value);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_v1_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex: key);
 
-/// A C union, of 8 bytes.
+/// A union of 8 bytes. Used by [`cudaExternalSemaphoreSignalParams_v1_params`].
 #[repr(C)]
 pub union cudaExternalSemaphoreSignalParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
@@ -483,7 +483,7 @@ pub union cudaExternalSemaphoreSignalParams_v1_params_nvSciSync {
 }
 impl_union!(cudaExternalSemaphoreSignalParams_v1_params_nvSciSync);
 
-/// C's `struct cudaExternalSemaphoreWaitNodeParams`, of 24 bytes.
+/// C's `struct cudaExternalSemaphoreWaitNodeParams`, of 24 bytes. Used by [`cudaGraphAddExternalSemaphoresWaitNode`], [`cudaGraphExternalSemaphoresWaitNodeGetParams`] and others.
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -492,7 +492,7 @@ pub struct cudaExternalSemaphoreWaitNodeParams {
 }
 impl_struct!(cudaExternalSemaphoreWaitNodeParams: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes. Added in CUDA 12.2.
+/// C's `struct cudaExternalSemaphoreWaitNodeParamsV2`, of 24 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
@@ -501,7 +501,7 @@ pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
 }
 impl_struct!(cudaExternalSemaphoreWaitNodeParamsV2: extSemArray, paramsArray, numExtSems);
 
-/// C's `struct cudaExternalSemaphoreWaitParams`, of 144 bytes.
+/// C's `struct cudaExternalSemaphoreWaitParams`, of 144 bytes. Used by [`cudaWaitExternalSemaphoresAsync`], [`cudaExternalSemaphoreWaitNodeParams`] and others.
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams {
     pub params: cudaExternalSemaphoreWaitParams_params,
@@ -510,7 +510,7 @@ pub struct cudaExternalSemaphoreWaitParams {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams: params, flags, reserved);
 
-/// A C struct, of 72 bytes.
+/// A struct of 72 bytes. Used by [`cudaExternalSemaphoreWaitParams`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_params {
     pub fence: cudaExternalSemaphoreWaitParams_params_fence,
@@ -520,14 +520,14 @@ pub struct cudaExternalSemaphoreWaitParams_params {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_params: fence, nvSciSync, keyedMutex, reserved);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreWaitParams_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_params_fence {
     pub value: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_params_fence: value);
 
-/// A C struct, of 16 bytes.
+/// A struct of 16 bytes. Used by [`cudaExternalSemaphoreWaitParams_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
     pub key: c_ulonglong,
@@ -535,7 +535,7 @@ pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex: key, timeoutMs);
 
-/// A C union, of 8 bytes.
+/// A union of 8 bytes. Used by [`cudaExternalSemaphoreWaitParams_params`].
 #[repr(C)]
 pub union cudaExternalSemaphoreWaitParams_params_nvSciSync {
     pub fence: *mut c_void,
@@ -551,7 +551,7 @@ pub struct cudaExternalSemaphoreWaitParams_v1 {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_v1: params, flags);
 
-/// A C struct, of 32 bytes.
+/// A struct of 32 bytes. Used by [`cudaExternalSemaphoreWaitParams_v1`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params {
     pub fence: cudaExternalSemaphoreWaitParams_v1_params_fence,
@@ -560,14 +560,14 @@ pub struct cudaExternalSemaphoreWaitParams_v1_params {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_v1_params: fence, nvSciSync, keyedMutex);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaExternalSemaphoreWaitParams_v1_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_fence {
     pub value: c_ulonglong,
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_fence: value);
 
-/// A C struct, of 16 bytes.
+/// A struct of 16 bytes. Used by [`cudaExternalSemaphoreWaitParams_v1_params`].
 #[repr(C)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
     pub key: c_ulonglong,
@@ -575,7 +575,7 @@ pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
 }
 impl_struct!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex: key, timeoutMs);
 
-/// A C union, of 8 bytes.
+/// A union of 8 bytes. Used by [`cudaExternalSemaphoreWaitParams_v1_params`].
 #[repr(C)]
 pub union cudaExternalSemaphoreWaitParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
@@ -583,7 +583,7 @@ pub union cudaExternalSemaphoreWaitParams_v1_params_nvSciSync {
 }
 impl_union!(cudaExternalSemaphoreWaitParams_v1_params_nvSciSync);
 
-/// C's `struct cudaFuncAttributes`, of 144 bytes.
+/// C's `struct cudaFuncAttributes`, of 144 bytes. Used by [`cudaFuncGetAttributes`].
 #[repr(C)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
@@ -611,7 +611,7 @@ impl_struct!(
     requiredClusterDepth, clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed, reserved
 );
 
-/// C's `struct cudaGraphEdgeData_st`, of 8 bytes. Added in CUDA 12.3.
+/// C's `struct cudaGraphEdgeData_st`, of 8 bytes. Used by [`cudaGraphAddNode_v2`], [`cudaGraphGetEdges_v2`] and others. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaGraphEdgeData {
     pub from_port: c_uchar,
@@ -621,7 +621,7 @@ pub struct cudaGraphEdgeData {
 }
 impl_struct!(cudaGraphEdgeData: from_port, to_port, type_, reserved);
 
-/// C's `struct cudaGraphExecUpdateResultInfo_st`, of 24 bytes.
+/// C's `struct cudaGraphExecUpdateResultInfo_st`, of 24 bytes. Used by [`cudaGraphExecUpdate`].
 #[repr(C)]
 pub struct cudaGraphExecUpdateResultInfo {
     pub result: cudaGraphExecUpdateResult,
@@ -630,7 +630,7 @@ pub struct cudaGraphExecUpdateResultInfo {
 }
 impl_struct!(cudaGraphExecUpdateResultInfo: result, errorNode, errorFromNode);
 
-/// C's `struct cudaGraphInstantiateParams_st`, of 32 bytes.
+/// C's `struct cudaGraphInstantiateParams_st`, of 32 bytes. Used by [`cudaGraphInstantiateWithParams`].
 #[repr(C)]
 pub struct cudaGraphInstantiateParams {
     pub flags: c_ulonglong,
@@ -649,7 +649,7 @@ pub struct cudaGraphKernelNodeUpdate {
 }
 impl_struct!(cudaGraphKernelNodeUpdate: node, field, updateData);
 
-/// A C union, of 24 bytes. Added in CUDA 12.4.
+/// A union of 24 bytes. Used by [`cudaGraphKernelNodeUpdate`]. Added in CUDA 12.4.
 #[repr(C)]
 pub union cudaGraphKernelNodeUpdate_updateData {
     pub gridDim: dim3,
@@ -658,7 +658,7 @@ pub union cudaGraphKernelNodeUpdate_updateData {
 }
 impl_union!(cudaGraphKernelNodeUpdate_updateData);
 
-/// A C struct, of 24 bytes. Added in CUDA 12.4.
+/// A struct of 24 bytes. Used by [`cudaGraphKernelNodeUpdate_updateData`]. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
@@ -667,7 +667,7 @@ pub struct cudaGraphKernelNodeUpdate_updateData_param {
 }
 impl_struct!(cudaGraphKernelNodeUpdate_updateData_param: pValue, offset, size);
 
-/// C's `struct cudaGraphNodeParams`, of 256 bytes. Added in CUDA 12.2.
+/// C's `struct cudaGraphNodeParams`, of 256 bytes. Used by [`cudaGraphAddNode`], [`cudaGraphAddNode_v2`] and others. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
@@ -678,7 +678,7 @@ pub struct cudaGraphNodeParams {
 impl_struct!(cudaGraphNodeParams: type_, reserved0, anon, reserved2);
 impl_deref!(cudaGraphNodeParams, anon, cudaGraphNodeParams_anon);
 
-/// A C union, of 232 bytes. Added in CUDA 12.2.
+/// A union of 232 bytes. Used by [`cudaGraphNodeParams`]. Added in CUDA 12.2.
 #[repr(C)]
 pub union cudaGraphNodeParams_anon {
     pub reserved1: [c_longlong; 29],
@@ -697,7 +697,7 @@ pub union cudaGraphNodeParams_anon {
 }
 impl_union!(cudaGraphNodeParams_anon);
 
-/// C's `struct cudaHostNodeParams`, of 16 bytes.
+/// C's `struct cudaHostNodeParams`, of 16 bytes. Used by [`cudaGraphAddHostNode`], [`cudaGraphHostNodeGetParams`] and others.
 #[repr(C)]
 pub struct cudaHostNodeParams {
     pub fn_: cudaHostFn_t,
@@ -705,7 +705,7 @@ pub struct cudaHostNodeParams {
 }
 impl_struct!(cudaHostNodeParams: fn_, userData);
 
-/// C's `struct cudaHostNodeParamsV2`, of 16 bytes. Added in CUDA 12.2.
+/// C's `struct cudaHostNodeParamsV2`, of 16 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
@@ -713,21 +713,21 @@ pub struct cudaHostNodeParamsV2 {
 }
 impl_struct!(cudaHostNodeParamsV2: fn_, userData);
 
-/// C's `struct cudaIpcEventHandle_st`, of 64 bytes.
+/// C's `struct cudaIpcEventHandle_st`, of 64 bytes. Used by [`cudaIpcGetEventHandle`] and [`cudaIpcOpenEventHandle`].
 #[repr(C)]
 pub struct cudaIpcEventHandle_t {
     pub reserved: [c_char; 64],
 }
 impl_struct!(cudaIpcEventHandle_t: reserved);
 
-/// C's `struct cudaIpcMemHandle_st`, of 64 bytes.
+/// C's `struct cudaIpcMemHandle_st`, of 64 bytes. Used by [`cudaIpcGetMemHandle`] and [`cudaIpcOpenMemHandle`].
 #[repr(C)]
 pub struct cudaIpcMemHandle_t {
     pub reserved: [c_char; 64],
 }
 impl_struct!(cudaIpcMemHandle_t: reserved);
 
-/// C's `struct cudaKernelNodeParams`, of 56 bytes.
+/// C's `struct cudaKernelNodeParams`, of 56 bytes. Used by [`cudaGraphAddKernelNode`], [`cudaGraphKernelNodeGetParams`] and others.
 #[repr(C)]
 pub struct cudaKernelNodeParams {
     pub func: *mut c_void,
@@ -739,7 +739,7 @@ pub struct cudaKernelNodeParams {
 }
 impl_struct!(cudaKernelNodeParams: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra);
 
-/// C's `struct cudaKernelNodeParamsV2`, of 56 bytes. Added in CUDA 12.2.
+/// C's `struct cudaKernelNodeParamsV2`, of 56 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
@@ -751,7 +751,7 @@ pub struct cudaKernelNodeParamsV2 {
 }
 impl_struct!(cudaKernelNodeParamsV2: func, gridDim, blockDim, sharedMemBytes, kernelParams, extra);
 
-/// C's `struct cudaLaunchAttribute_st`, of 72 bytes.
+/// C's `struct cudaLaunchAttribute_st`, of 72 bytes. Used by [`cudaLaunchConfig_t`].
 #[repr(C)]
 pub struct cudaLaunchAttribute {
     pub id: cudaLaunchAttributeID,
@@ -760,7 +760,7 @@ pub struct cudaLaunchAttribute {
 }
 impl_struct!(cudaLaunchAttribute: id, pad, val);
 
-/// C's `union cudaLaunchAttributeValue`, of 64 bytes.
+/// C's `union cudaLaunchAttributeValue`, of 64 bytes. Used by [`cudaStreamGetAttribute`], [`cudaStreamSetAttribute`] and others.
 #[repr(C)]
 pub union cudaLaunchAttributeValue {
     pub pad: [c_char; 64],
@@ -781,7 +781,7 @@ pub union cudaLaunchAttributeValue {
 }
 impl_union!(cudaLaunchAttributeValue);
 
-/// A C struct, of 12 bytes.
+/// A struct of 12 bytes. Used by [`cudaLaunchAttributeValue`].
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_clusterDim {
     pub x: c_uint,
@@ -790,7 +790,7 @@ pub struct cudaLaunchAttributeValue_clusterDim {
 }
 impl_struct!(cudaLaunchAttributeValue_clusterDim: x, y, z);
 
-/// A C struct, of 16 bytes. Added in CUDA 12.4.
+/// A struct of 16 bytes. Used by [`cudaLaunchAttributeValue`]. Added in CUDA 12.4.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: c_int,
@@ -798,7 +798,7 @@ pub struct cudaLaunchAttributeValue_deviceUpdatableKernelNode {
 }
 impl_struct!(cudaLaunchAttributeValue_deviceUpdatableKernelNode: deviceUpdatable, devNode);
 
-/// A C struct, of 16 bytes. Added in CUDA 12.3.
+/// A struct of 16 bytes. Used by [`cudaLaunchAttributeValue`]. Added in CUDA 12.3.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_launchCompletionEvent {
     pub event: cudaEvent_t,
@@ -806,7 +806,7 @@ pub struct cudaLaunchAttributeValue_launchCompletionEvent {
 }
 impl_struct!(cudaLaunchAttributeValue_launchCompletionEvent: event, flags);
 
-/// A C struct, of 12 bytes. Added in CUDA 12.8.
+/// A struct of 12 bytes. Used by [`cudaLaunchAttributeValue`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_preferredClusterDim {
     pub x: c_uint,
@@ -815,7 +815,7 @@ pub struct cudaLaunchAttributeValue_preferredClusterDim {
 }
 impl_struct!(cudaLaunchAttributeValue_preferredClusterDim: x, y, z);
 
-/// A C struct, of 16 bytes.
+/// A struct of 16 bytes. Used by [`cudaLaunchAttributeValue`].
 #[repr(C)]
 pub struct cudaLaunchAttributeValue_programmaticEvent {
     pub event: cudaEvent_t,
@@ -824,7 +824,7 @@ pub struct cudaLaunchAttributeValue_programmaticEvent {
 }
 impl_struct!(cudaLaunchAttributeValue_programmaticEvent: event, flags, triggerAtBlockStart);
 
-/// C's `struct cudaLaunchConfig_st`, of 56 bytes.
+/// C's `struct cudaLaunchConfig_st`, of 56 bytes. Used by [`cudaLaunchKernelExC`], [`cudaOccupancyMaxActiveClusters`] and others.
 #[repr(C)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
@@ -836,7 +836,7 @@ pub struct cudaLaunchConfig_t {
 }
 impl_struct!(cudaLaunchConfig_t: gridDim, blockDim, dynamicSmemBytes, stream, attrs, numAttrs);
 
-/// C's `struct cudaLaunchMemSyncDomainMap_st`, of 2 bytes.
+/// C's `struct cudaLaunchMemSyncDomainMap_st`, of 2 bytes. Used by [`cudaLaunchAttributeValue`].
 #[repr(C)]
 pub struct cudaLaunchMemSyncDomainMap {
     pub default_: c_uchar,
@@ -844,7 +844,7 @@ pub struct cudaLaunchMemSyncDomainMap {
 }
 impl_struct!(cudaLaunchMemSyncDomainMap: default_, remote);
 
-/// C's `struct cudaLaunchParams`, of 56 bytes.
+/// C's `struct cudaLaunchParams`, of 56 bytes. Used by [`cudaLaunchCooperativeKernelMultiDevice`].
 #[repr(C)]
 pub struct cudaLaunchParams {
     pub func: *mut c_void,
@@ -856,7 +856,7 @@ pub struct cudaLaunchParams {
 }
 impl_struct!(cudaLaunchParams: func, gridDim, blockDim, args, sharedMem, stream);
 
-/// C's `struct cudaMemAccessDesc`, of 12 bytes.
+/// C's `struct cudaMemAccessDesc`, of 12 bytes. Used by [`cudaMemPoolSetAccess`], [`cudaMemAllocNodeParams`] and others.
 #[repr(C)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
@@ -864,7 +864,7 @@ pub struct cudaMemAccessDesc {
 }
 impl_struct!(cudaMemAccessDesc: location, flags);
 
-/// C's `struct cudaMemAllocNodeParams`, of 120 bytes.
+/// C's `struct cudaMemAllocNodeParams`, of 120 bytes. Used by [`cudaGraphAddMemAllocNode`] and [`cudaGraphMemAllocNodeGetParams`].
 #[repr(C)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
@@ -875,7 +875,7 @@ pub struct cudaMemAllocNodeParams {
 }
 impl_struct!(cudaMemAllocNodeParams: poolProps, accessDescs, accessDescCount, bytesize, dptr);
 
-/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes. Added in CUDA 12.2.
+/// C's `struct cudaMemAllocNodeParamsV2`, of 120 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
@@ -893,14 +893,14 @@ pub struct cudaMemFabricHandle_t {
 }
 impl_struct!(cudaMemFabricHandle_t: reserved);
 
-/// C's `struct cudaMemFreeNodeParams`, of 8 bytes. Added in CUDA 12.2.
+/// C's `struct cudaMemFreeNodeParams`, of 8 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
 }
 impl_struct!(cudaMemFreeNodeParams: dptr);
 
-/// C's `struct cudaMemLocation`, of 8 bytes.
+/// C's `struct cudaMemLocation`, of 8 bytes. Used by [`cudaMemAdvise_v2`], [`cudaMemPoolGetAccess`] and others.
 #[repr(C)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
@@ -908,7 +908,7 @@ pub struct cudaMemLocation {
 }
 impl_struct!(cudaMemLocation: type_, id);
 
-/// C's `struct cudaMemPoolProps`, of 88 bytes.
+/// C's `struct cudaMemPoolProps`, of 88 bytes. Used by [`cudaMemPoolCreate`], [`cudaMemAllocNodeParams`] and others.
 #[repr(C)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
@@ -924,14 +924,14 @@ impl_struct!(
     reserved
 );
 
-/// C's `struct cudaMemPoolPtrExportData`, of 64 bytes.
+/// C's `struct cudaMemPoolPtrExportData`, of 64 bytes. Used by [`cudaMemPoolExportPointer`] and [`cudaMemPoolImportPointer`].
 #[repr(C)]
 pub struct cudaMemPoolPtrExportData {
     pub reserved: [c_uchar; 64],
 }
 impl_struct!(cudaMemPoolPtrExportData: reserved);
 
-/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes. Added in CUDA 12.8.
+/// C's `struct cudaMemcpy3DBatchOp`, of 112 bytes. Used by [`cudaMemcpy3DBatchAsync`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
@@ -942,7 +942,7 @@ pub struct cudaMemcpy3DBatchOp {
 }
 impl_struct!(cudaMemcpy3DBatchOp: src, dst, extent, srcAccessOrder, flags);
 
-/// C's `struct cudaMemcpy3DOperand`, of 40 bytes. Added in CUDA 12.8.
+/// C's `struct cudaMemcpy3DOperand`, of 40 bytes. Used by [`cudaMemcpy3DBatchOp`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
@@ -950,7 +950,7 @@ pub struct cudaMemcpy3DOperand {
 }
 impl_struct!(cudaMemcpy3DOperand: type_, op);
 
-/// A C union, of 32 bytes. Added in CUDA 12.8.
+/// A union of 32 bytes. Used by [`cudaMemcpy3DOperand`]. Added in CUDA 12.8.
 #[repr(C)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
@@ -958,7 +958,7 @@ pub union cudaMemcpy3DOperand_op {
 }
 impl_union!(cudaMemcpy3DOperand_op);
 
-/// A C struct, of 32 bytes. Added in CUDA 12.8.
+/// A struct of 32 bytes. Used by [`cudaMemcpy3DOperand_op`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
@@ -966,7 +966,7 @@ pub struct cudaMemcpy3DOperand_op_array {
 }
 impl_struct!(cudaMemcpy3DOperand_op_array: array, offset);
 
-/// A C struct, of 32 bytes. Added in CUDA 12.8.
+/// A struct of 32 bytes. Used by [`cudaMemcpy3DOperand_op`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
@@ -976,7 +976,7 @@ pub struct cudaMemcpy3DOperand_op_ptr {
 }
 impl_struct!(cudaMemcpy3DOperand_op_ptr: ptr, rowLength, layerHeight, locHint);
 
-/// C's `struct cudaMemcpy3DParms`, of 160 bytes.
+/// C's `struct cudaMemcpy3DParms`, of 160 bytes. Used by [`cudaMemcpy3D`], [`cudaMemcpy3DAsync`] and others.
 #[repr(C)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
@@ -990,7 +990,7 @@ pub struct cudaMemcpy3DParms {
 }
 impl_struct!(cudaMemcpy3DParms: srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind);
 
-/// C's `struct cudaMemcpy3DPeerParms`, of 168 bytes.
+/// C's `struct cudaMemcpy3DPeerParms`, of 168 bytes. Used by [`cudaMemcpy3DPeer`] and [`cudaMemcpy3DPeerAsync`].
 #[repr(C)]
 pub struct cudaMemcpy3DPeerParms {
     pub srcArray: cudaArray_t,
@@ -1008,7 +1008,7 @@ impl_struct!(
     extent
 );
 
-/// C's `struct cudaMemcpyAttributes`, of 24 bytes. Added in CUDA 12.8.
+/// C's `struct cudaMemcpyAttributes`, of 24 bytes. Used by [`cudaMemcpyBatchAsync`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
@@ -1018,7 +1018,7 @@ pub struct cudaMemcpyAttributes {
 }
 impl_struct!(cudaMemcpyAttributes: srcAccessOrder, srcLocHint, dstLocHint, flags);
 
-/// C's `struct cudaMemcpyNodeParams`, of 176 bytes. Added in CUDA 12.2.
+/// C's `struct cudaMemcpyNodeParams`, of 176 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemcpyNodeParams {
     pub flags: c_int,
@@ -1027,7 +1027,7 @@ pub struct cudaMemcpyNodeParams {
 }
 impl_struct!(cudaMemcpyNodeParams: flags, reserved, copyParams);
 
-/// C's `struct cudaMemsetParams`, of 40 bytes.
+/// C's `struct cudaMemsetParams`, of 40 bytes. Used by [`cudaGraphAddMemsetNode`], [`cudaGraphMemsetNodeGetParams`] and others.
 #[repr(C)]
 pub struct cudaMemsetParams {
     pub dst: *mut c_void,
@@ -1039,7 +1039,7 @@ pub struct cudaMemsetParams {
 }
 impl_struct!(cudaMemsetParams: dst, pitch, value, elementSize, width, height);
 
-/// C's `struct cudaMemsetParamsV2`, of 40 bytes. Added in CUDA 12.2.
+/// C's `struct cudaMemsetParamsV2`, of 40 bytes. Used by [`cudaGraphNodeParams_anon`]. Added in CUDA 12.2.
 #[repr(C)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
@@ -1051,7 +1051,7 @@ pub struct cudaMemsetParamsV2 {
 }
 impl_struct!(cudaMemsetParamsV2: dst, pitch, value, elementSize, width, height);
 
-/// C's `struct cudaOffset3D`, of 24 bytes. Added in CUDA 12.8.
+/// C's `struct cudaOffset3D`, of 24 bytes. Used by [`cudaMemcpy3DOperand_op_array`]. Added in CUDA 12.8.
 #[repr(C)]
 pub struct cudaOffset3D {
     pub x: usize,
@@ -1060,7 +1060,7 @@ pub struct cudaOffset3D {
 }
 impl_struct!(cudaOffset3D: x, y, z);
 
-/// C's `struct cudaPitchedPtr`, of 32 bytes.
+/// C's `struct cudaPitchedPtr`, of 32 bytes. Used by [`cudaMalloc3D`], [`cudaMemset3D`] and others.
 #[repr(C)]
 pub struct cudaPitchedPtr {
     pub ptr: *mut c_void,
@@ -1070,7 +1070,7 @@ pub struct cudaPitchedPtr {
 }
 impl_struct!(cudaPitchedPtr: ptr, pitch, xsize, ysize);
 
-/// C's `struct cudaPointerAttributes`, of 24 bytes.
+/// C's `struct cudaPointerAttributes`, of 24 bytes. Used by [`cudaPointerGetAttributes`].
 #[repr(C)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
@@ -1080,7 +1080,7 @@ pub struct cudaPointerAttributes {
 }
 impl_struct!(cudaPointerAttributes: type_, device, devicePointer, hostPointer);
 
-/// C's `struct cudaPos`, of 24 bytes.
+/// C's `struct cudaPos`, of 24 bytes. Used by [`cudaMemcpy3DParms`] and [`cudaMemcpy3DPeerParms`].
 #[repr(C)]
 pub struct cudaPos {
     pub x: usize,
@@ -1089,7 +1089,7 @@ pub struct cudaPos {
 }
 impl_struct!(cudaPos: x, y, z);
 
-/// C's `struct cudaResourceDesc`, of 64 bytes.
+/// C's `struct cudaResourceDesc`, of 64 bytes. Used by [`cudaCreateSurfaceObject`], [`cudaCreateTextureObject`] and others.
 #[repr(C)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
@@ -1097,7 +1097,7 @@ pub struct cudaResourceDesc {
 }
 impl_struct!(cudaResourceDesc: resType, res);
 
-/// A C union, of 56 bytes.
+/// A union of 56 bytes. Used by [`cudaResourceDesc`].
 #[repr(C)]
 pub union cudaResourceDesc_res {
     pub array: cudaResourceDesc_res_array,
@@ -1107,14 +1107,14 @@ pub union cudaResourceDesc_res {
 }
 impl_union!(cudaResourceDesc_res);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaResourceDesc_res`].
 #[repr(C)]
 pub struct cudaResourceDesc_res_array {
     pub array: cudaArray_t,
 }
 impl_struct!(cudaResourceDesc_res_array: array);
 
-/// A C struct, of 40 bytes.
+/// A struct of 40 bytes. Used by [`cudaResourceDesc_res`].
 #[repr(C)]
 pub struct cudaResourceDesc_res_linear {
     pub devPtr: *mut c_void,
@@ -1123,14 +1123,14 @@ pub struct cudaResourceDesc_res_linear {
 }
 impl_struct!(cudaResourceDesc_res_linear: devPtr, desc, sizeInBytes);
 
-/// A C struct, of 8 bytes.
+/// A struct of 8 bytes. Used by [`cudaResourceDesc_res`].
 #[repr(C)]
 pub struct cudaResourceDesc_res_mipmap {
     pub mipmap: cudaMipmappedArray_t,
 }
 impl_struct!(cudaResourceDesc_res_mipmap: mipmap);
 
-/// A C struct, of 56 bytes.
+/// A struct of 56 bytes. Used by [`cudaResourceDesc_res`].
 #[repr(C)]
 pub struct cudaResourceDesc_res_pitch2D {
     pub devPtr: *mut c_void,
@@ -1141,7 +1141,7 @@ pub struct cudaResourceDesc_res_pitch2D {
 }
 impl_struct!(cudaResourceDesc_res_pitch2D: devPtr, desc, width, height, pitchInBytes);
 
-/// C's `struct cudaResourceViewDesc`, of 48 bytes.
+/// C's `struct cudaResourceViewDesc`, of 48 bytes. Used by [`cudaCreateTextureObject`] and [`cudaGetTextureObjectResourceViewDesc`].
 #[repr(C)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
@@ -1158,7 +1158,7 @@ impl_struct!(
     firstLayer, lastLayer
 );
 
-/// C's `struct cudaTextureDesc`, of 72 bytes.
+/// C's `struct cudaTextureDesc`, of 72 bytes. Used by [`cudaCreateTextureObject`] and [`cudaGetTextureObjectTextureDesc`].
 #[repr(C)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
@@ -1194,7 +1194,7 @@ impl_struct!(
     dataWindowSize
 );
 
-/// C's `struct dim3`, of 12 bytes.
+/// C's `struct dim3`, of 12 bytes. Used by [`cudaLaunchKernel`], [`cudaLaunchCooperativeKernel`] and others.
 #[repr(C)]
 pub struct dim3 {
     pub x: c_uint,

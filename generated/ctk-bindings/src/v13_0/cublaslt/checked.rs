@@ -21,18 +21,18 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// The library and its handles.
+/// Makes a cuBLASLt handle.
 ///
 /// Checked [`raw::cublasLtCreate`]. Returns `lightHandle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtCreate() -> Result<cublasLtHandle_t, Error> {
     call!(cublasLtCreate(&mut lightHandle) => lightHandle)
 }
 
-/// The library and its handles.
+/// Releases a cuBLASLt handle.
 ///
 /// Checked [`raw::cublasLtDestroy`].
 ///
@@ -43,29 +43,29 @@ pub unsafe fn cublasLtDestroy(lightHandle: cublasLtHandle_t) -> Result<(), Error
     call!(cublasLtDestroy(lightHandle))
 }
 
-/// The library and its handles.
+/// Stops the library from using some CPU instruction sets.
 ///
 /// Checked [`raw::cublasLtDisableCpuInstructionsSetMask`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// Nothing here checks `mask`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtDisableCpuInstructionsSetMask(mask: c_uint) -> Result<c_uint, Error> {
     unsafe { raw::cublasLtDisableCpuInstructionsSetMask(mask) }
 }
 
-/// Floating-point emulation.
+/// Makes a descriptor of floating-point emulation options.
 ///
 /// Checked [`raw::cublasLtEmulationDescCreate`]. Returns `emulationDesc`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtEmulationDescCreate() -> Result<cublasLtEmulationDesc_t, Error> {
     call!(cublasLtEmulationDescCreate(&mut emulationDesc) => emulationDesc)
 }
 
-/// Floating-point emulation.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtEmulationDescDestroy`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
@@ -78,7 +78,7 @@ pub unsafe fn cublasLtEmulationDescDestroy(
     call!(cublasLtEmulationDescDestroy(emulationDesc))
 }
 
-/// Floating-point emulation.
+/// Gives an option of floating-point emulation.
 ///
 /// Checked [`raw::cublasLtEmulationDescGetAttribute`]. Returns `sizeWritten`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
@@ -97,7 +97,7 @@ pub unsafe fn cublasLtEmulationDescGetAttribute(
     )
 }
 
-/// Floating-point emulation.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtEmulationDescInit_internal`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
@@ -110,7 +110,7 @@ pub unsafe fn cublasLtEmulationDescInit_internal(
     call!(cublasLtEmulationDescInit_internal(emulationDesc, size))
 }
 
-/// Floating-point emulation.
+/// Sets an option of floating-point emulation.
 ///
 /// Checked [`raw::cublasLtEmulationDescSetAttribute`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
@@ -127,7 +127,7 @@ pub unsafe fn cublasLtEmulationDescSetAttribute(
     )
 }
 
-/// The library and its handles.
+/// Gives the version of the CUDA runtime that the library uses.
 ///
 /// Checked [`raw::cublasLtGetCudartVersion`].
 #[inline]
@@ -136,7 +136,7 @@ pub fn cublasLtGetCudartVersion() -> Result<usize, Error> {
     unsafe { raw::cublasLtGetCudartVersion() }
 }
 
-/// The library and its handles.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::cublasLtGetProperty`]. Returns `value`.
 #[inline]
@@ -145,7 +145,7 @@ pub fn cublasLtGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
     call!(cublasLtGetProperty(type_, &mut value) => value)
 }
 
-/// The library and its handles.
+/// Gives a status code as text.
 ///
 /// Checked [`raw::cublasLtGetStatusName`].
 #[inline]
@@ -154,7 +154,7 @@ pub fn cublasLtGetStatusName(status: cublasStatus_t) -> Result<String, Error> {
     unsafe { Ok(checked::copy_text(raw::cublasLtGetStatusName(status)?)) }
 }
 
-/// The library and its handles.
+/// Gives a status code as text.
 ///
 /// Checked [`raw::cublasLtGetStatusString`].
 #[inline]
@@ -163,7 +163,7 @@ pub fn cublasLtGetStatusString(status: cublasStatus_t) -> Result<String, Error> 
     unsafe { Ok(checked::copy_text(raw::cublasLtGetStatusString(status)?)) }
 }
 
-/// The library and its handles.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::cublasLtGetVersion`].
 #[inline]
@@ -172,51 +172,51 @@ pub fn cublasLtGetVersion() -> Result<usize, Error> {
     unsafe { raw::cublasLtGetVersion() }
 }
 
-/// Choosing a matrix product's algorithm.
+/// Gives how many heuristic results are cached.
 ///
 /// Checked [`raw::cublasLtHeuristicsCacheGetCapacity`]. Returns `capacity`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtHeuristicsCacheGetCapacity() -> Result<usize, Error> {
     call!(cublasLtHeuristicsCacheGetCapacity(&mut capacity) => capacity)
 }
 
-/// Choosing a matrix product's algorithm.
+/// Sets how many heuristic results are cached.
 ///
 /// Checked [`raw::cublasLtHeuristicsCacheSetCapacity`].
 ///
 /// # Safety
-/// Nothing here checks `capacity`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtHeuristicsCacheSetCapacity(capacity: usize) -> Result<(), Error> {
     call!(cublasLtHeuristicsCacheSetCapacity(capacity))
 }
 
-/// Logging.
+/// Turns logging off for the rest of the run.
 ///
 /// Checked [`raw::cublasLtLoggerForceDisable`].
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtLoggerForceDisable() -> Result<(), Error> {
     call!(cublasLtLoggerForceDisable())
 }
 
-/// Logging.
+/// Sends the log to a file.
 ///
 /// Checked [`raw::cublasLtLoggerOpenFile`].
 ///
 /// # Safety
-/// Nothing here checks `logFile`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtLoggerOpenFile(logFile: &CStr) -> Result<(), Error> {
     call!(cublasLtLoggerOpenFile(logFile.as_ptr()))
 }
 
-/// Logging.
+/// Sets the function that receives log messages.
 ///
 /// Checked [`raw::cublasLtLoggerSetCallback`].
 ///
@@ -227,7 +227,7 @@ pub unsafe fn cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t) -> R
     call!(cublasLtLoggerSetCallback(callback))
 }
 
-/// Logging.
+/// Sends the log to a file.
 ///
 /// Checked [`raw::cublasLtLoggerSetFile`].
 ///
@@ -238,29 +238,29 @@ pub unsafe fn cublasLtLoggerSetFile(file: *mut FILE) -> Result<(), Error> {
     call!(cublasLtLoggerSetFile(file))
 }
 
-/// Logging.
+/// Chooses which messages are logged.
 ///
 /// Checked [`raw::cublasLtLoggerSetLevel`].
 ///
 /// # Safety
-/// Nothing here checks `level`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtLoggerSetLevel(level: c_int) -> Result<(), Error> {
     call!(cublasLtLoggerSetLevel(level))
 }
 
-/// Logging.
+/// Chooses which messages are logged.
 ///
 /// Checked [`raw::cublasLtLoggerSetMask`].
 ///
 /// # Safety
-/// Nothing here checks `mask`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtLoggerSetMask(mask: c_int) -> Result<(), Error> {
     call!(cublasLtLoggerSetMask(mask))
 }
 
-/// Matrix products.
+/// Computes D = alpha op(A) op(B) + beta C, with an optional epilogue such as a bias.
 ///
 /// Checked [`raw::cublasLtMatmul`].
 ///
@@ -281,14 +281,14 @@ pub unsafe fn cublasLtMatmul(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Gives one of an algorithm's capabilities.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoCapGetAttribute`]. Returns `sizeWritten`.
 ///
 /// An empty buf asks for the attribute's size.
 ///
 /// # Safety
-/// Nothing here checks `algo`, `attr` and `buf`. C's rules on threads and the order of calls apply.
+/// `attr` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoCapGetAttribute(
     algo: &cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoCapAttributes_t, buf: &mut [u8],
@@ -300,7 +300,7 @@ pub unsafe fn cublasLtMatmulAlgoCapGetAttribute(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Checks that an algorithm can run a given matrix product.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoCheck`]. Returns `result`.
 ///
@@ -320,14 +320,14 @@ pub unsafe fn cublasLtMatmulAlgoCheck(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Gives a setting of an algorithm, such as its tile size.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoConfigGetAttribute`]. Returns `sizeWritten`.
 ///
 /// An empty buf asks for the attribute's size.
 ///
 /// # Safety
-/// Nothing here checks `algo`, `attr` and `buf`. C's rules on threads and the order of calls apply.
+/// `attr` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoConfigGetAttribute(
     algo: &cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: &mut [u8],
@@ -339,12 +339,12 @@ pub unsafe fn cublasLtMatmulAlgoConfigGetAttribute(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Sets a setting of an algorithm, such as its tile size.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoConfigSetAttribute`].
 ///
 /// # Safety
-/// Nothing here checks `algo`, `attr` and `buf`. C's rules on threads and the order of calls apply.
+/// `attr` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulAlgoConfigSetAttribute(
     algo: &mut cublasLtMatmulAlgo_t, attr: cublasLtMatmulAlgoConfigAttributes_t, buf: &[u8],
@@ -353,7 +353,7 @@ pub unsafe fn cublasLtMatmulAlgoConfigSetAttribute(
     call!(cublasLtMatmulAlgoConfigSetAttribute(algo, attr, checked::slice(buf).cast(), sizeInBytes))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Suggests algorithms for a matrix product, the likely fastest first.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoGetHeuristic`]. Returns `returnAlgoCount`.
 ///
@@ -374,7 +374,7 @@ pub unsafe fn cublasLtMatmulAlgoGetHeuristic(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Lists the algorithms that may support the given data types.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoGetIds`]. Returns `returnAlgoCount`.
 ///
@@ -394,7 +394,7 @@ pub unsafe fn cublasLtMatmulAlgoGetIds(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Initializes an algorithm from its id and data types.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoInit`]. Returns `algo`.
 ///
@@ -412,12 +412,12 @@ pub unsafe fn cublasLtMatmulAlgoInit(
     )
 }
 
-/// Matrix products.
+/// Describes a matrix product by its compute and scale types.
 ///
 /// Checked [`raw::cublasLtMatmulDescCreate`]. Returns `matmulDesc`.
 ///
 /// # Safety
-/// Nothing here checks `computeType` and `scaleType`. C's rules on threads and the order of calls apply.
+/// `computeType` and `scaleType` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulDescCreate(
     computeType: cublasComputeType_t, scaleType: cudaDataType_t,
@@ -425,7 +425,7 @@ pub unsafe fn cublasLtMatmulDescCreate(
     call!(cublasLtMatmulDescCreate(&mut matmulDesc, computeType, scaleType) => matmulDesc)
 }
 
-/// Matrix products.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatmulDescDestroy`].
 ///
@@ -436,7 +436,7 @@ pub unsafe fn cublasLtMatmulDescDestroy(matmulDesc: cublasLtMatmulDesc_t) -> Res
     call!(cublasLtMatmulDescDestroy(matmulDesc))
 }
 
-/// Matrix products.
+/// Gives an attribute of a matrix product, such as a transpose or the epilogue.
 ///
 /// Checked [`raw::cublasLtMatmulDescGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -455,7 +455,7 @@ pub unsafe fn cublasLtMatmulDescGetAttribute(
     )
 }
 
-/// Matrix products.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatmulDescInit_internal`].
 ///
@@ -469,7 +469,7 @@ pub unsafe fn cublasLtMatmulDescInit_internal(
     call!(cublasLtMatmulDescInit_internal(matmulDesc, size, computeType, scaleType))
 }
 
-/// Matrix products.
+/// Sets an attribute of a matrix product, such as a transpose or the epilogue.
 ///
 /// Checked [`raw::cublasLtMatmulDescSetAttribute`].
 ///
@@ -483,12 +483,12 @@ pub unsafe fn cublasLtMatmulDescSetAttribute(
     call!(cublasLtMatmulDescSetAttribute(matmulDesc, attr, checked::slice(buf).cast(), sizeInBytes))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Makes a set of limits for the search for an algorithm.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceCreate`]. Returns `pref`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulPreferenceCreate() -> Result<
     cublasLtMatmulPreference_t,
@@ -497,7 +497,7 @@ pub unsafe fn cublasLtMatmulPreferenceCreate() -> Result<
     call!(cublasLtMatmulPreferenceCreate(&mut pref) => pref)
 }
 
-/// Choosing a matrix product's algorithm.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceDestroy`].
 ///
@@ -510,7 +510,7 @@ pub unsafe fn cublasLtMatmulPreferenceDestroy(
     call!(cublasLtMatmulPreferenceDestroy(pref))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Gives a limit on the search for an algorithm, such as the workspace size.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -529,7 +529,7 @@ pub unsafe fn cublasLtMatmulPreferenceGetAttribute(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceInit_internal`].
 ///
@@ -542,7 +542,7 @@ pub unsafe fn cublasLtMatmulPreferenceInit_internal(
     call!(cublasLtMatmulPreferenceInit_internal(pref, size))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Sets a limit on the search for an algorithm, such as the workspace size.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceSetAttribute`].
 ///
@@ -556,12 +556,12 @@ pub unsafe fn cublasLtMatmulPreferenceSetAttribute(
     call!(cublasLtMatmulPreferenceSetAttribute(pref, attr, checked::slice(buf).cast(), sizeInBytes))
 }
 
-/// Matrix layouts.
+/// Describes a matrix's element type, shape and leading dimension.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutCreate`]. Returns `matLayout`.
 ///
 /// # Safety
-/// Nothing here checks `type_`, `rows`, `cols` and `ld`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatrixLayoutCreate(
     type_: cudaDataType, rows: u64, cols: u64, ld: i64,
@@ -569,7 +569,7 @@ pub unsafe fn cublasLtMatrixLayoutCreate(
     call!(cublasLtMatrixLayoutCreate(&mut matLayout, type_, rows, cols, ld) => matLayout)
 }
 
-/// Matrix layouts.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutDestroy`].
 ///
@@ -580,7 +580,7 @@ pub unsafe fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> 
     call!(cublasLtMatrixLayoutDestroy(matLayout))
 }
 
-/// Matrix layouts.
+/// Gives an attribute of a matrix layout, such as its order or batch count.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -599,7 +599,7 @@ pub unsafe fn cublasLtMatrixLayoutGetAttribute(
     )
 }
 
-/// Matrix layouts.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutInit_internal`].
 ///
@@ -613,7 +613,7 @@ pub unsafe fn cublasLtMatrixLayoutInit_internal(
     call!(cublasLtMatrixLayoutInit_internal(matLayout, size, type_, rows, cols, ld))
 }
 
-/// Matrix layouts.
+/// Sets an attribute of a matrix layout, such as its order or batch count.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutSetAttribute`].
 ///
@@ -629,7 +629,7 @@ pub unsafe fn cublasLtMatrixLayoutSetAttribute(
     )
 }
 
-/// Matrix conversions.
+/// Computes C = alpha op(A) + beta op(B), converting layouts and types.
 ///
 /// Checked [`raw::cublasLtMatrixTransform`].
 ///
@@ -648,12 +648,12 @@ pub unsafe fn cublasLtMatrixTransform(
     )
 }
 
-/// Matrix conversions.
+/// Describes a matrix transform by its scale type.
 ///
 /// Checked [`raw::cublasLtMatrixTransformDescCreate`]. Returns `transformDesc`.
 ///
 /// # Safety
-/// Nothing here checks `scaleType`. C's rules on threads and the order of calls apply.
+/// `scaleType` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatrixTransformDescCreate(
     scaleType: cudaDataType,
@@ -661,7 +661,7 @@ pub unsafe fn cublasLtMatrixTransformDescCreate(
     call!(cublasLtMatrixTransformDescCreate(&mut transformDesc, scaleType) => transformDesc)
 }
 
-/// Matrix conversions.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatrixTransformDescDestroy`].
 ///
@@ -674,7 +674,7 @@ pub unsafe fn cublasLtMatrixTransformDescDestroy(
     call!(cublasLtMatrixTransformDescDestroy(transformDesc))
 }
 
-/// Matrix conversions.
+/// Gives an attribute of a matrix transform.
 ///
 /// Checked [`raw::cublasLtMatrixTransformDescGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -694,7 +694,7 @@ pub unsafe fn cublasLtMatrixTransformDescGetAttribute(
     )
 }
 
-/// Matrix conversions.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatrixTransformDescInit_internal`].
 ///
@@ -707,7 +707,7 @@ pub unsafe fn cublasLtMatrixTransformDescInit_internal(
     call!(cublasLtMatrixTransformDescInit_internal(transformDesc, size, scaleType))
 }
 
-/// Matrix conversions.
+/// Sets an attribute of a matrix transform.
 ///
 /// Checked [`raw::cublasLtMatrixTransformDescSetAttribute`].
 ///

@@ -5,7 +5,7 @@ pub use super::cublas::cublasComputeType_t;
 /// Added in CUDA 13.0.
 pub type cublasLtEmulationDesc_t = *mut cublasLtEmulationDescOpaque_t;
 
-/// A handle: C's `struct cublasLtContext *`.
+/// A handle: C's `struct cublasLtContext *`. Used by [`cublasLtCreate`], [`cublasLtMatmul`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cublasLtHandle_t(pub *mut c_void);

@@ -3,13 +3,13 @@
 pub use super::runtime::cudaGraph_t;
 pub use super::runtime::cudaStream_t;
 
-/// A handle: C's `struct cudnnActivationStruct *`.
+/// A handle: C's `struct cudnnActivationStruct *`. Used by [`cudnnActivationForward`], [`cudnnActivationBackward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnActivationDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnActivationDescriptor_t);
 
-/// A handle: C's `struct cudnnAttnStruct *`.
+/// A handle: C's `struct cudnnAttnStruct *`. Used by [`cudnnGetAttnDescriptor`], [`cudnnSetAttnDescriptor`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnAttnDescriptor_t(pub *mut c_void);
@@ -20,7 +20,7 @@ impl_handle!(cudnnAttnDescriptor_t);
 pub struct cudnnBackendDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnBackendDescriptor_t);
 
-/// A handle: C's `struct cudnnCTCLossStruct *`.
+/// A handle: C's `struct cudnnCTCLossStruct *`. Used by [`cudnnCTCLoss`], [`cudnnCTCLoss_v8`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnCTCLossDescriptor_t(pub *mut c_void);
@@ -35,110 +35,110 @@ pub type cudnnCallback_t = Option<
     ),
 >;
 
-/// A handle: C's `struct cudnnConvolutionStruct *`.
+/// A handle: C's `struct cudnnConvolutionStruct *`. Used by [`cudnnIm2Col`], [`cudnnConvolutionForward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnConvolutionDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnConvolutionDescriptor_t);
 
-/// A handle: C's `struct cudnnDropoutStruct *`.
+/// A handle: C's `struct cudnnDropoutStruct *`. Used by [`cudnnDropoutForward`], [`cudnnDropoutBackward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnDropoutDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnDropoutDescriptor_t);
 
-/// A handle: C's `struct cudnnFilterStruct *`.
+/// A handle: C's `struct cudnnFilterStruct *`. Used by [`cudnnIm2Col`], [`cudnnTransformFilter`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFilterDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnFilterDescriptor_t);
 
-/// A handle: C's `struct cudnnFusedOpsConstParamStruct *`.
+/// A handle: C's `struct cudnnFusedOpsConstParamStruct *`. Used by [`cudnnMakeFusedOpsPlan`], [`cudnnCreateFusedOpsConstParamPack`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsConstParamPack_t(pub *mut c_void);
 impl_handle!(cudnnFusedOpsConstParamPack_t);
 
-/// A handle: C's `struct cudnnFusedOpsPlanStruct *`.
+/// A handle: C's `struct cudnnFusedOpsPlanStruct *`. Used by [`cudnnFusedOpsExecute`], [`cudnnMakeFusedOpsPlan`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsPlan_t(pub *mut c_void);
 impl_handle!(cudnnFusedOpsPlan_t);
 
-/// A handle: C's `struct cudnnFusedOpsVariantParamStruct *`.
+/// A handle: C's `struct cudnnFusedOpsVariantParamStruct *`. Used by [`cudnnFusedOpsExecute`], [`cudnnCreateFusedOpsVariantParamPack`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnFusedOpsVariantParamPack_t(pub *mut c_void);
 impl_handle!(cudnnFusedOpsVariantParamPack_t);
 
-/// A handle: C's `struct cudnnContext *`.
+/// A handle: C's `struct cudnnContext *`. Used by [`cudnnCreate`], [`cudnnIm2Col`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnHandle_t(pub *mut c_void);
 impl_handle!(cudnnHandle_t);
 
-/// A handle: C's `struct cudnnLRNStruct *`.
+/// A handle: C's `struct cudnnLRNStruct *`. Used by [`cudnnGetLRNDescriptor`], [`cudnnSetLRNDescriptor`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnLRNDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnLRNDescriptor_t);
 
-/// A handle: C's `struct cudnnOpTensorStruct *`.
+/// A handle: C's `struct cudnnOpTensorStruct *`. Used by [`cudnnOpTensor`], [`cudnnGetOpTensorDescriptor`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnOpTensorDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnOpTensorDescriptor_t);
 
-/// A handle: C's `struct cudnnPoolingStruct *`.
+/// A handle: C's `struct cudnnPoolingStruct *`. Used by [`cudnnPoolingForward`], [`cudnnPoolingBackward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnPoolingDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnPoolingDescriptor_t);
 
-/// A handle: C's `struct cudnnRNNDataStruct *`.
+/// A handle: C's `struct cudnnRNNDataStruct *`. Used by [`cudnnRNNForward`], [`cudnnRNNBackwardData_v8`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnRNNDataDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnRNNDataDescriptor_t);
 
-/// A handle: C's `struct cudnnRNNStruct *`.
+/// A handle: C's `struct cudnnRNNStruct *`. Used by [`cudnnRNNForward`], [`cudnnRNNGetClip_v8`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnRNNDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnRNNDescriptor_t);
 
-/// A handle: C's `struct cudnnReduceTensorStruct *`.
+/// A handle: C's `struct cudnnReduceTensorStruct *`. Used by [`cudnnReduceTensor`], [`cudnnGetReductionIndicesSize`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnReduceTensorDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnReduceTensorDescriptor_t);
 
-/// C's `struct cudnnRuntimeTag_t`, which only the library defines.
+/// C's `struct cudnnRuntimeTag_t`, which only the library defines. Used by [`cudnnQueryRuntimeError`].
 #[repr(C)]
 #[derive(Debug)]
 pub struct cudnnRuntimeTag_t {
     _opaque: [u8; 0],
 }
 
-/// A handle: C's `struct cudnnSeqDataStruct *`.
+/// A handle: C's `struct cudnnSeqDataStruct *`. Used by [`cudnnGetSeqDataDescriptor`], [`cudnnMultiHeadAttnForward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnSeqDataDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnSeqDataDescriptor_t);
 
-/// A handle: C's `struct cudnnSpatialTransformerStruct *`.
+/// A handle: C's `struct cudnnSpatialTransformerStruct *`. Used by [`cudnnSpatialTfSamplerForward`], [`cudnnSpatialTfSamplerBackward`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnSpatialTransformerDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnSpatialTransformerDescriptor_t);
 
-/// A handle: C's `struct cudnnTensorStruct *`.
+/// A handle: C's `struct cudnnTensorStruct *`. Used by [`cudnnIm2Col`], [`cudnnCTCLoss`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnTensorDescriptor_t(pub *mut c_void);
 impl_handle!(cudnnTensorDescriptor_t);
 
-/// A handle: C's `struct cudnnTensorTransformStruct *`.
+/// A handle: C's `struct cudnnTensorTransformStruct *`. Used by [`cudnnTransformFilter`], [`cudnnInitTransformDest`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudnnTensorTransformDescriptor_t(pub *mut c_void);

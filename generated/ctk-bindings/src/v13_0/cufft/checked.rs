@@ -17,18 +17,18 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Making and destroying plans.
+/// Makes an empty plan, to be configured and then built by a MakePlan function.
 ///
 /// Checked [`raw::cufftCreate`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftCreate() -> Result<cufftHandle, Error> {
     call!(cufftCreate(&mut handle) => handle)
 }
 
-/// Making and destroying plans.
+/// Releases a plan and its GPU resources.
 ///
 /// Checked [`raw::cufftDestroy`].
 ///
@@ -39,34 +39,34 @@ pub unsafe fn cufftDestroy(plan: cufftHandle) -> Result<(), Error> {
     call!(cufftDestroy(plan))
 }
 
-/// The size of a plan's work area.
+/// Estimates the size of the work area that an FFT would need.
 ///
 /// Checked [`raw::cufftEstimate1d`]. Returns `workSize`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `type_` and `batch`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftEstimate1d(nx: c_int, type_: cufftType, batch: c_int) -> Result<usize, Error> {
     call!(cufftEstimate1d(nx, type_, batch, &mut workSize) => workSize)
 }
 
-/// The size of a plan's work area.
+/// Estimates the size of the work area that an FFT would need.
 ///
 /// Checked [`raw::cufftEstimate2d`]. Returns `workSize`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `ny` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftEstimate2d(nx: c_int, ny: c_int, type_: cufftType) -> Result<usize, Error> {
     call!(cufftEstimate2d(nx, ny, type_, &mut workSize) => workSize)
 }
 
-/// The size of a plan's work area.
+/// Estimates the size of the work area that an FFT would need.
 ///
 /// Checked [`raw::cufftEstimate3d`]. Returns `workSize`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `ny`, `nz` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftEstimate3d(
     nx: c_int, ny: c_int, nz: c_int, type_: cufftType,
@@ -74,12 +74,12 @@ pub unsafe fn cufftEstimate3d(
     call!(cufftEstimate3d(nx, ny, nz, type_, &mut workSize) => workSize)
 }
 
-/// The size of a plan's work area.
+/// Estimates the size of the work area that an FFT would need.
 ///
 /// Checked [`raw::cufftEstimateMany`]. Returns `workSize`.
 ///
 /// # Safety
-/// Nothing here checks `n`, `inembed`, `istride`, `idist`, `onembed`, `ostride`, `odist`, `type_` and `batch`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftEstimateMany(
     n: &[c_int], inembed: Option<&[c_int]>, istride: c_int, idist: c_int, onembed: Option<&[c_int]>,
@@ -93,7 +93,7 @@ pub unsafe fn cufftEstimateMany(
     )
 }
 
-/// Running a transform.
+/// Runs a complex-to-complex FFT, forward or inverse, without normalizing.
 ///
 /// Checked [`raw::cufftExecC2C`].
 ///
@@ -106,7 +106,7 @@ pub unsafe fn cufftExecC2C(
     call!(cufftExecC2C(plan, idata, odata, direction))
 }
 
-/// Running a transform.
+/// Runs an inverse FFT from complex to real, without normalizing.
 ///
 /// Checked [`raw::cufftExecC2R`].
 ///
@@ -119,7 +119,7 @@ pub unsafe fn cufftExecC2R(
     call!(cufftExecC2R(plan, idata, odata))
 }
 
-/// Running a transform.
+/// Runs a forward FFT from real to complex.
 ///
 /// Checked [`raw::cufftExecD2Z`].
 ///
@@ -132,7 +132,7 @@ pub unsafe fn cufftExecD2Z(
     call!(cufftExecD2Z(plan, idata, odata))
 }
 
-/// Running a transform.
+/// Runs a forward FFT from real to complex.
 ///
 /// Checked [`raw::cufftExecR2C`].
 ///
@@ -145,7 +145,7 @@ pub unsafe fn cufftExecR2C(
     call!(cufftExecR2C(plan, idata, odata))
 }
 
-/// Running a transform.
+/// Runs an inverse FFT from complex to real, without normalizing.
 ///
 /// Checked [`raw::cufftExecZ2D`].
 ///
@@ -158,7 +158,7 @@ pub unsafe fn cufftExecZ2D(
     call!(cufftExecZ2D(plan, idata, odata))
 }
 
-/// Running a transform.
+/// Runs a complex-to-complex FFT, forward or inverse, without normalizing.
 ///
 /// Checked [`raw::cufftExecZ2Z`].
 ///
@@ -172,12 +172,12 @@ pub unsafe fn cufftExecZ2Z(
     call!(cufftExecZ2Z(plan, idata, odata, direction))
 }
 
-/// A plan's settings.
+/// Gives a property of a plan.
 ///
 /// Checked [`raw::cufftGetPlanPropertyInt64`]. Returns `returnPtrValue`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `property`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `property` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftGetPlanPropertyInt64(
     plan: cufftHandle, property: cufftProperty,
@@ -185,7 +185,7 @@ pub unsafe fn cufftGetPlanPropertyInt64(
     call!(cufftGetPlanPropertyInt64(plan, property, &mut returnPtrValue) => returnPtrValue)
 }
 
-/// The library's version.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::cufftGetProperty`]. Returns `value`.
 #[inline]
@@ -194,7 +194,7 @@ pub fn cufftGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
     call!(cufftGetProperty(type_, &mut value) => value)
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSize`].
 ///
@@ -207,7 +207,7 @@ pub unsafe fn cufftGetSize(handle: cufftHandle, workSize: *mut usize) -> Result<
     call!(cufftGetSize(handle, workSize))
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSize1d`].
 ///
@@ -222,7 +222,7 @@ pub unsafe fn cufftGetSize1d(
     call!(cufftGetSize1d(handle, nx, type_, batch, workSize))
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSize2d`].
 ///
@@ -237,7 +237,7 @@ pub unsafe fn cufftGetSize2d(
     call!(cufftGetSize2d(handle, nx, ny, type_, workSize))
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSize3d`].
 ///
@@ -252,7 +252,7 @@ pub unsafe fn cufftGetSize3d(
     call!(cufftGetSize3d(handle, nx, ny, nz, type_, workSize))
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSizeMany`].
 ///
@@ -274,7 +274,7 @@ pub unsafe fn cufftGetSizeMany(
     )
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftGetSizeMany64`].
 ///
@@ -296,7 +296,7 @@ pub unsafe fn cufftGetSizeMany64(
     )
 }
 
-/// The library's version.
+/// Gives the library's version, or a part of it.
 ///
 /// Checked [`raw::cufftGetVersion`]. Returns `version`.
 #[inline]
@@ -305,7 +305,7 @@ pub fn cufftGetVersion() -> Result<c_int, Error> {
     call!(cufftGetVersion(&mut version) => version)
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftMakePlan1d`].
 ///
@@ -320,7 +320,7 @@ pub unsafe fn cufftMakePlan1d(
     call!(cufftMakePlan1d(plan, nx, type_, batch, workSize))
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftMakePlan2d`].
 ///
@@ -335,7 +335,7 @@ pub unsafe fn cufftMakePlan2d(
     call!(cufftMakePlan2d(plan, nx, ny, type_, workSize))
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftMakePlan3d`].
 ///
@@ -350,7 +350,7 @@ pub unsafe fn cufftMakePlan3d(
     call!(cufftMakePlan3d(plan, nx, ny, nz, type_, workSize))
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftMakePlanMany`].
 ///
@@ -372,7 +372,7 @@ pub unsafe fn cufftMakePlanMany(
     )
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftMakePlanMany64`].
 ///
@@ -394,34 +394,34 @@ pub unsafe fn cufftMakePlanMany64(
     )
 }
 
-/// Making and destroying plans.
+/// Makes a plan for an FFT of the given size and type.
 ///
 /// Checked [`raw::cufftPlan1d`]. Returns `plan`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `type_` and `batch`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftPlan1d(nx: c_int, type_: cufftType, batch: c_int) -> Result<cufftHandle, Error> {
     call!(cufftPlan1d(&mut plan, nx, type_, batch) => plan)
 }
 
-/// Making and destroying plans.
+/// Makes a plan for an FFT of the given size and type.
 ///
 /// Checked [`raw::cufftPlan2d`]. Returns `plan`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `ny` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftPlan2d(nx: c_int, ny: c_int, type_: cufftType) -> Result<cufftHandle, Error> {
     call!(cufftPlan2d(&mut plan, nx, ny, type_) => plan)
 }
 
-/// Making and destroying plans.
+/// Makes a plan for an FFT of the given size and type.
 ///
 /// Checked [`raw::cufftPlan3d`]. Returns `plan`.
 ///
 /// # Safety
-/// Nothing here checks `nx`, `ny`, `nz` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftPlan3d(
     nx: c_int, ny: c_int, nz: c_int, type_: cufftType,
@@ -429,12 +429,12 @@ pub unsafe fn cufftPlan3d(
     call!(cufftPlan3d(&mut plan, nx, ny, nz, type_) => plan)
 }
 
-/// Making and destroying plans.
+/// Makes a plan for a batch of FFTs with any strides.
 ///
 /// Checked [`raw::cufftPlanMany`]. Returns `plan`.
 ///
 /// # Safety
-/// Nothing here checks `n`, `inembed`, `istride`, `idist`, `onembed`, `ostride`, `odist`, `type_` and `batch`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftPlanMany(
     n: &[c_int], inembed: Option<&[c_int]>, istride: c_int, idist: c_int, onembed: Option<&[c_int]>,
@@ -448,12 +448,12 @@ pub unsafe fn cufftPlanMany(
     )
 }
 
-/// A plan's settings.
+/// Restores a property of a plan to its default.
 ///
 /// Checked [`raw::cufftResetPlanProperty`]. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `property`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `property` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftResetPlanProperty(
     plan: cufftHandle, property: cufftProperty,
@@ -461,23 +461,23 @@ pub unsafe fn cufftResetPlanProperty(
     call!(cufftResetPlanProperty(plan, property))
 }
 
-/// A plan's settings.
+/// Chooses whether building a plan also allocates its work area.
 ///
 /// Checked [`raw::cufftSetAutoAllocation`].
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `autoAllocate`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: c_int) -> Result<(), Error> {
     call!(cufftSetAutoAllocation(plan, autoAllocate))
 }
 
-/// A plan's settings.
+/// Sets a property of a plan.
 ///
 /// Checked [`raw::cufftSetPlanPropertyInt64`]. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `property` and `inputValueInt`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `property` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftSetPlanPropertyInt64(
     plan: cufftHandle, property: cufftProperty, inputValueInt: c_longlong,
@@ -485,7 +485,7 @@ pub unsafe fn cufftSetPlanPropertyInt64(
     call!(cufftSetPlanPropertyInt64(plan, property, inputValueInt))
 }
 
-/// A plan's settings.
+/// Sets the stream on which a plan runs.
 ///
 /// Checked [`raw::cufftSetStream`].
 ///
@@ -496,7 +496,7 @@ pub unsafe fn cufftSetStream(plan: cufftHandle, stream: cudaStream_t) -> Result<
     call!(cufftSetStream(plan, stream))
 }
 
-/// A plan's settings.
+/// Gives a plan your own device memory as its work area.
 ///
 /// Checked [`raw::cufftSetWorkArea`].
 ///
@@ -507,12 +507,12 @@ pub unsafe fn cufftSetWorkArea(plan: cufftHandle, workArea: *mut c_void) -> Resu
     call!(cufftSetWorkArea(plan, workArea))
 }
 
-/// Load and store callbacks.
+/// Removes a plan's load or store callback.
 ///
 /// Checked [`raw::cufftXtClearCallback`].
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `cbType`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `cbType` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftXtClearCallback(
     plan: cufftHandle, cbType: cufftXtCallbackType,
@@ -520,7 +520,7 @@ pub unsafe fn cufftXtClearCallback(
     call!(cufftXtClearCallback(plan, cbType))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT, whatever its data types.
 ///
 /// Checked [`raw::cufftXtExec`].
 ///
@@ -533,7 +533,7 @@ pub unsafe fn cufftXtExec(
     call!(cufftXtExec(plan, input, output, direction))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptor`].
 ///
@@ -546,7 +546,7 @@ pub unsafe fn cufftXtExecDescriptor(
     call!(cufftXtExecDescriptor(plan, input, output, direction))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorC2C`].
 ///
@@ -559,7 +559,7 @@ pub unsafe fn cufftXtExecDescriptorC2C(
     call!(cufftXtExecDescriptorC2C(plan, input, output, direction))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorC2R`].
 ///
@@ -572,7 +572,7 @@ pub unsafe fn cufftXtExecDescriptorC2R(
     call!(cufftXtExecDescriptorC2R(plan, input, output))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorD2Z`].
 ///
@@ -585,7 +585,7 @@ pub unsafe fn cufftXtExecDescriptorD2Z(
     call!(cufftXtExecDescriptorD2Z(plan, input, output))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorR2C`].
 ///
@@ -598,7 +598,7 @@ pub unsafe fn cufftXtExecDescriptorR2C(
     call!(cufftXtExecDescriptorR2C(plan, input, output))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorZ2D`].
 ///
@@ -611,7 +611,7 @@ pub unsafe fn cufftXtExecDescriptorZ2D(
     call!(cufftXtExecDescriptorZ2D(plan, input, output))
 }
 
-/// Running a transform.
+/// Runs a plan's FFT on data spread over several GPUs.
 ///
 /// Checked [`raw::cufftXtExecDescriptorZ2Z`].
 ///
@@ -624,7 +624,7 @@ pub unsafe fn cufftXtExecDescriptorZ2Z(
     call!(cufftXtExecDescriptorZ2Z(plan, input, output, direction))
 }
 
-/// Data on several GPUs.
+/// Frees data from cufftXtMalloc.
 ///
 /// Checked [`raw::cufftXtFree`].
 ///
@@ -635,7 +635,7 @@ pub unsafe fn cufftXtFree(descriptor: *mut cudaLibXtDesc) -> Result<(), Error> {
     call!(cufftXtFree(descriptor))
 }
 
-/// The size of a plan's work area.
+/// Gives the size of the work area that a plan needs.
 ///
 /// Checked [`raw::cufftXtGetSizeMany`].
 ///
@@ -659,7 +659,7 @@ pub unsafe fn cufftXtGetSizeMany(
     )
 }
 
-/// Making and destroying plans.
+/// Builds a plan on a handle from cufftCreate, and gives its work area's size.
 ///
 /// Checked [`raw::cufftXtMakePlanMany`].
 ///
@@ -683,12 +683,12 @@ pub unsafe fn cufftXtMakePlanMany(
     )
 }
 
-/// Data on several GPUs.
+/// Allocates a plan's data across its GPUs.
 ///
 /// Checked [`raw::cufftXtMalloc`]. Returns `descriptor`.
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `format`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `format` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftXtMalloc(
     plan: cufftHandle, format: cufftXtSubFormat,
@@ -696,7 +696,7 @@ pub unsafe fn cufftXtMalloc(
     call!(cufftXtMalloc(plan, &mut descriptor, format) => descriptor)
 }
 
-/// Data on several GPUs.
+/// Copies data to, from or between a plan's GPUs.
 ///
 /// Checked [`raw::cufftXtMemcpy`].
 ///
@@ -709,7 +709,7 @@ pub unsafe fn cufftXtMemcpy(
     call!(cufftXtMemcpy(plan, dstPointer, srcPointer, type_))
 }
 
-/// A plan's settings.
+/// Gives details of a plan for several GPUs.
 ///
 /// Checked [`raw::cufftXtQueryPlan`].
 ///
@@ -722,7 +722,7 @@ pub unsafe fn cufftXtQueryPlan(
     call!(cufftXtQueryPlan(plan, queryStruct, queryType))
 }
 
-/// Load and store callbacks.
+/// Adds a device function that runs as a plan loads or stores each element.
 ///
 /// Checked [`raw::cufftXtSetCallback`].
 ///
@@ -736,12 +736,12 @@ pub unsafe fn cufftXtSetCallback(
     call!(cufftXtSetCallback(plan, callback_routine, cbType, caller_info))
 }
 
-/// Load and store callbacks.
+/// Reserves shared memory for a plan's callback.
 ///
 /// Checked [`raw::cufftXtSetCallbackSharedSize`].
 ///
 /// # Safety
-/// `plan` must come from the library. Nothing here checks `cbType` and `sharedSize`. C's rules on threads and the order of calls apply.
+/// `plan` must come from the library. `cbType` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftXtSetCallbackSharedSize(
     plan: cufftHandle, cbType: cufftXtCallbackType, sharedSize: usize,
@@ -749,19 +749,19 @@ pub unsafe fn cufftXtSetCallbackSharedSize(
     call!(cufftXtSetCallbackSharedSize(plan, cbType, sharedSize))
 }
 
-/// A plan's settings.
+/// Chooses the GPUs on which a plan runs.
 ///
 /// Checked [`raw::cufftXtSetGPUs`].
 ///
 /// # Safety
-/// `handle` must come from the library. Nothing here checks `whichGPUs`. C's rules on threads and the order of calls apply.
+/// `handle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cufftXtSetGPUs(handle: cufftHandle, whichGPUs: &[c_int]) -> Result<(), Error> {
     let nGPUs = length!(cufftXtSetGPUs: whichGPUs);
     call!(cufftXtSetGPUs(handle, nGPUs, checked::slice(whichGPUs)))
 }
 
-/// Load and store callbacks.
+/// Adds a device function that runs as a plan loads or stores each element.
 ///
 /// Checked [`raw::cufftXtSetJITCallback`]. Added in CUDA 12.2. Calls the symbol `cufftXtSetJITCallback`, or an equivalent where that is absent. **Fails with a library of CUDA 12.2 to 12.5.**
 ///
@@ -778,7 +778,7 @@ pub unsafe fn cufftXtSetJITCallback(
     )
 }
 
-/// A plan's settings.
+/// Gives a plan your own device memory as its work area.
 ///
 /// Checked [`raw::cufftXtSetWorkArea`].
 ///
@@ -791,7 +791,7 @@ pub unsafe fn cufftXtSetWorkArea(
     call!(cufftXtSetWorkArea(plan, workArea))
 }
 
-/// A plan's settings.
+/// Chooses how large a work area a plan may ask for.
 ///
 /// Checked [`raw::cufftXtSetWorkAreaPolicy`].
 ///

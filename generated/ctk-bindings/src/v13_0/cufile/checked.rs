@@ -59,7 +59,7 @@ pub unsafe fn cuFileBatchIOGetStatus(
 /// Checked [`raw::cuFileBatchIOSetUp`]. Returns `batch_idp`. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `nr`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileBatchIOSetUp(nr: c_uint) -> Result<CUfileBatchHandle_t, Error> {
     call!(cuFileBatchIOSetUp(&mut batch_idp, nr) => batch_idp)
@@ -119,7 +119,7 @@ pub unsafe fn cuFileDriverClose() -> Result<(), Error> {
 /// Checked [`raw::cuFileDriverGetProperties`]. Returns `props`. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
     call!(cuFileDriverGetProperties(&mut props) => props)
@@ -130,7 +130,7 @@ pub unsafe fn cuFileDriverGetProperties() -> Result<CUfileDrvProps_t, Error> {
 /// Checked [`raw::cuFileDriverOpen`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
     call!(cuFileDriverOpen())
@@ -141,7 +141,7 @@ pub unsafe fn cuFileDriverOpen() -> Result<(), Error> {
 /// Checked [`raw::cuFileDriverSetMaxCacheSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_cache_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxCacheSize(max_cache_size))
@@ -152,7 +152,7 @@ pub unsafe fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> Result<(), E
 /// Checked [`raw::cuFileDriverSetMaxDirectIOSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_direct_io_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxDirectIOSize(max_direct_io_size))
@@ -163,7 +163,7 @@ pub unsafe fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> Resul
 /// Checked [`raw::cuFileDriverSetMaxPinnedMemSize`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `max_pinned_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetMaxPinnedMemSize(max_pinned_size))
@@ -174,7 +174,7 @@ pub unsafe fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> Result<
 /// Checked [`raw::cuFileDriverSetPollMode`]. Added in CUDA 12.6 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `poll` and `poll_threshold_size`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> Result<(), Error> {
     call!(cuFileDriverSetPollMode(poll, poll_threshold_size))
@@ -185,7 +185,7 @@ pub unsafe fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) ->
 /// Checked [`raw::cuFileGetBARSizeInKB`]. Returns `barSize`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `gpuIndex`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetBARSizeInKB(gpuIndex: c_int) -> Result<usize, Error> {
     call!(cuFileGetBARSizeInKB(gpuIndex, &mut barSize) => barSize)
@@ -196,7 +196,7 @@ pub unsafe fn cuFileGetBARSizeInKB(gpuIndex: c_int) -> Result<usize, Error> {
 /// Checked [`raw::cuFileGetParameterBool`]. Returns `value`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Result<bool, Error> {
     call!(cuFileGetParameterBool(param, &mut value) => value)
@@ -207,7 +207,7 @@ pub unsafe fn cuFileGetParameterBool(param: CUFileBoolConfigParameter_t) -> Resu
 /// Checked [`raw::cuFileGetParameterMinMaxValue`]. Returns `(min_value, max_value)`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterMinMaxValue(
     param: CUFileSizeTConfigParameter_t,
@@ -222,7 +222,7 @@ pub unsafe fn cuFileGetParameterMinMaxValue(
 /// Checked [`raw::cuFileGetParameterPosixPoolSlabArray`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
     size_values: &mut [usize], count_values: &mut [usize],
@@ -239,7 +239,7 @@ pub unsafe fn cuFileGetParameterPosixPoolSlabArray(
 /// Checked [`raw::cuFileGetParameterSizeT`]. Returns `value`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Result<usize, Error> {
     call!(cuFileGetParameterSizeT(param, &mut value) => value)
@@ -250,7 +250,7 @@ pub unsafe fn cuFileGetParameterSizeT(param: CUFileSizeTConfigParameter_t) -> Re
 /// Checked [`raw::cuFileGetParameterString`]. Returns `desc_str`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterString(
     param: CUFileStringConfigParameter_t,
@@ -265,7 +265,7 @@ pub unsafe fn cuFileGetParameterString(
 /// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
     call!(cuFileGetStatsL1(&mut stats) => stats)
@@ -276,7 +276,7 @@ pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
 /// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
     call!(cuFileGetStatsL2(&mut stats) => stats)
@@ -287,7 +287,7 @@ pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
 /// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
     call!(cuFileGetStatsL3(&mut stats) => stats)
@@ -298,7 +298,7 @@ pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
 /// Checked [`raw::cuFileGetStatsLevel`]. Returns `level`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsLevel() -> Result<c_int, Error> {
     call!(cuFileGetStatsLevel(&mut level) => level)
@@ -371,7 +371,7 @@ pub unsafe fn cuFileReadAsync(
 /// Checked [`raw::cuFileSetParameterBool`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `value`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterBool(
     param: CUFileBoolConfigParameter_t, value: bool,
@@ -384,7 +384,7 @@ pub unsafe fn cuFileSetParameterBool(
 /// Checked [`raw::cuFileSetParameterPosixPoolSlabArray`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
     size_values: &[usize], count_values: &[usize],
@@ -401,7 +401,7 @@ pub unsafe fn cuFileSetParameterPosixPoolSlabArray(
 /// Checked [`raw::cuFileSetParameterSizeT`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `value`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterSizeT(
     param: CUFileSizeTConfigParameter_t, value: usize,
@@ -414,7 +414,7 @@ pub unsafe fn cuFileSetParameterSizeT(
 /// Checked [`raw::cuFileSetParameterString`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `param` and `desc_str`. C's rules on threads and the order of calls apply.
+/// `param` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterString(
     param: CUFileStringConfigParameter_t, desc_str: &CStr,
@@ -427,7 +427,7 @@ pub unsafe fn cuFileSetParameterString(
 /// Checked [`raw::cuFileSetStatsLevel`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `level`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetStatsLevel(level: c_int) -> Result<(), Error> {
     call!(cuFileSetStatsLevel(level))
@@ -438,7 +438,7 @@ pub unsafe fn cuFileSetStatsLevel(level: c_int) -> Result<(), Error> {
 /// Checked [`raw::cuFileStatsReset`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileStatsReset() -> Result<(), Error> {
     call!(cuFileStatsReset())
@@ -449,7 +449,7 @@ pub unsafe fn cuFileStatsReset() -> Result<(), Error> {
 /// Checked [`raw::cuFileStatsStart`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileStatsStart() -> Result<(), Error> {
     call!(cuFileStatsStart())
@@ -460,7 +460,7 @@ pub unsafe fn cuFileStatsStart() -> Result<(), Error> {
 /// Checked [`raw::cuFileStatsStop`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileStatsStop() -> Result<(), Error> {
     call!(cuFileStatsStop())

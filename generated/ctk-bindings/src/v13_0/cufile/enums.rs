@@ -13,7 +13,7 @@ impl_enum!(CUFileArrayConfigParameter_t {
     CUFILE_PARAM_GPU_BOUNCE_BUFFER_SLAB_COUNT = 3,
 });
 
-/// C's `enum CUFileBoolConfigParameter_t`. Added in CUDA 12.9.
+/// C's `enum CUFileBoolConfigParameter_t`. Used by [`cuFileGetParameterBool`] and [`cuFileSetParameterBool`]. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileBoolConfigParameter_t(pub u32);
@@ -36,7 +36,7 @@ impl_enum!(CUFileBoolConfigParameter_t {
     CUFILE_PARAM_GDS_FALLBACK_IO = 13,
 });
 
-/// C's `enum CUFileSizeTConfigParameter_t`. Added in CUDA 12.9.
+/// C's `enum CUFileSizeTConfigParameter_t`. Used by [`cuFileGetParameterSizeT`], [`cuFileSetParameterSizeT`] and others. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileSizeTConfigParameter_t(pub u32);
@@ -55,7 +55,7 @@ impl_enum!(CUFileSizeTConfigParameter_t {
     CUFILE_PARAM_PROPERTIES_BATCH_IO_TIMEOUT_MS = 11,
 });
 
-/// C's `enum CUFileStringConfigParameter_t`. Added in CUDA 12.9.
+/// C's `enum CUFileStringConfigParameter_t`. Used by [`cuFileGetParameterString`] and [`cuFileSetParameterString`]. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUFileStringConfigParameter_t(pub u32);
@@ -67,7 +67,7 @@ impl_enum!(CUFileStringConfigParameter_t {
     CUFILE_PARAM_RDMA_TRANSPORT = 3,
 });
 
-/// C's `enum cufileBatchMode`.
+/// C's `enum cufileBatchMode`. Used by [`CUfileIOParams_t`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfileBatchMode_t(pub u32);
@@ -128,7 +128,7 @@ impl_enum!(CUfileFeatureFlags_t {
     CU_FILE_P2P_SUPPORTED = 4,
 });
 
-/// C's `enum CUfileFileHandleType`.
+/// C's `enum CUfileFileHandleType`. Used by [`CUfileDescr_t`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfileFileHandleType(pub u32);
@@ -138,7 +138,7 @@ impl_enum!(CUfileFileHandleType {
     CU_FILE_HANDLE_TYPE_USERSPACE_FS = 3,
 });
 
-/// C's `enum CUfileOpError`.
+/// C's `enum CUfileOpError`. Used by [`CUfileError_t`].
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
 #[derive(PartialEq)]
@@ -432,7 +432,7 @@ impl_status!(CUfileOpError {
     CU_FILE_BATCH_NOCOMPAT_ERROR = 5049,
 });
 
-/// C's `enum CUfileOpcode`.
+/// C's `enum CUfileOpcode`. Used by [`CUfileIOParams_t`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfileOpcode_t(pub u32);
@@ -441,7 +441,7 @@ impl_enum!(CUfileOpcode_t {
     CUFILE_WRITE = 1,
 });
 
-/// C's `enum CUFILEStatus_enum`.
+/// C's `enum CUFILEStatus_enum`. Used by [`CUfileIOEvents_t`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfileStatus_t(pub u32);

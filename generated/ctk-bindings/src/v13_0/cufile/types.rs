@@ -15,7 +15,7 @@ pub use super::driver::CUstream;
 pub type loff_t = c_longlong;
 pub type off_t = c_long;
 
-/// C's `struct sockaddr`, which only the library defines.
+/// C's `struct sockaddr`, which only the library defines. Used by [`CUfileFSOps_t`].
 #[repr(C)]
 #[derive(Debug)]
 pub struct sockaddr_t {

@@ -11,19 +11,19 @@ pub use super::runtime::cudaDataType;
 pub use super::runtime::cudaEmulationStrategy_t;
 pub use super::runtime::cudaStream_t;
 
-/// A handle: C's `struct cusolverDnContext *`.
+/// A handle: C's `struct cusolverDnContext *`. Used by [`cusolverDnXgeev`], [`cusolverDnCCgels`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnHandle_t(pub *mut c_void);
 impl_handle!(cusolverDnHandle_t);
 
-/// A handle: C's `struct cusolverDnIRSInfos *`.
+/// A handle: C's `struct cusolverDnIRSInfos *`. Used by [`cusolverDnIRSXgels`], [`cusolverDnIRSXgesv`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnIRSInfos_t(pub *mut c_void);
 impl_handle!(cusolverDnIRSInfos_t);
 
-/// A handle: C's `struct cusolverDnIRSParams *`.
+/// A handle: C's `struct cusolverDnIRSParams *`. Used by [`cusolverDnIRSXgels`], [`cusolverDnIRSXgesv`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnIRSParams_t(pub *mut c_void);
@@ -37,7 +37,7 @@ pub type cusolverDnLoggerCallback_t = Option<
     ),
 >;
 
-/// A handle: C's `struct cusolverDnParams *`.
+/// A handle: C's `struct cusolverDnParams *`. Used by [`cusolverDnXgeev`], [`cusolverDnXgeqrf`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusolverDnParams_t(pub *mut c_void);
@@ -45,7 +45,7 @@ impl_handle!(cusolverDnParams_t);
 
 pub type cusolver_int_t = c_int;
 
-/// A handle: C's `struct gesvdjInfo *`.
+/// A handle: C's `struct gesvdjInfo *`. Used by [`cusolverDnCgesvdj`], [`cusolverDnDgesvdj`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct gesvdjInfo_t(pub *mut c_void);
@@ -53,7 +53,7 @@ impl_handle!(gesvdjInfo_t);
 
 pub use super::runtime::libraryPropertyType;
 
-/// A handle: C's `struct syevjInfo *`.
+/// A handle: C's `struct syevjInfo *`. Used by [`cusolverDnCheevj`], [`cusolverDnChegvj`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct syevjInfo_t(pub *mut c_void);

@@ -15,19 +15,19 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Handles, grids and matrix layouts.
+/// Makes a handle for dense solvers on several GPUs.
 ///
 /// Checked [`raw::cusolverMgCreate`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cusolverMgCreate() -> Result<cusolverMgHandle_t, Error> {
     call!(cusolverMgCreate(&mut handle) => handle)
 }
 
-/// Handles, grids and matrix layouts.
+/// Arranges GPUs in a grid over which matrices are spread.
 ///
 /// Checked [`raw::cusolverMgCreateDeviceGrid`]. Returns `grid`.
 ///
@@ -44,7 +44,7 @@ pub unsafe fn cusolverMgCreateDeviceGrid(
     )
 }
 
-/// Handles, grids and matrix layouts.
+/// Describes how a matrix is tiled over a grid of GPUs.
 ///
 /// Checked [`raw::cusolverMgCreateMatrixDesc`]. Returns `desc`.
 ///
@@ -62,7 +62,7 @@ pub unsafe fn cusolverMgCreateMatrixDesc(
     )
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroy`].
 ///
@@ -74,7 +74,7 @@ pub unsafe fn cusolverMgDestroy(handle: cusolverMgHandle_t) -> Result<(), Error>
     call!(cusolverMgDestroy(handle))
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroyGrid`].
 ///
@@ -86,7 +86,7 @@ pub unsafe fn cusolverMgDestroyGrid(grid: cudaLibMgGrid_t) -> Result<(), Error> 
     call!(cusolverMgDestroyGrid(grid))
 }
 
-/// Handles, grids and matrix layouts.
+/// Releases a handle, grid or matrix descriptor.
 ///
 /// Checked [`raw::cusolverMgDestroyMatrixDesc`].
 ///
@@ -98,7 +98,7 @@ pub unsafe fn cusolverMgDestroyMatrixDesc(desc: cudaLibMgMatrixDesc_t) -> Result
     call!(cusolverMgDestroyMatrixDesc(desc))
 }
 
-/// Handles, grids and matrix layouts.
+/// Chooses the GPUs that a handle uses.
 ///
 /// Checked [`raw::cusolverMgDeviceSelect`].
 ///
@@ -113,7 +113,7 @@ pub unsafe fn cusolverMgDeviceSelect(
     call!(cusolverMgDeviceSelect(handle, nbDevices, checked::slice(deviceId)))
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Computes the LU factorization on several GPUs.
 ///
 /// Checked [`raw::cusolverMgGetrf`].
 ///
@@ -132,7 +132,7 @@ pub unsafe fn cusolverMgGetrf(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgGetrf_bufferSize`]. Returns `lwork`.
 ///
@@ -151,7 +151,7 @@ pub unsafe fn cusolverMgGetrf_bufferSize(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Solves A X = B from A's LU factors on several GPUs.
 ///
 /// Checked [`raw::cusolverMgGetrs`].
 ///
@@ -172,7 +172,7 @@ pub unsafe fn cusolverMgGetrs(
     )
 }
 
-/// LU factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgGetrs_bufferSize`]. Returns `lwork`.
 ///
@@ -192,7 +192,7 @@ pub unsafe fn cusolverMgGetrs_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Computes the Cholesky factorization on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotrf`].
 ///
@@ -211,7 +211,7 @@ pub unsafe fn cusolverMgPotrf(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotrf_bufferSize`]. Returns `lwork`.
 ///
@@ -229,7 +229,7 @@ pub unsafe fn cusolverMgPotrf_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Inverts a matrix from its Cholesky factor on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotri`].
 ///
@@ -248,7 +248,7 @@ pub unsafe fn cusolverMgPotri(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotri_bufferSize`]. Returns `lwork`.
 ///
@@ -266,7 +266,7 @@ pub unsafe fn cusolverMgPotri_bufferSize(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Solves A X = B from A's Cholesky factor on several GPUs.
 ///
 /// Checked [`raw::cusolverMgPotrs`].
 ///
@@ -286,7 +286,7 @@ pub unsafe fn cusolverMgPotrs(
     )
 }
 
-/// Cholesky factorization and solvers on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgPotrs_bufferSize`]. Returns `lwork`.
 ///
@@ -306,7 +306,7 @@ pub unsafe fn cusolverMgPotrs_bufferSize(
     )
 }
 
-/// Eigenvalues and eigenvectors on several GPUs.
+/// Finds the eigenpairs of a symmetric or Hermitian matrix on several GPUs.
 ///
 /// Checked [`raw::cusolverMgSyevd`].
 ///
@@ -326,7 +326,7 @@ pub unsafe fn cusolverMgSyevd(
     )
 }
 
-/// Eigenvalues and eigenvectors on several GPUs.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverMgSyevd_bufferSize`]. Returns `lwork`.
 ///

@@ -4,43 +4,43 @@ pub use super::shared::FILE;
 pub use super::shared::__half;
 pub use super::shared::__half_raw;
 
-/// A handle: C's `struct bsric02Info *`.
+/// A handle: C's `struct bsric02Info *`. Used by [`cusparseCbsric02`], [`cusparseDbsric02`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsric02Info_t(pub *mut c_void);
 impl_handle!(bsric02Info_t);
 
-/// A handle: C's `struct bsrilu02Info *`.
+/// A handle: C's `struct bsrilu02Info *`. Used by [`cusparseCbsrilu02`], [`cusparseDbsrilu02`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrilu02Info_t(pub *mut c_void);
 impl_handle!(bsrilu02Info_t);
 
-/// A handle: C's `struct bsrsm2Info *`.
+/// A handle: C's `struct bsrsm2Info *`. Used by [`cusparseCbsrsm2_solve`], [`cusparseDbsrsm2_solve`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrsm2Info_t(pub *mut c_void);
 impl_handle!(bsrsm2Info_t);
 
-/// A handle: C's `struct bsrsv2Info *`.
+/// A handle: C's `struct bsrsv2Info *`. Used by [`cusparseCbsrsv2_solve`], [`cusparseDbsrsv2_solve`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct bsrsv2Info_t(pub *mut c_void);
 impl_handle!(bsrsv2Info_t);
 
-/// A handle: C's `struct csric02Info *`.
+/// A handle: C's `struct csric02Info *`. Used by [`cusparseCcsric02`], [`cusparseDcsric02`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csric02Info_t(pub *mut c_void);
 impl_handle!(csric02Info_t);
 
-/// A handle: C's `struct csrilu02Info *`.
+/// A handle: C's `struct csrilu02Info *`. Used by [`cusparseCcsrilu02`], [`cusparseDcsrilu02`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csrilu02Info_t(pub *mut c_void);
 impl_handle!(csrilu02Info_t);
 
-/// A handle: C's `struct csru2csrInfo *`.
+/// A handle: C's `struct csru2csrInfo *`. Used by [`cusparseCcsr2csru`], [`cusparseCcsru2csr`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct csru2csrInfo_t(pub *mut c_void);
@@ -55,7 +55,7 @@ pub type cuFloatComplex = float2;
 pub use super::runtime::cudaDataType;
 pub use super::runtime::cudaStream_t;
 
-/// A handle: C's `struct cusparseColorInfo *`.
+/// A handle: C's `struct cusparseColorInfo *`. Used by [`cusparseCcsrcolor`], [`cusparseDcsrcolor`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseColorInfo_t(pub *mut c_void);
@@ -66,19 +66,19 @@ pub use self::cusparseDnVecDescr_t as cusparseConstDnVecDescr_t;
 pub use self::cusparseSpMatDescr_t as cusparseConstSpMatDescr_t;
 pub use self::cusparseSpVecDescr_t as cusparseConstSpVecDescr_t;
 
-/// A handle: C's `struct cusparseDnMatDescr *`.
+/// A handle: C's `struct cusparseDnMatDescr *`. Used by [`cusparseSpMM`], [`cusparseSDDMM`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseDnMatDescr_t(pub *mut c_void);
 impl_handle!(cusparseDnMatDescr_t);
 
-/// A handle: C's `struct cusparseDnVecDescr *`.
+/// A handle: C's `struct cusparseDnVecDescr *`. Used by [`cusparseRot`], [`cusparseSpMV`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseDnVecDescr_t(pub *mut c_void);
 impl_handle!(cusparseDnVecDescr_t);
 
-/// A handle: C's `struct cusparseContext *`.
+/// A handle: C's `struct cusparseContext *`. Used by [`cusparseRot`], [`cusparseCnnz`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseHandle_t(pub *mut c_void);
@@ -92,43 +92,43 @@ pub type cusparseLoggerCallback_t = Option<
     ),
 >;
 
-/// A handle: C's `struct cusparseMatDescr *`.
+/// A handle: C's `struct cusparseMatDescr *`. Used by [`cusparseCnnz`], [`cusparseDnnz`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseMatDescr_t(pub *mut c_void);
 impl_handle!(cusparseMatDescr_t);
 
-/// A handle: C's `struct cusparseSpGEMMDescr *`.
+/// A handle: C's `struct cusparseSpGEMMDescr *`. Used by [`cusparseSpGEMM_copy`], [`cusparseSpGEMM_compute`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpGEMMDescr_t(pub *mut c_void);
 impl_handle!(cusparseSpGEMMDescr_t);
 
-/// A handle: C's `struct cusparseSpMMOpPlan *`.
+/// A handle: C's `struct cusparseSpMMOpPlan *`. Used by [`cusparseSpMMOp`], [`cusparseSpMMOp_createPlan`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpMMOpPlan_t(pub *mut c_void);
 impl_handle!(cusparseSpMMOpPlan_t);
 
-/// A handle: C's `struct cusparseSpMatDescr *`.
+/// A handle: C's `struct cusparseSpMatDescr *`. Used by [`cusparseSpMM`], [`cusparseSpMV`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpMatDescr_t(pub *mut c_void);
 impl_handle!(cusparseSpMatDescr_t);
 
-/// A handle: C's `struct cusparseSpSMDescr *`.
+/// A handle: C's `struct cusparseSpSMDescr *`. Used by [`cusparseSpSM_solve`], [`cusparseSpSM_analysis`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpSMDescr_t(pub *mut c_void);
 impl_handle!(cusparseSpSMDescr_t);
 
-/// A handle: C's `struct cusparseSpSVDescr *`.
+/// A handle: C's `struct cusparseSpSVDescr *`. Used by [`cusparseSpSV_solve`], [`cusparseSpSV_analysis`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpSVDescr_t(pub *mut c_void);
 impl_handle!(cusparseSpSVDescr_t);
 
-/// A handle: C's `struct cusparseSpVecDescr *`.
+/// A handle: C's `struct cusparseSpVecDescr *`. Used by [`cusparseRot`], [`cusparseSpVV`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cusparseSpVecDescr_t(pub *mut c_void);
@@ -138,7 +138,7 @@ pub use super::runtime::double2;
 pub use super::runtime::float2;
 pub use super::runtime::libraryPropertyType;
 
-/// A handle: C's `struct pruneInfo *`.
+/// A handle: C's `struct pruneInfo *`. Used by [`cusparseCreatePruneInfo`], [`cusparseDestroyPruneInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct pruneInfo_t(pub *mut c_void);

@@ -4,13 +4,13 @@ pub use super::shared::FILE;
 pub use super::runtime::cudaDataType_t;
 pub use super::runtime::cudaStream_t;
 
-/// A handle: C's `struct cutensorBlockSparseTensorDescriptor *`.
+/// A handle: C's `struct cutensorBlockSparseTensorDescriptor *`. Used by [`cutensorCreateBlockSparseContraction`], [`cutensorCreateBlockSparseTensorDescriptor`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorBlockSparseTensorDescriptor_t(pub *mut c_void);
 impl_handle!(cutensorBlockSparseTensorDescriptor_t);
 
-/// A handle: C's `struct cutensorComputeDescriptor *`.
+/// A handle: C's `struct cutensorComputeDescriptor *`. Used by [`cutensorCreateReduction`], [`cutensorCreateContraction`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorComputeDescriptor_t(pub *mut c_void);
@@ -18,7 +18,7 @@ impl_handle!(cutensorComputeDescriptor_t);
 
 pub use self::cudaDataType_t as cutensorDataType_t;
 
-/// A handle: C's `struct cutensorHandle *`.
+/// A handle: C's `struct cutensorHandle *`. Used by [`cutensorCreate`], [`cutensorReduce`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorHandle_t(pub *mut c_void);
@@ -32,25 +32,25 @@ pub type cutensorLoggerCallback_t = Option<
     ),
 >;
 
-/// A handle: C's `struct cutensorOperationDescriptor *`.
+/// A handle: C's `struct cutensorOperationDescriptor *`. Used by [`cutensorCreatePlan`], [`cutensorCreateReduction`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorOperationDescriptor_t(pub *mut c_void);
 impl_handle!(cutensorOperationDescriptor_t);
 
-/// A handle: C's `struct cutensorPlanPreference *`.
+/// A handle: C's `struct cutensorPlanPreference *`. Used by [`cutensorCreatePlan`], [`cutensorCreatePlanPreference`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorPlanPreference_t(pub *mut c_void);
 impl_handle!(cutensorPlanPreference_t);
 
-/// A handle: C's `struct cutensorPlan *`.
+/// A handle: C's `struct cutensorPlan *`. Used by [`cutensorReduce`], [`cutensorPermute`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorPlan_t(pub *mut c_void);
 impl_handle!(cutensorPlan_t);
 
-/// A handle: C's `struct cutensorTensorDescriptor *`.
+/// A handle: C's `struct cutensorTensorDescriptor *`. Used by [`cutensorCreateReduction`], [`cutensorCreateContraction`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cutensorTensorDescriptor_t(pub *mut c_void);

@@ -28,7 +28,7 @@ impl_flags!(CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS {
     CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE = 3,
 });
 
-/// C's `enum CUGLDeviceList_enum`.
+/// C's `enum CUGLDeviceList_enum`. Used by [`cuGLGetDevices`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUGLDeviceList(pub u32);
@@ -58,7 +58,7 @@ impl_enum!(CUGPUDirectRDMAWritesOrdering {
     CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES = 200,
 });
 
-/// C's `enum CUaccessProperty_enum`.
+/// C's `enum CUaccessProperty_enum`. Used by [`CUaccessPolicyWindow_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUaccessProperty(pub u32);
@@ -68,7 +68,7 @@ impl_enum!(CUaccessProperty {
     CU_ACCESS_PROPERTY_PERSISTING = 2,
 });
 
-/// C's `enum CUaddress_mode_enum`.
+/// C's `enum CUaddress_mode_enum`. Used by [`cuTexRefGetAddressMode`], [`cuTexRefSetAddressMode`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUaddress_mode(pub u32);
@@ -79,7 +79,7 @@ impl_enum!(CUaddress_mode {
     CU_TR_ADDRESS_MODE_BORDER = 3,
 });
 
-/// C's `enum CUarraySparseSubresourceType_enum`.
+/// C's `enum CUarraySparseSubresourceType_enum`. Used by [`CUarrayMapInfo_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUarraySparseSubresourceType(pub u32);
@@ -101,7 +101,7 @@ impl_enum!(CUarray_cubemap_face {
     CU_CUBEMAP_FACE_NEGATIVE_Z = 5,
 });
 
-/// C's `enum CUarray_format_enum`.
+/// C's `enum CUarray_format_enum`. Used by [`cuTexRefGetFormat`], [`cuTexRefSetFormat`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUarray_format(pub u32);
@@ -205,7 +205,7 @@ impl_enum!(CUarray_format {
     CU_AD_FORMAT_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUasyncNotificationType_enum`. Added in CUDA 12.4.
+/// C's `enum CUasyncNotificationType_enum`. Used by [`CUasyncNotificationInfo`]. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUasyncNotificationType(pub u32);
@@ -213,7 +213,7 @@ impl_enum!(CUasyncNotificationType {
     CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = 1,
 });
 
-/// C's `enum CUatomicOperation_enum`. Added in CUDA 13.0.
+/// C's `enum CUatomicOperation_enum`. Used by [`cuDeviceGetP2PAtomicCapabilities`] and [`cuDeviceGetHostAtomicCapabilities`]. Added in CUDA 13.0.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUatomicOperation(pub u32);
@@ -247,7 +247,7 @@ impl_flags!(CUatomicOperationCapability {
     CU_ATOMIC_CAPABILITY_VECTOR_32x4 = 64,
 });
 
-/// C's `enum CUcigDataType_enum`. Added in CUDA 12.5.
+/// C's `enum CUcigDataType_enum`. Used by [`CUctxCigParam`]. Added in CUDA 12.5.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUcigDataType(pub u32);
@@ -257,7 +257,7 @@ impl_enum!(CUcigDataType {
     CIG_DATA_TYPE_NV_BLOB = 2,
 });
 
-/// C's `enum CUclusterSchedulingPolicy_enum`.
+/// C's `enum CUclusterSchedulingPolicy_enum`. Used by [`CUlaunchAttributeValue`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUclusterSchedulingPolicy(pub u32);
@@ -279,7 +279,7 @@ impl_enum!(CUcomputemode {
     CU_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
 });
 
-/// C's `enum CUcoredumpSettings_enum`. Added in CUDA 12.1.
+/// C's `enum CUcoredumpSettings_enum`. Used by [`cuCoredumpGetAttribute`], [`cuCoredumpSetAttribute`] and others. Added in CUDA 12.1.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUcoredumpSettings(pub u32);
@@ -316,7 +316,7 @@ impl_flags!(CUctx_flags {
     CU_CTX_FLAGS_MASK = 255,
 });
 
-/// A C enum. Added in CUDA 12.4.
+/// Used by [`cuCtxGetDevResource`], [`cuDeviceGetDevResource`] and others. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUdevResourceType(pub u32);
@@ -329,7 +329,7 @@ impl_enum!(CUdevResourceType {
     CU_DEV_RESOURCE_TYPE_WORKQUEUE = 10000,
 });
 
-/// A C enum. Added in CUDA 12.5.
+/// Constants such as `CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING`. Added in CUDA 12.5.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUdevSmResourceSplit_flags(pub u32);
@@ -347,7 +347,7 @@ impl_enum!(CUdeviceNumaConfig {
     CU_DEVICE_NUMA_CONFIG_NUMA_NODE = 1,
 });
 
-/// C's `enum CUdevice_P2PAttribute_enum`.
+/// C's `enum CUdevice_P2PAttribute_enum`. Used by [`cuDeviceGetP2PAttribute`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUdevice_P2PAttribute(pub u32);
@@ -361,7 +361,7 @@ impl_enum!(CUdevice_P2PAttribute {
     CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED = 5,
 });
 
-/// C's `enum CUdevice_attribute_enum`.
+/// C's `enum CUdevice_attribute_enum`. Used by [`cuDeviceGetAttribute`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUdevice_attribute(pub u32);
@@ -568,7 +568,7 @@ impl_enum!(CUdevice_attribute {
     CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED = 161,
 });
 
-/// C's `enum CUdriverProcAddressQueryResult_enum`.
+/// C's `enum CUdriverProcAddressQueryResult_enum`. Used by [`cuGetProcAddress`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUdriverProcAddressQueryResult(pub u32);
@@ -588,7 +588,7 @@ impl_flags!(CUdriverProcAddress_flags {
     CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 2,
 });
 
-/// C's `enum CUeglColorFormat_enum`.
+/// C's `enum CUeglColorFormat_enum`. Used by [`CUeglFrame_v1`].
 #[cfg(not(windows))]
 #[repr(transparent)]
 #[derive(PartialEq)]
@@ -717,7 +717,7 @@ impl_enum!(CUeglColorFormat {
     CU_EGL_COLOR_FORMAT_UYVY_2020 = 116,
 });
 
-/// C's `enum CUeglFrameType_enum`.
+/// C's `enum CUeglFrameType_enum`. Used by [`CUeglFrame_v1`].
 #[cfg(not(windows))]
 #[repr(transparent)]
 #[derive(PartialEq)]
@@ -779,7 +779,7 @@ impl_flags!(CUevent_wait_flags {
     CU_EVENT_WAIT_EXTERNAL = 1,
 });
 
-/// C's `enum CUexecAffinityType_enum`.
+/// C's `enum CUexecAffinityType_enum`. Used by [`cuCtxGetExecAffinity`], [`cuDeviceGetExecAffinitySupport`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUexecAffinityType(pub u32);
@@ -787,7 +787,7 @@ impl_enum!(CUexecAffinityType {
     CU_EXEC_AFFINITY_TYPE_SM_COUNT = 0,
 });
 
-/// C's `enum CUexternalMemoryHandleType_enum`.
+/// C's `enum CUexternalMemoryHandleType_enum`. Used by [`CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUexternalMemoryHandleType(pub u32);
@@ -804,7 +804,7 @@ impl_enum!(CUexternalMemoryHandleType {
     CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD = 9,
 });
 
-/// C's `enum CUexternalSemaphoreHandleType_enum`.
+/// C's `enum CUexternalSemaphoreHandleType_enum`. Used by [`CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUexternalSemaphoreHandleType(pub u32);
@@ -821,7 +821,7 @@ impl_enum!(CUexternalSemaphoreHandleType {
     CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 = 10,
 });
 
-/// C's `enum CUfilter_mode_enum`.
+/// C's `enum CUfilter_mode_enum`. Used by [`cuTexRefGetFilterMode`], [`cuTexRefSetFilterMode`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfilter_mode(pub u32);
@@ -839,7 +839,7 @@ impl_flags!(CUflushGPUDirectRDMAWritesOptions {
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS = 2,
 });
 
-/// C's `enum CUflushGPUDirectRDMAWritesScope_enum`.
+/// C's `enum CUflushGPUDirectRDMAWritesScope_enum`. Used by [`cuFlushGPUDirectRDMAWrites`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUflushGPUDirectRDMAWritesScope(pub u32);
@@ -848,7 +848,7 @@ impl_enum!(CUflushGPUDirectRDMAWritesScope {
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES = 200,
 });
 
-/// C's `enum CUflushGPUDirectRDMAWritesTarget_enum`.
+/// C's `enum CUflushGPUDirectRDMAWritesTarget_enum`. Used by [`cuFlushGPUDirectRDMAWrites`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUflushGPUDirectRDMAWritesTarget(pub u32);
@@ -856,7 +856,7 @@ impl_enum!(CUflushGPUDirectRDMAWritesTarget {
     CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX = 0,
 });
 
-/// C's `enum CUfunc_cache_enum`.
+/// C's `enum CUfunc_cache_enum`. Used by [`cuCtxGetCacheConfig`], [`cuCtxSetCacheConfig`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfunc_cache(pub u32);
@@ -867,7 +867,7 @@ impl_enum!(CUfunc_cache {
     CU_FUNC_CACHE_PREFER_EQUAL = 3,
 });
 
-/// C's `enum CUfunctionLoadingState_enum`. Added in CUDA 12.4.
+/// C's `enum CUfunctionLoadingState_enum`. Used by [`cuFuncIsLoaded`]. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfunctionLoadingState(pub u32);
@@ -876,7 +876,7 @@ impl_enum!(CUfunctionLoadingState {
     CU_FUNCTION_LOADING_STATE_LOADED = 1,
 });
 
-/// C's `enum CUfunction_attribute_enum`.
+/// C's `enum CUfunction_attribute_enum`. Used by [`cuFuncGetAttribute`], [`cuFuncSetAttribute`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfunction_attribute(pub u32);
@@ -903,7 +903,7 @@ impl_enum!(CUfunction_attribute {
     CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE = 17,
 });
 
-/// C's `enum CUgraphChildGraphNodeOwnership_enum`. Added in CUDA 12.9.
+/// C's `enum CUgraphChildGraphNodeOwnership_enum`. Used by [`CUDA_CHILD_GRAPH_NODE_PARAMS`]. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphChildGraphNodeOwnership(pub u32);
@@ -912,7 +912,7 @@ impl_enum!(CUgraphChildGraphNodeOwnership {
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,
 });
 
-/// C's `enum CUgraphConditionalNodeType_enum`. Added in CUDA 12.3.
+/// C's `enum CUgraphConditionalNodeType_enum`. Used by [`CUDA_CONDITIONAL_NODE_PARAMS`]. Added in CUDA 12.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphConditionalNodeType(pub u32);
@@ -960,7 +960,7 @@ impl_enum!(CUgraphDependencyType {
     CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
 });
 
-/// C's `enum CUgraphExecUpdateResult_enum`.
+/// C's `enum CUgraphExecUpdateResult_enum`. Used by [`CUgraphExecUpdateResultInfo_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphExecUpdateResult(pub u32);
@@ -976,7 +976,7 @@ impl_enum!(CUgraphExecUpdateResult {
     CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = 8,
 });
 
-/// C's `enum CUgraphInstantiateResult_enum`.
+/// C's `enum CUgraphInstantiateResult_enum`. Used by [`CUDA_GRAPH_INSTANTIATE_PARAMS`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphInstantiateResult(pub u32);
@@ -1001,7 +1001,7 @@ impl_flags!(CUgraphInstantiate_flags {
     CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = 8,
 });
 
-/// C's `enum CUgraphMem_attribute_enum`.
+/// C's `enum CUgraphMem_attribute_enum`. Used by [`cuDeviceGetGraphMemAttribute`] and [`cuDeviceSetGraphMemAttribute`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphMem_attribute(pub u32);
@@ -1012,7 +1012,7 @@ impl_enum!(CUgraphMem_attribute {
     CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH = 3,
 });
 
-/// C's `enum CUgraphNodeType_enum`.
+/// C's `enum CUgraphNodeType_enum`. Used by [`cuGraphNodeGetType`] and [`CUgraphNodeParams`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphNodeType(pub u32);
@@ -1064,7 +1064,7 @@ impl_flags!(CUgraphicsRegisterFlags {
     CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER = 8,
 });
 
-/// A C enum. Added in CUDA 12.4.
+/// Constants such as `CU_GREEN_CTX_DEFAULT_STREAM`. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgreenCtxCreate_flags(pub u32);
@@ -1082,7 +1082,7 @@ impl_flags!(CUipcMem_flags {
     CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1,
 });
 
-/// C's `enum CUjitInputType_enum`.
+/// C's `enum CUjitInputType_enum`. Used by [`cuLinkAddData`] and [`cuLinkAddFile`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUjitInputType(pub u32);
@@ -1114,7 +1114,7 @@ impl_enum!(CUjit_fallback {
     CU_PREFER_BINARY = 1,
 });
 
-/// C's `enum CUjit_option_enum`.
+/// C's `enum CUjit_option_enum`. Used by [`cuLinkCreate`], [`cuLinkAddData`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUjit_option(pub u32);
@@ -1224,7 +1224,7 @@ impl_enum!(CUjit_target {
     CU_TARGET_COMPUTE_121F = 0x20079,
 });
 
-/// C's `enum CUlaunchAttributeID_enum`.
+/// C's `enum CUlaunchAttributeID_enum`. Used by [`cuStreamGetAttribute`], [`cuStreamSetAttribute`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlaunchAttributeID(pub u32);
@@ -1256,7 +1256,7 @@ impl_enum!(CUlaunchAttributeID {
     CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = 18,
 });
 
-/// C's `enum CUlaunchMemSyncDomain_enum`.
+/// C's `enum CUlaunchMemSyncDomain_enum`. Used by [`CUlaunchAttributeValue`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlaunchMemSyncDomain(pub u32);
@@ -1265,7 +1265,7 @@ impl_enum!(CUlaunchMemSyncDomain {
     CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE = 1,
 });
 
-/// C's `enum CUlibraryOption_enum`.
+/// C's `enum CUlibraryOption_enum`. Used by [`cuLibraryLoadData`] and [`cuLibraryLoadFromFile`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlibraryOption(pub u32);
@@ -1274,7 +1274,7 @@ impl_enum!(CUlibraryOption {
     CU_LIBRARY_BINARY_IS_PRESERVED = 1,
 });
 
-/// C's `enum CUlimit_enum`.
+/// C's `enum CUlimit_enum`. Used by [`cuCtxGetLimit`] and [`cuCtxSetLimit`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlimit(pub u32);
@@ -1296,7 +1296,7 @@ impl_enum!(CUlimit {
     CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10,
 });
 
-/// C's `enum CUlogLevel_enum`. Added in CUDA 12.9.
+/// C's `enum CUlogLevel_enum`. Used by [`cuLogsRegisterCallback`]. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlogLevel(pub u32);
@@ -1305,7 +1305,7 @@ impl_enum!(CUlogLevel {
     CU_LOG_LEVEL_WARNING = 1,
 });
 
-/// C's `enum CUmemAccess_flags_enum`.
+/// C's `enum CUmemAccess_flags_enum`. Used by [`cuMemPoolGetAccess`] and [`CUmemAccessDesc_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemAccess_flags(pub u32);
@@ -1325,7 +1325,7 @@ impl_enum!(CUmemAllocationCompType {
     CU_MEM_ALLOCATION_COMP_GENERIC = 1,
 });
 
-/// C's `enum CUmemAllocationGranularity_flags_enum`.
+/// C's `enum CUmemAllocationGranularity_flags_enum`. Used by [`cuMemGetAllocationGranularity`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemAllocationGranularity_flags(pub u32);
@@ -1334,7 +1334,7 @@ impl_enum!(CUmemAllocationGranularity_flags {
     CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
 });
 
-/// C's `enum CUmemAllocationHandleType_enum`.
+/// C's `enum CUmemAllocationHandleType_enum`. Used by [`cuMemExportToShareableHandle`], [`cuMemImportFromShareableHandle`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemAllocationHandleType(pub u32);
@@ -1348,7 +1348,7 @@ impl_flags!(CUmemAllocationHandleType {
     CU_MEM_HANDLE_TYPE_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUmemAllocationType_enum`.
+/// C's `enum CUmemAllocationType_enum`. Used by [`cuMemGetMemPool`], [`cuMemSetMemPool`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemAllocationType(pub u32);
@@ -1370,7 +1370,7 @@ impl_enum!(CUmemAttach_flags {
     CU_MEM_ATTACH_SINGLE = 4,
 });
 
-/// C's `enum CUmemDecompressAlgorithm_enum`. Added in CUDA 12.8.
+/// C's `enum CUmemDecompressAlgorithm_enum`. Used by [`CUmemDecompressParams`]. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemDecompressAlgorithm(pub u32);
@@ -1382,7 +1382,7 @@ impl_flags!(CUmemDecompressAlgorithm {
     CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = 4,
 });
 
-/// C's `enum CUmemHandleType_enum`.
+/// C's `enum CUmemHandleType_enum`. Used by [`CUarrayMapInfo_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemHandleType(pub u32);
@@ -1390,7 +1390,7 @@ impl_enum!(CUmemHandleType {
     CU_MEM_HANDLE_TYPE_GENERIC = 0,
 });
 
-/// C's `enum CUmemLocationType_enum`.
+/// C's `enum CUmemLocationType_enum`. Used by [`CUmemLocation_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemLocationType(pub u32);
@@ -1412,7 +1412,7 @@ impl_enum!(CUmemLocationType {
     CU_MEM_LOCATION_TYPE_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUmemOperationType_enum`.
+/// C's `enum CUmemOperationType_enum`. Used by [`CUarrayMapInfo_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemOperationType(pub u32);
@@ -1421,7 +1421,7 @@ impl_enum!(CUmemOperationType {
     CU_MEM_OPERATION_TYPE_UNMAP = 2,
 });
 
-/// C's `enum CUmemPool_attribute_enum`.
+/// C's `enum CUmemPool_attribute_enum`. Used by [`cuMemPoolGetAttribute`] and [`cuMemPoolSetAttribute`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemPool_attribute(pub u32);
@@ -1458,7 +1458,7 @@ impl_flags!(CUmemRangeFlags {
     CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 1,
 });
 
-/// C's `enum CUmemRangeHandleType_enum`.
+/// C's `enum CUmemRangeHandleType_enum`. Used by [`cuMemGetHandleForAddressRange`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemRangeHandleType(pub u32);
@@ -1467,7 +1467,7 @@ impl_enum!(CUmemRangeHandleType {
     CU_MEM_RANGE_HANDLE_TYPE_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUmem_advise_enum`.
+/// C's `enum CUmem_advise_enum`. Used by [`cuMemAdvise`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmem_advise(pub u32);
@@ -1480,7 +1480,7 @@ impl_enum!(CUmem_advise {
     CU_MEM_ADVISE_UNSET_ACCESSED_BY = 6,
 });
 
-/// C's `enum CUmem_range_attribute_enum`.
+/// C's `enum CUmem_range_attribute_enum`. Used by [`cuMemRangeGetAttribute`] and [`cuMemRangeGetAttributes`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmem_range_attribute(pub u32);
@@ -1499,7 +1499,7 @@ impl_enum!(CUmem_range_attribute {
     CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID = 8,
 });
 
-/// C's `enum CUmemcpy3DOperandType_enum`. Added in CUDA 12.8.
+/// C's `enum CUmemcpy3DOperandType_enum`. Used by [`CUmemcpy3DOperand_v1`]. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemcpy3DOperandType(pub u32);
@@ -1518,7 +1518,7 @@ impl_flags!(CUmemcpyFlags {
     CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = 1,
 });
 
-/// C's `enum CUmemcpySrcAccessOrder_enum`. Added in CUDA 12.8.
+/// C's `enum CUmemcpySrcAccessOrder_enum`. Used by [`CUmemcpyAttributes_v1`] and [`CUDA_MEMCPY3D_BATCH_OP_v1`]. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemcpySrcAccessOrder(pub u32);
@@ -1530,7 +1530,7 @@ impl_enum!(CUmemcpySrcAccessOrder {
     CU_MEMCPY_SRC_ACCESS_ORDER_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUmemorytype_enum`.
+/// C's `enum CUmemorytype_enum`. Used by [`CUDA_MEMCPY2D_v2`], [`CUDA_MEMCPY3D_v2`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmemorytype(pub u32);
@@ -1541,7 +1541,7 @@ impl_enum!(CUmemorytype {
     CU_MEMORYTYPE_UNIFIED = 4,
 });
 
-/// C's `enum CUmoduleLoadingMode_enum`.
+/// C's `enum CUmoduleLoadingMode_enum`. Used by [`cuModuleGetLoadingMode`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmoduleLoadingMode(pub u32);
@@ -1550,7 +1550,7 @@ impl_enum!(CUmoduleLoadingMode {
     CU_MODULE_LAZY_LOADING = 2,
 });
 
-/// C's `enum CUmulticastGranularity_flags_enum`. Added in CUDA 12.1.
+/// C's `enum CUmulticastGranularity_flags_enum`. Used by [`cuMulticastGetGranularity`]. Added in CUDA 12.1.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUmulticastGranularity_flags(pub u32);
@@ -1568,7 +1568,7 @@ impl_flags!(CUoccupancy_flags {
     CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1,
 });
 
-/// C's `enum CUoutput_mode_enum`.
+/// C's `enum CUoutput_mode_enum`. Used by [`cuProfilerInitialize`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUoutput_mode(pub u32);
@@ -1577,7 +1577,7 @@ impl_enum!(CUoutput_mode {
     CU_OUT_CSV = 1,
 });
 
-/// C's `enum CUpointer_attribute_enum`.
+/// C's `enum CUpointer_attribute_enum`. Used by [`cuPointerGetAttribute`], [`cuPointerSetAttribute`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUpointer_attribute(pub u32);
@@ -1608,7 +1608,7 @@ impl_enum!(CUpointer_attribute {
     CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL = 22,
 });
 
-/// C's `enum CUprocessState_enum`. Added in CUDA 12.8.
+/// C's `enum CUprocessState_enum`. Used by [`cuCheckpointProcessGetState`]. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUprocessState(pub u32);
@@ -1623,7 +1623,7 @@ impl_enum!(CUprocessState {
     CU_PROCESS_STATE_RESTORING = 5,
 });
 
-/// C's `enum CUresourceViewFormat_enum`.
+/// C's `enum CUresourceViewFormat_enum`. Used by [`CUDA_RESOURCE_VIEW_DESC_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUresourceViewFormat(pub u32);
@@ -1665,7 +1665,7 @@ impl_enum!(CUresourceViewFormat {
     CU_RES_VIEW_FORMAT_UNSIGNED_BC7 = 34,
 });
 
-/// C's `enum CUresourcetype_enum`.
+/// C's `enum CUresourcetype_enum`. Used by [`CUarrayMapInfo_v1`] and [`CUDA_RESOURCE_DESC_v1`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUresourcetype(pub u32);
@@ -1676,7 +1676,7 @@ impl_enum!(CUresourcetype {
     CU_RESOURCE_TYPE_PITCH2D = 3,
 });
 
-/// C's `enum cudaError_enum`.
+/// C's `enum cudaError_enum`. Used by [`cuInit`], [`cuGLInit`] and others.
 #[must_use = "this status may be an error; `.result()` makes it a `Result`"]
 #[repr(transparent)]
 #[derive(PartialEq)]
@@ -2302,7 +2302,7 @@ impl_enum!(CUshared_carveout {
     CU_SHAREDMEM_CARVEOUT_MAX_SHARED = 100,
 });
 
-/// C's `enum CUsharedconfig_enum`.
+/// C's `enum CUsharedconfig_enum`. Used by [`cuCtxGetSharedMemConfig`], [`cuCtxSetSharedMemConfig`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUsharedconfig(pub u32);
@@ -2312,7 +2312,7 @@ impl_enum!(CUsharedconfig {
     CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2,
 });
 
-/// C's `enum CUstreamBatchMemOpType_enum`.
+/// C's `enum CUstreamBatchMemOpType_enum`. Used by [`CUstreamBatchMemOpParams_v1`], [`CUstreamMemOpWaitValueParams_st`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUstreamBatchMemOpType(pub u32);
@@ -2327,7 +2327,7 @@ impl_enum!(CUstreamBatchMemOpType {
     CU_STREAM_MEM_OP_ATOMIC_REDUCTION = 8,
 });
 
-/// C's `enum CUstreamCaptureMode_enum`.
+/// C's `enum CUstreamCaptureMode_enum`. Used by [`cuStreamBeginCapture`], [`cuStreamBeginCaptureToGraph`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUstreamCaptureMode(pub u32);
@@ -2337,7 +2337,7 @@ impl_enum!(CUstreamCaptureMode {
     CU_STREAM_CAPTURE_MODE_RELAXED = 2,
 });
 
-/// C's `enum CUstreamCaptureStatus_enum`.
+/// C's `enum CUstreamCaptureStatus_enum`. Used by [`cuStreamIsCapturing`] and [`cuStreamGetCaptureInfo`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUstreamCaptureStatus(pub u32);
@@ -2395,7 +2395,7 @@ impl_flags!(CUstream_flags {
     CU_STREAM_NON_BLOCKING = 1,
 });
 
-/// C's `enum CUsynchronizationPolicy_enum`.
+/// C's `enum CUsynchronizationPolicy_enum`. Used by [`CUlaunchAttributeValue`].
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUsynchronizationPolicy(pub u32);
@@ -2406,7 +2406,7 @@ impl_enum!(CUsynchronizationPolicy {
     CU_SYNC_POLICY_BLOCKING_SYNC = 4,
 });
 
-/// C's `enum CUtensorMapDataType_enum`.
+/// C's `enum CUtensorMapDataType_enum`. Used by [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapDataType(pub u32);
@@ -2432,7 +2432,7 @@ impl_enum!(CUtensorMapDataType {
     CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B = 15,
 });
 
-/// C's `enum CUtensorMapFloatOOBfill_enum`.
+/// C's `enum CUtensorMapFloatOOBfill_enum`. Used by [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapFloatOOBfill(pub u32);
@@ -2441,7 +2441,7 @@ impl_enum!(CUtensorMapFloatOOBfill {
     CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA = 1,
 });
 
-/// C's `enum CUtensorMapIm2ColWideMode_enum`. Added in CUDA 12.8.
+/// C's `enum CUtensorMapIm2ColWideMode_enum`. Used by [`cuTensorMapEncodeIm2colWide`]. Added in CUDA 12.8.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapIm2ColWideMode(pub u32);
@@ -2450,7 +2450,7 @@ impl_enum!(CUtensorMapIm2ColWideMode {
     CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128 = 1,
 });
 
-/// C's `enum CUtensorMapInterleave_enum`.
+/// C's `enum CUtensorMapInterleave_enum`. Used by [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapInterleave(pub u32);
@@ -2460,7 +2460,7 @@ impl_enum!(CUtensorMapInterleave {
     CU_TENSOR_MAP_INTERLEAVE_32B = 2,
 });
 
-/// C's `enum CUtensorMapL2promotion_enum`.
+/// C's `enum CUtensorMapL2promotion_enum`. Used by [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapL2promotion(pub u32);
@@ -2471,7 +2471,7 @@ impl_enum!(CUtensorMapL2promotion {
     CU_TENSOR_MAP_L2_PROMOTION_L2_256B = 3,
 });
 
-/// C's `enum CUtensorMapSwizzle_enum`.
+/// C's `enum CUtensorMapSwizzle_enum`. Used by [`cuTensorMapEncodeTiled`], [`cuTensorMapEncodeIm2col`] and others.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapSwizzle(pub u32);

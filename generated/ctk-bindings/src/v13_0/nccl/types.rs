@@ -3,19 +3,19 @@
 pub use super::runtime::cudaEvent_t;
 pub use super::runtime::cudaStream_t;
 
-/// A handle: C's `struct ncclComm *`.
+/// A handle: C's `struct ncclComm *`. Used by [`ncclRecv`], [`ncclSend`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclComm_t(pub *mut c_void);
 impl_handle!(ncclComm_t);
 
-/// A handle: C's `struct ncclParamHandle *`.
+/// A handle: C's `struct ncclParamHandle *`. Used by [`ncclParamGet`], [`ncclParamBind`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclParamHandle_t(pub *mut c_void);
 impl_handle!(ncclParamHandle_t);
 
-/// A handle: C's `struct ncclWindow_vidmem *`.
+/// A handle: C's `struct ncclWindow_vidmem *`. Used by [`ncclPutSignal`], [`pncclPutSignal`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct ncclWindow_t(pub *mut c_void);

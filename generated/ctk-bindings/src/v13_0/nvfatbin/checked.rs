@@ -94,7 +94,7 @@ pub unsafe fn nvFatbinAddReloc(handle: nvFatbinHandle, code: &[u8]) -> Result<()
 /// Checked [`raw::nvFatbinCreate`]. Returns `handle_indirect`. Added in CUDA 12.4 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `options`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvFatbinCreate(options: &[&CStr]) -> Result<nvFatbinHandle, Error> {
     let optionsCount = length!(nvFatbinCreate: options);

@@ -20,7 +20,7 @@ use {
     crate::ffi::*, super::symbols,
 };
 
-/// Buffers for decoding.
+/// Makes a buffer for a decoder's intermediate data.
 ///
 /// Checked [`raw::nvjpegBufferDeviceCreate`]. Returns `buffer`.
 ///
@@ -35,7 +35,7 @@ pub unsafe fn nvjpegBufferDeviceCreate(
     )
 }
 
-/// Buffers for decoding.
+/// Makes a buffer for a decoder's intermediate data.
 ///
 /// Checked [`raw::nvjpegBufferDeviceCreateV2`]. Returns `buffer`.
 ///
@@ -50,7 +50,7 @@ pub unsafe fn nvjpegBufferDeviceCreateV2(
     )
 }
 
-/// Buffers for decoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegBufferDeviceDestroy`].
 ///
@@ -61,7 +61,7 @@ pub unsafe fn nvjpegBufferDeviceDestroy(buffer: nvjpegBufferDevice_t) -> Result<
     call!(nvjpegBufferDeviceDestroy(buffer))
 }
 
-/// Buffers for decoding.
+/// Resizes a decoder's buffer.
 ///
 /// Checked [`raw::nvjpegBufferDeviceResize`]. Added in CUDA 12.3.
 ///
@@ -74,7 +74,7 @@ pub unsafe fn nvjpegBufferDeviceResize(
     call!(nvjpegBufferDeviceResize(buffer, size, stream))
 }
 
-/// Buffers for decoding.
+/// Gives a buffer's size and address.
 ///
 /// Checked [`raw::nvjpegBufferDeviceRetrieve`]. Returns `(size, ptr)`.
 ///
@@ -87,7 +87,7 @@ pub unsafe fn nvjpegBufferDeviceRetrieve(
     call!(nvjpegBufferDeviceRetrieve(buffer, &mut size, &mut ptr) => size, ptr)
 }
 
-/// Buffers for decoding.
+/// Makes a buffer for a decoder's intermediate data.
 ///
 /// Checked [`raw::nvjpegBufferPinnedCreate`]. Returns `buffer`.
 ///
@@ -102,7 +102,7 @@ pub unsafe fn nvjpegBufferPinnedCreate(
     )
 }
 
-/// Buffers for decoding.
+/// Makes a buffer for a decoder's intermediate data.
 ///
 /// Checked [`raw::nvjpegBufferPinnedCreateV2`]. Returns `buffer`.
 ///
@@ -117,7 +117,7 @@ pub unsafe fn nvjpegBufferPinnedCreateV2(
     )
 }
 
-/// Buffers for decoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegBufferPinnedDestroy`].
 ///
@@ -128,7 +128,7 @@ pub unsafe fn nvjpegBufferPinnedDestroy(buffer: nvjpegBufferPinned_t) -> Result<
     call!(nvjpegBufferPinnedDestroy(buffer))
 }
 
-/// Buffers for decoding.
+/// Resizes a decoder's buffer.
 ///
 /// Checked [`raw::nvjpegBufferPinnedResize`]. Added in CUDA 12.3.
 ///
@@ -141,7 +141,7 @@ pub unsafe fn nvjpegBufferPinnedResize(
     call!(nvjpegBufferPinnedResize(buffer, size, stream))
 }
 
-/// Buffers for decoding.
+/// Gives a buffer's size and address.
 ///
 /// Checked [`raw::nvjpegBufferPinnedRetrieve`]. Returns `(size, ptr)`.
 ///
@@ -154,7 +154,7 @@ pub unsafe fn nvjpegBufferPinnedRetrieve(
     call!(nvjpegBufferPinnedRetrieve(buffer, &mut size, &mut ptr) => size, ptr)
 }
 
-/// The library and its handles.
+/// Makes an nvJPEG handle.
 ///
 /// Checked [`raw::nvjpegCreate`]. Returns `handle`.
 ///
@@ -167,7 +167,7 @@ pub unsafe fn nvjpegCreate(
     call!(nvjpegCreate(backend, checked::optional(dev_allocator), &mut handle) => handle)
 }
 
-/// The library and its handles.
+/// Makes an nvJPEG handle.
 ///
 /// Checked [`raw::nvjpegCreateEx`]. Returns `handle`.
 ///
@@ -184,7 +184,7 @@ pub unsafe fn nvjpegCreateEx(
     )
 }
 
-/// The library and its handles.
+/// Makes an nvJPEG handle.
 ///
 /// Checked [`raw::nvjpegCreateExV2`]. Returns `handle`.
 ///
@@ -201,18 +201,18 @@ pub unsafe fn nvjpegCreateExV2(
     )
 }
 
-/// The library and its handles.
+/// Makes an nvJPEG handle.
 ///
 /// Checked [`raw::nvjpegCreateSimple`]. Returns `handle`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvjpegCreateSimple() -> Result<nvjpegHandle_t, Error> {
     call!(nvjpegCreateSimple(&mut handle) => handle)
 }
 
-/// Decoding.
+/// Decodes one JPEG image into device memory.
 ///
 /// Checked [`raw::nvjpegDecode`].
 ///
@@ -228,7 +228,7 @@ pub unsafe fn nvjpegDecode(
     call!(nvjpegDecode(handle, jpeg_handle, data, length, output_format, destination, stream))
 }
 
-/// Decoding a batch.
+/// Decodes a batch of JPEG images into device memory.
 ///
 /// Checked [`raw::nvjpegDecodeBatched`].
 ///
@@ -242,7 +242,7 @@ pub unsafe fn nvjpegDecodeBatched(
     call!(nvjpegDecodeBatched(handle, jpeg_handle, data, lengths, destinations, stream))
 }
 
-/// Decoding a batch.
+/// Decodes a batch of JPEG images into device memory.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedEx`].
 ///
@@ -260,7 +260,7 @@ pub unsafe fn nvjpegDecodeBatchedEx(
     )
 }
 
-/// Decoding a batch.
+/// Sets the size and output format of a batch.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedInitialize`].
 ///
@@ -277,7 +277,7 @@ pub unsafe fn nvjpegDecodeBatchedInitialize(
     )
 }
 
-/// Decoding a batch.
+/// Reads JPEG tables that are stored apart from the image.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedParseJpegTables`].
 ///
@@ -290,7 +290,7 @@ pub unsafe fn nvjpegDecodeBatchedParseJpegTables(
     call!(nvjpegDecodeBatchedParseJpegTables(handle, jpeg_handle, data, length))
 }
 
-/// Decoding a batch.
+/// Allocates ahead for batches of images of a given size.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedPreAllocate`].
 ///
@@ -308,7 +308,7 @@ pub unsafe fn nvjpegDecodeBatchedPreAllocate(
     )
 }
 
-/// Decoding a batch.
+/// Tests whether a decoder supports an image.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedSupported`]. Returns `is_supported`.
 ///
@@ -323,7 +323,7 @@ pub unsafe fn nvjpegDecodeBatchedSupported(
     call!(nvjpegDecodeBatchedSupported(handle, jpeg_stream, &mut is_supported) => is_supported)
 }
 
-/// Decoding a batch.
+/// Tests whether a decoder supports an image.
 ///
 /// Checked [`raw::nvjpegDecodeBatchedSupportedEx`]. Returns `is_supported`.
 ///
@@ -341,7 +341,7 @@ pub unsafe fn nvjpegDecodeBatchedSupportedEx(
     )
 }
 
-/// Decoding.
+/// Decodes one JPEG image into device memory.
 ///
 /// Checked [`raw::nvjpegDecodeJpeg`].
 ///
@@ -359,7 +359,7 @@ pub unsafe fn nvjpegDecodeJpeg(
     )
 }
 
-/// Decoding.
+/// Runs the last phase of decoding, on the GPU.
 ///
 /// Checked [`raw::nvjpegDecodeJpegDevice`].
 ///
@@ -373,7 +373,7 @@ pub unsafe fn nvjpegDecodeJpegDevice(
     call!(nvjpegDecodeJpegDevice(handle, decoder, decoder_state, destination, stream))
 }
 
-/// Decoding.
+/// Runs the first phase of decoding, on the CPU.
 ///
 /// Checked [`raw::nvjpegDecodeJpegHost`].
 ///
@@ -387,7 +387,7 @@ pub unsafe fn nvjpegDecodeJpegHost(
     call!(nvjpegDecodeJpegHost(handle, decoder, decoder_state, decode_params, jpeg_stream))
 }
 
-/// Decoding.
+/// Copies the CPU phase's result to the device.
 ///
 /// Checked [`raw::nvjpegDecodeJpegTransferToDevice`].
 ///
@@ -401,7 +401,7 @@ pub unsafe fn nvjpegDecodeJpegTransferToDevice(
     call!(nvjpegDecodeJpegTransferToDevice(handle, decoder, decoder_state, jpeg_stream, stream))
 }
 
-/// Settings for decoding.
+/// Makes a set of decoding options.
 ///
 /// Checked [`raw::nvjpegDecodeParamsCreate`]. Returns `decode_params`.
 ///
@@ -414,7 +414,7 @@ pub unsafe fn nvjpegDecodeParamsCreate(
     call!(nvjpegDecodeParamsCreate(handle, &mut decode_params) => decode_params)
 }
 
-/// Settings for decoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegDecodeParamsDestroy`].
 ///
@@ -425,7 +425,7 @@ pub unsafe fn nvjpegDecodeParamsDestroy(decode_params: nvjpegDecodeParams_t) -> 
     call!(nvjpegDecodeParamsDestroy(decode_params))
 }
 
-/// Settings for decoding.
+/// Sets a decoding option.
 ///
 /// Checked [`raw::nvjpegDecodeParamsSetAllowCMYK`].
 ///
@@ -438,7 +438,7 @@ pub unsafe fn nvjpegDecodeParamsSetAllowCMYK(
     call!(nvjpegDecodeParamsSetAllowCMYK(decode_params, allow_cmyk))
 }
 
-/// Settings for decoding.
+/// Sets a decoding option.
 ///
 /// Checked [`raw::nvjpegDecodeParamsSetExifOrientation`].
 ///
@@ -451,7 +451,7 @@ pub unsafe fn nvjpegDecodeParamsSetExifOrientation(
     call!(nvjpegDecodeParamsSetExifOrientation(decode_params, orientation))
 }
 
-/// Settings for decoding.
+/// Sets a decoding option.
 ///
 /// Checked [`raw::nvjpegDecodeParamsSetOutputFormat`].
 ///
@@ -464,7 +464,7 @@ pub unsafe fn nvjpegDecodeParamsSetOutputFormat(
     call!(nvjpegDecodeParamsSetOutputFormat(decode_params, output_format))
 }
 
-/// Settings for decoding.
+/// Sets a decoding option.
 ///
 /// Checked [`raw::nvjpegDecodeParamsSetROI`].
 ///
@@ -478,7 +478,7 @@ pub unsafe fn nvjpegDecodeParamsSetROI(
     call!(nvjpegDecodeParamsSetROI(decode_params, offset_x, offset_y, roi_width, roi_height))
 }
 
-/// Settings for decoding.
+/// Sets a decoding option.
 ///
 /// Checked [`raw::nvjpegDecodeParamsSetScaleFactor`].
 ///
@@ -491,7 +491,7 @@ pub unsafe fn nvjpegDecodeParamsSetScaleFactor(
     call!(nvjpegDecodeParamsSetScaleFactor(decode_params, scale_factor))
 }
 
-/// Decoding.
+/// Makes a decoder with a given backend.
 ///
 /// Checked [`raw::nvjpegDecoderCreate`]. Returns `decoder_handle`.
 ///
@@ -504,7 +504,7 @@ pub unsafe fn nvjpegDecoderCreate(
     call!(nvjpegDecoderCreate(nvjpeg_handle, implementation, &mut decoder_handle) => decoder_handle)
 }
 
-/// Decoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegDecoderDestroy`].
 ///
@@ -515,7 +515,7 @@ pub unsafe fn nvjpegDecoderDestroy(decoder_handle: nvjpegJpegDecoder_t) -> Resul
     call!(nvjpegDecoderDestroy(decoder_handle))
 }
 
-/// Decoding.
+/// Tests whether a decoder supports an image.
 ///
 /// Checked [`raw::nvjpegDecoderJpegSupported`]. Returns `is_supported`.
 ///
@@ -534,7 +534,7 @@ pub unsafe fn nvjpegDecoderJpegSupported(
     )
 }
 
-/// Decoding.
+/// Makes the state that decoding works in.
 ///
 /// Checked [`raw::nvjpegDecoderStateCreate`]. Returns `decoder_state`.
 ///
@@ -549,7 +549,7 @@ pub unsafe fn nvjpegDecoderStateCreate(
     )
 }
 
-/// The library and its handles.
+/// Releases an nvJPEG handle.
 ///
 /// Checked [`raw::nvjpegDestroy`].
 ///
@@ -560,7 +560,7 @@ pub unsafe fn nvjpegDestroy(handle: nvjpegHandle_t) -> Result<(), Error> {
     call!(nvjpegDestroy(handle))
 }
 
-/// Encoding.
+/// Compresses an image in device memory to JPEG.
 ///
 /// Checked [`raw::nvjpegEncode`]. Added in CUDA 12.9.
 ///
@@ -579,7 +579,7 @@ pub unsafe fn nvjpegEncode(
     )
 }
 
-/// Encoding.
+/// Gives the largest size that an encoded image can have.
 ///
 /// Checked [`raw::nvjpegEncodeGetBufferSize`]. Returns `max_stream_length`.
 ///
@@ -596,7 +596,7 @@ pub unsafe fn nvjpegEncodeGetBufferSize(
     )
 }
 
-/// Encoding.
+/// Compresses an image in device memory to JPEG.
 ///
 /// Checked [`raw::nvjpegEncodeImage`].
 ///
@@ -615,7 +615,7 @@ pub unsafe fn nvjpegEncodeImage(
     )
 }
 
-/// Encoding.
+/// Copies out the encoded JPEG, or gives its length.
 ///
 /// Checked [`raw::nvjpegEncodeRetrieveBitstream`].
 ///
@@ -629,7 +629,7 @@ pub unsafe fn nvjpegEncodeRetrieveBitstream(
     call!(nvjpegEncodeRetrieveBitstream(handle, encoder_state, data, length, stream))
 }
 
-/// Encoding.
+/// Copies out the encoded JPEG, or gives its length.
 ///
 /// Checked [`raw::nvjpegEncodeRetrieveBitstreamDevice`].
 ///
@@ -643,7 +643,7 @@ pub unsafe fn nvjpegEncodeRetrieveBitstreamDevice(
     call!(nvjpegEncodeRetrieveBitstreamDevice(handle, encoder_state, data, length, stream))
 }
 
-/// Encoding.
+/// Compresses an image in device memory to JPEG.
 ///
 /// Checked [`raw::nvjpegEncodeYUV`].
 ///
@@ -662,7 +662,7 @@ pub unsafe fn nvjpegEncodeYUV(
     )
 }
 
-/// Settings for encoding.
+/// Takes tables or metadata for encoding from a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegEncoderParamsCopyMetadata`].
 ///
@@ -676,7 +676,7 @@ pub unsafe fn nvjpegEncoderParamsCopyMetadata(
     call!(nvjpegEncoderParamsCopyMetadata(encoder_state, encode_params, jpeg_stream, stream))
 }
 
-/// Settings for encoding.
+/// Takes tables or metadata for encoding from a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegEncoderParamsCopyQuantizationTables`].
 ///
@@ -689,7 +689,7 @@ pub unsafe fn nvjpegEncoderParamsCopyQuantizationTables(
     call!(nvjpegEncoderParamsCopyQuantizationTables(encode_params, jpeg_stream, stream))
 }
 
-/// Settings for encoding.
+/// Makes a set of encoding options.
 ///
 /// Checked [`raw::nvjpegEncoderParamsCreate`]. Returns `encoder_params`.
 ///
@@ -702,7 +702,7 @@ pub unsafe fn nvjpegEncoderParamsCreate(
     call!(nvjpegEncoderParamsCreate(handle, &mut encoder_params, stream) => encoder_params)
 }
 
-/// Settings for encoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegEncoderParamsDestroy`].
 ///
@@ -715,7 +715,7 @@ pub unsafe fn nvjpegEncoderParamsDestroy(
     call!(nvjpegEncoderParamsDestroy(encoder_params))
 }
 
-/// Settings for encoding.
+/// Sets an encoding option.
 ///
 /// Checked [`raw::nvjpegEncoderParamsSetEncoding`].
 ///
@@ -728,7 +728,7 @@ pub unsafe fn nvjpegEncoderParamsSetEncoding(
     call!(nvjpegEncoderParamsSetEncoding(encoder_params, etype, stream))
 }
 
-/// Settings for encoding.
+/// Sets an encoding option.
 ///
 /// Checked [`raw::nvjpegEncoderParamsSetOptimizedHuffman`].
 ///
@@ -741,7 +741,7 @@ pub unsafe fn nvjpegEncoderParamsSetOptimizedHuffman(
     call!(nvjpegEncoderParamsSetOptimizedHuffman(encoder_params, optimized, stream))
 }
 
-/// Settings for encoding.
+/// Sets an encoding option.
 ///
 /// Checked [`raw::nvjpegEncoderParamsSetQuality`].
 ///
@@ -754,7 +754,7 @@ pub unsafe fn nvjpegEncoderParamsSetQuality(
     call!(nvjpegEncoderParamsSetQuality(encoder_params, quality, stream))
 }
 
-/// Settings for encoding.
+/// Sets an encoding option.
 ///
 /// Checked [`raw::nvjpegEncoderParamsSetRestartInterval`]. Added in CUDA 12.9.
 ///
@@ -767,7 +767,7 @@ pub unsafe fn nvjpegEncoderParamsSetRestartInterval(
     call!(nvjpegEncoderParamsSetRestartInterval(encoder_params, restart_interval, stream))
 }
 
-/// Settings for encoding.
+/// Sets an encoding option.
 ///
 /// Checked [`raw::nvjpegEncoderParamsSetSamplingFactors`].
 ///
@@ -781,7 +781,7 @@ pub unsafe fn nvjpegEncoderParamsSetSamplingFactors(
     call!(nvjpegEncoderParamsSetSamplingFactors(encoder_params, chroma_subsampling, stream))
 }
 
-/// Encoding.
+/// Makes the state that encoding works in.
 ///
 /// Checked [`raw::nvjpegEncoderStateCreate`]. Returns `encoder_state`.
 ///
@@ -794,7 +794,7 @@ pub unsafe fn nvjpegEncoderStateCreate(
     call!(nvjpegEncoderStateCreate(handle, &mut encoder_state, stream) => encoder_state)
 }
 
-/// Encoding.
+/// Makes the state that encoding works in.
 ///
 /// Checked [`raw::nvjpegEncoderStateCreateWithBackend`]. Returns `encoder_state`. Added in CUDA 12.9.
 ///
@@ -810,7 +810,7 @@ pub unsafe fn nvjpegEncoderStateCreateWithBackend(
     )
 }
 
-/// Encoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegEncoderStateDestroy`].
 ///
@@ -821,7 +821,7 @@ pub unsafe fn nvjpegEncoderStateDestroy(encoder_state: nvjpegEncoderState_t) -> 
     call!(nvjpegEncoderStateDestroy(encoder_state))
 }
 
-/// The library and its handles.
+/// Gives a part of the version of the CUDA runtime that the library uses.
 ///
 /// Checked [`raw::nvjpegGetCudartProperty`]. Returns `value`.
 #[inline]
@@ -830,7 +830,7 @@ pub fn nvjpegGetCudartProperty(type_: libraryPropertyType) -> Result<c_int, Erro
     call!(nvjpegGetCudartProperty(type_, &mut value) => value)
 }
 
-/// The library and its handles.
+/// Gives the padding of allocations, which makes reallocation rarer.
 ///
 /// Checked [`raw::nvjpegGetDeviceMemoryPadding`]. Returns `padding`.
 ///
@@ -841,7 +841,7 @@ pub unsafe fn nvjpegGetDeviceMemoryPadding(handle: nvjpegHandle_t) -> Result<usi
     call!(nvjpegGetDeviceMemoryPadding(&mut padding, handle) => padding)
 }
 
-/// The library and its handles.
+/// Gives how many hardware JPEG engines the GPU has.
 ///
 /// Checked [`raw::nvjpegGetHardwareDecoderInfo`]. Returns `(num_engines, num_cores_per_engine)`.
 ///
@@ -857,7 +857,7 @@ pub unsafe fn nvjpegGetHardwareDecoderInfo(
     )
 }
 
-/// The library and its handles.
+/// Gives how many hardware JPEG engines the GPU has.
 ///
 /// Checked [`raw::nvjpegGetHardwareEncoderInfo`]. Returns `num_engines`. Added in CUDA 12.9.
 ///
@@ -868,7 +868,7 @@ pub unsafe fn nvjpegGetHardwareEncoderInfo(handle: nvjpegHandle_t) -> Result<c_u
     call!(nvjpegGetHardwareEncoderInfo(handle, &mut num_engines) => num_engines)
 }
 
-/// Reading a JPEG's headers.
+/// Reads a JPEG's dimensions, components and subsampling.
 ///
 /// Checked [`raw::nvjpegGetImageInfo`]. Returns `(nComponents, subsampling, widths, heights)`.
 ///
@@ -886,7 +886,7 @@ pub unsafe fn nvjpegGetImageInfo(
     )
 }
 
-/// The library and its handles.
+/// Gives the padding of allocations, which makes reallocation rarer.
 ///
 /// Checked [`raw::nvjpegGetPinnedMemoryPadding`]. Returns `padding`.
 ///
@@ -897,7 +897,7 @@ pub unsafe fn nvjpegGetPinnedMemoryPadding(handle: nvjpegHandle_t) -> Result<usi
     call!(nvjpegGetPinnedMemoryPadding(&mut padding, handle) => padding)
 }
 
-/// The library and its handles.
+/// Gives a part of the library's version.
 ///
 /// Checked [`raw::nvjpegGetProperty`]. Returns `value`.
 #[inline]
@@ -906,7 +906,7 @@ pub fn nvjpegGetProperty(type_: libraryPropertyType) -> Result<c_int, Error> {
     call!(nvjpegGetProperty(type_, &mut value) => value)
 }
 
-/// Decoding.
+/// Makes the state that decoding works in.
 ///
 /// Checked [`raw::nvjpegJpegStateCreate`]. Returns `jpeg_handle`.
 ///
@@ -917,7 +917,7 @@ pub unsafe fn nvjpegJpegStateCreate(handle: nvjpegHandle_t) -> Result<nvjpegJpeg
     call!(nvjpegJpegStateCreate(handle, &mut jpeg_handle) => jpeg_handle)
 }
 
-/// Decoding.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegJpegStateDestroy`].
 ///
@@ -928,7 +928,7 @@ pub unsafe fn nvjpegJpegStateDestroy(jpeg_handle: nvjpegJpegState_t) -> Result<(
     call!(nvjpegJpegStateDestroy(jpeg_handle))
 }
 
-/// Reading a JPEG's headers.
+/// Makes the object that holds a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamCreate`]. Returns `jpeg_stream`.
 ///
@@ -939,7 +939,7 @@ pub unsafe fn nvjpegJpegStreamCreate(handle: nvjpegHandle_t) -> Result<nvjpegJpe
     call!(nvjpegJpegStreamCreate(handle, &mut jpeg_stream) => jpeg_stream)
 }
 
-/// Reading a JPEG's headers.
+/// Releases the object.
 ///
 /// Checked [`raw::nvjpegJpegStreamDestroy`].
 ///
@@ -950,7 +950,7 @@ pub unsafe fn nvjpegJpegStreamDestroy(jpeg_stream: nvjpegJpegStream_t) -> Result
     call!(nvjpegJpegStreamDestroy(jpeg_stream))
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetChromaSubsampling`]. Returns `chroma_subsampling`.
 ///
@@ -966,7 +966,7 @@ pub unsafe fn nvjpegJpegStreamGetChromaSubsampling(
     )
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetComponentDimensions`]. Returns `(width, height)`.
 ///
@@ -982,7 +982,7 @@ pub unsafe fn nvjpegJpegStreamGetComponentDimensions(
     )
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetComponentsNum`]. Returns `components_num`.
 ///
@@ -995,7 +995,7 @@ pub unsafe fn nvjpegJpegStreamGetComponentsNum(
     call!(nvjpegJpegStreamGetComponentsNum(jpeg_stream, &mut components_num) => components_num)
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetExifOrientation`]. Returns `orientation_flag`.
 ///
@@ -1010,7 +1010,7 @@ pub unsafe fn nvjpegJpegStreamGetExifOrientation(
     )
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetFrameDimensions`]. Returns `(width, height)`.
 ///
@@ -1023,7 +1023,7 @@ pub unsafe fn nvjpegJpegStreamGetFrameDimensions(
     call!(nvjpegJpegStreamGetFrameDimensions(jpeg_stream, &mut width, &mut height) => width, height)
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetJpegEncoding`]. Returns `jpeg_encoding`.
 ///
@@ -1036,7 +1036,7 @@ pub unsafe fn nvjpegJpegStreamGetJpegEncoding(
     call!(nvjpegJpegStreamGetJpegEncoding(jpeg_stream, &mut jpeg_encoding) => jpeg_encoding)
 }
 
-/// Reading a JPEG's headers.
+/// Gives a property of a parsed JPEG.
 ///
 /// Checked [`raw::nvjpegJpegStreamGetSamplePrecision`]. Returns `precision`. Added in CUDA 12.1.
 ///
@@ -1049,7 +1049,7 @@ pub unsafe fn nvjpegJpegStreamGetSamplePrecision(
     call!(nvjpegJpegStreamGetSamplePrecision(jpeg_stream, &mut precision) => precision)
 }
 
-/// Reading a JPEG's headers.
+/// Parses a JPEG, without decoding it.
 ///
 /// Checked [`raw::nvjpegJpegStreamParse`].
 ///
@@ -1065,7 +1065,7 @@ pub unsafe fn nvjpegJpegStreamParse(
     call!(nvjpegJpegStreamParse(handle, data, length, save_metadata, save_stream, jpeg_stream))
 }
 
-/// Reading a JPEG's headers.
+/// Parses only a JPEG's header.
 ///
 /// Checked [`raw::nvjpegJpegStreamParseHeader`].
 ///
@@ -1078,7 +1078,7 @@ pub unsafe fn nvjpegJpegStreamParseHeader(
     call!(nvjpegJpegStreamParseHeader(handle, data, length, jpeg_stream))
 }
 
-/// Reading a JPEG's headers.
+/// Reads JPEG tables that are stored apart from the image.
 ///
 /// Checked [`raw::nvjpegJpegStreamParseTables`].
 ///
@@ -1091,7 +1091,7 @@ pub unsafe fn nvjpegJpegStreamParseTables(
     call!(nvjpegJpegStreamParseTables(handle, data, length, jpeg_stream))
 }
 
-/// The library and its handles.
+/// Sets the padding of allocations, which makes reallocation rarer.
 ///
 /// Checked [`raw::nvjpegSetDeviceMemoryPadding`].
 ///
@@ -1104,7 +1104,7 @@ pub unsafe fn nvjpegSetDeviceMemoryPadding(
     call!(nvjpegSetDeviceMemoryPadding(padding, handle))
 }
 
-/// The library and its handles.
+/// Sets the padding of allocations, which makes reallocation rarer.
 ///
 /// Checked [`raw::nvjpegSetPinnedMemoryPadding`].
 ///
@@ -1117,7 +1117,7 @@ pub unsafe fn nvjpegSetPinnedMemoryPadding(
     call!(nvjpegSetPinnedMemoryPadding(padding, handle))
 }
 
-/// Buffers for decoding.
+/// Makes a decoder state use a buffer.
 ///
 /// Checked [`raw::nvjpegStateAttachDeviceBuffer`].
 ///
@@ -1130,7 +1130,7 @@ pub unsafe fn nvjpegStateAttachDeviceBuffer(
     call!(nvjpegStateAttachDeviceBuffer(decoder_state, device_buffer))
 }
 
-/// Buffers for decoding.
+/// Makes a decoder state use a buffer.
 ///
 /// Checked [`raw::nvjpegStateAttachPinnedBuffer`].
 ///

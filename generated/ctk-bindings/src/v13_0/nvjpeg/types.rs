@@ -3,55 +3,55 @@
 pub use super::runtime::cudaStream_t;
 pub use super::runtime::libraryPropertyType;
 
-/// A handle: C's `struct nvjpegBufferDevice *`.
+/// A handle: C's `struct nvjpegBufferDevice *`. Used by [`nvjpegBufferDeviceCreate`], [`nvjpegBufferDeviceResize`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegBufferDevice_t(pub *mut c_void);
 impl_handle!(nvjpegBufferDevice_t);
 
-/// A handle: C's `struct nvjpegBufferPinned *`.
+/// A handle: C's `struct nvjpegBufferPinned *`. Used by [`nvjpegBufferPinnedCreate`], [`nvjpegBufferPinnedResize`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegBufferPinned_t(pub *mut c_void);
 impl_handle!(nvjpegBufferPinned_t);
 
-/// A handle: C's `struct nvjpegDecodeParams *`.
+/// A handle: C's `struct nvjpegDecodeParams *`. Used by [`nvjpegDecodeJpeg`], [`nvjpegDecodeJpegHost`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegDecodeParams_t(pub *mut c_void);
 impl_handle!(nvjpegDecodeParams_t);
 
-/// A handle: C's `struct nvjpegEncoderParams *`.
+/// A handle: C's `struct nvjpegEncoderParams *`. Used by [`nvjpegEncode`], [`nvjpegEncodeYUV`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegEncoderParams_t(pub *mut c_void);
 impl_handle!(nvjpegEncoderParams_t);
 
-/// A handle: C's `struct nvjpegEncoderState *`.
+/// A handle: C's `struct nvjpegEncoderState *`. Used by [`nvjpegEncode`], [`nvjpegEncodeYUV`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegEncoderState_t(pub *mut c_void);
 impl_handle!(nvjpegEncoderState_t);
 
-/// A handle: C's `struct nvjpegHandle *`.
+/// A handle: C's `struct nvjpegHandle *`. Used by [`nvjpegCreate`], [`nvjpegDecode`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegHandle_t(pub *mut c_void);
 impl_handle!(nvjpegHandle_t);
 
-/// A handle: C's `struct nvjpegJpegDecoder *`.
+/// A handle: C's `struct nvjpegJpegDecoder *`. Used by [`nvjpegDecodeJpeg`], [`nvjpegDecoderCreate`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegDecoder_t(pub *mut c_void);
 impl_handle!(nvjpegJpegDecoder_t);
 
-/// A handle: C's `struct nvjpegJpegState *`.
+/// A handle: C's `struct nvjpegJpegState *`. Used by [`nvjpegDecode`], [`nvjpegDecodeJpeg`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegState_t(pub *mut c_void);
 impl_handle!(nvjpegJpegState_t);
 
-/// A handle: C's `struct nvjpegJpegStream *`.
+/// A handle: C's `struct nvjpegJpegStream *`. Used by [`nvjpegDecodeJpeg`], [`nvjpegDecodeJpegHost`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvjpegJpegStream_t(pub *mut c_void);

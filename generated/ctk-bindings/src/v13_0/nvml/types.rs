@@ -9,7 +9,7 @@ pub type nvmlBusType_t = c_uint;
 /// Another name for [`nvmlClockOffset_v1_t`]. Added in CUDA 12.5.
 pub type nvmlClockOffset_t = nvmlClockOffset_v1_t;
 
-/// A handle: C's `struct nvmlComputeInstance_st *`.
+/// A handle: C's `struct nvmlComputeInstance_st *`. Used by [`nvmlComputeInstanceDestroy`], [`nvmlComputeInstanceGetInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlComputeInstance_t(pub *mut c_void);
@@ -31,7 +31,7 @@ pub type nvmlDeviceCurrentClockFreqs_t = nvmlDeviceCurrentClockFreqs_v1_t;
 /// Another name for [`nvmlDevicePerfModes_v1_t`]. Added in CUDA 12.8.
 pub type nvmlDevicePerfModes_t = nvmlDevicePerfModes_v1_t;
 
-/// A handle: C's `struct nvmlDevice_st *`.
+/// A handle: C's `struct nvmlDevice_st *`. Used by [`nvmlDeviceGetPdi`], [`nvmlGpmSampleGet`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlDevice_t(pub *mut c_void);
@@ -45,7 +45,7 @@ pub type nvmlEccSramErrorStatus_t = nvmlEccSramErrorStatus_v1_t;
 /// Another name for [`nvmlEccSramUniqueUncorrectedErrorCounts_v1_t`]. Added in CUDA 13.0.
 pub type nvmlEccSramUniqueUncorrectedErrorCounts_t = nvmlEccSramUniqueUncorrectedErrorCounts_v1_t;
 
-/// A handle: C's `struct nvmlEventSet_st *`.
+/// A handle: C's `struct nvmlEventSet_st *`. Used by [`nvmlEventSetFree`], [`nvmlEventSetWait`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlEventSet_t(pub *mut c_void);
@@ -55,7 +55,7 @@ pub type nvmlFanControlPolicy_t = c_uint;
 /// Another name for [`nvmlFanSpeedInfo_v1_t`]. Added in CUDA 12.8.
 pub type nvmlFanSpeedInfo_t = nvmlFanSpeedInfo_v1_t;
 
-/// A handle: C's `struct nvmlGpmSample_st *`.
+/// A handle: C's `struct nvmlGpmSample_st *`. Used by [`nvmlGpmSampleGet`], [`nvmlGpmSampleFree`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlGpmSample_t(pub *mut c_void);
@@ -65,7 +65,7 @@ impl_handle!(nvmlGpmSample_t);
 pub type nvmlGpuFabricInfoV_t = nvmlGpuFabricInfo_v3_t;
 pub type nvmlGpuFabricState_t = c_uchar;
 
-/// A handle: C's `struct nvmlGpuInstance_st *`.
+/// A handle: C's `struct nvmlGpuInstance_st *`. Used by [`nvmlGpuInstanceDestroy`], [`nvmlGpuInstanceGetInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlGpuInstance_t(pub *mut c_void);
@@ -113,7 +113,7 @@ pub type nvmlSystemEventSetFreeRequest_t = nvmlSystemEventSetFreeRequest_v1_t;
 /// Another name for [`nvmlSystemEventSetWaitRequest_v1_t`]. Added in CUDA 12.9.
 pub type nvmlSystemEventSetWaitRequest_t = nvmlSystemEventSetWaitRequest_v1_t;
 
-/// A handle: C's `struct nvmlSystemEventSet_st *`. Added in CUDA 12.9.
+/// A handle: C's `struct nvmlSystemEventSet_st *`. Used by [`nvmlSystemEventSetFreeRequest_v1_t`], [`nvmlSystemEventSetWaitRequest_v1_t`] and others. Added in CUDA 12.9.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlSystemEventSet_t(pub *mut c_void);
@@ -126,7 +126,7 @@ pub type nvmlTemperature_t = nvmlTemperature_v1_t;
 /// Another name for [`nvmlUUID_v1_t`]. Added in CUDA 12.9.
 pub type nvmlUUID_t = nvmlUUID_v1_t;
 
-/// A handle: C's `struct nvmlUnit_st *`.
+/// A handle: C's `struct nvmlUnit_st *`. Used by [`nvmlUnitGetDevices`], [`nvmlUnitGetPsuInfo`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvmlUnit_t(pub *mut c_void);

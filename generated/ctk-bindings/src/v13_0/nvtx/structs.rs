@@ -24,7 +24,7 @@ pub struct NvtxExportTableVersionInfo {
 }
 impl_struct!(NvtxExportTableVersionInfo: struct_size, version, reserved0, SetInjectionNvtxVersion);
 
-/// C's `union identifier_t`, of 8 bytes.
+/// C's `union identifier_t`, of 8 bytes. Used by [`nvtxResourceAttributes_v0`].
 #[repr(C)]
 pub union identifier_t {
     pub pValue: *const c_void,
@@ -32,7 +32,7 @@ pub union identifier_t {
 }
 impl_union!(identifier_t);
 
-/// C's `struct nvtxCounterAttr_v1`, of 56 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxCounterAttr_v1`, of 56 bytes. Used by [`nvtxCounterRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxCounterAttr_t {
     pub structSize: usize,
@@ -47,7 +47,7 @@ impl_struct!(
     nvtxCounterAttr_t: structSize, schemaId, name, description, scopeId, semantics, counterId
 );
 
-/// C's `struct nvtxCounterBatch_v1`, of 48 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxCounterBatch_v1`, of 48 bytes. Used by [`nvtxCounterBatchSubmit`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxCounterBatch_t {
     pub counterId: u64,
@@ -61,7 +61,7 @@ impl_struct!(
     nvtxCounterBatch_t: counterId, counters, countersSize, flags, timestamps, timestampsSize
 );
 
-/// A C union, of 8 bytes. Added in CUDA 13.0.
+/// A union of 8 bytes. Used by [`nvtxSemanticsCounter_t`]. Added in CUDA 13.0.
 #[repr(C)]
 pub union nvtxCounterLimit_t {
     pub i64: i64,
@@ -70,7 +70,7 @@ pub union nvtxCounterLimit_t {
 }
 impl_union!(nvtxCounterLimit_t);
 
-/// C's `struct nvtxEventAttributes_v2`, of 48 bytes.
+/// C's `struct nvtxEventAttributes_v2`, of 48 bytes. Used by [`nvtxMarkEx`], [`nvtxRangePushEx`] and others.
 #[repr(C)]
 pub struct nvtxEventAttributes_v2 {
     pub version: u16,
@@ -89,7 +89,7 @@ impl_struct!(
     payload, messageType, message
 );
 
-/// C's `struct nvtxEventBatch_v1`, of 64 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxEventBatch_v1`, of 64 bytes. Used by [`nvtxEventBatchSubmit`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxEventBatch_t {
     pub eventSchemaId: u64,
@@ -130,7 +130,7 @@ pub struct nvtxMemCudaArrayRangeDesc_v1 {
 }
 impl_struct!(nvtxMemCudaArrayRangeDesc_v1: extCompatID, structSize, reserved0, src, offset, extent);
 
-/// C's `struct nvtxMemHeapDesc_v1`, of 48 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemHeapDesc_v1`, of 48 bytes. Used by [`nvtxMemHeapRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemHeapDesc_v1 {
     pub extCompatID: u16,
@@ -149,7 +149,7 @@ impl_struct!(
     typeSpecificDesc, category, messageType, message
 );
 
-/// C's `struct nvtxMemMarkInitializedBatch_v1`, of 32 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemMarkInitializedBatch_v1`, of 32 bytes. Used by [`nvtxMemCudaMarkInitialized`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemMarkInitializedBatch_v1 {
     pub extCompatID: u16,
@@ -164,7 +164,7 @@ impl_struct!(
     regionDescElementSize, regionDescElements
 );
 
-/// C's `struct nvtxMemPermissionsAssignBatch_v1`, of 48 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemPermissionsAssignBatch_v1`, of 48 bytes. Used by [`nvtxMemPermissionsAssign`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemPermissionsAssignBatch_v1 {
     pub extCompatID: u16,
@@ -181,7 +181,7 @@ impl_struct!(
     regionElementSize, regionElements, reserved1
 );
 
-/// C's `struct nvtxMemPermissionsAssignRegionDesc_v1`, of 16 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemPermissionsAssignRegionDesc_v1`, of 16 bytes. Used by [`nvtxMemPermissionsAssignBatch_v1`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemPermissionsAssignRegionDesc_v1 {
     pub flags: u32,
@@ -190,7 +190,7 @@ pub struct nvtxMemPermissionsAssignRegionDesc_v1 {
 }
 impl_struct!(nvtxMemPermissionsAssignRegionDesc_v1: flags, regionRefType, region);
 
-/// C's `struct nvtxMemRegionNameDesc_v1`, of 32 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemRegionNameDesc_v1`, of 32 bytes. Used by [`nvtxMemRegionsNameBatch_v1`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemRegionNameDesc_v1 {
     pub regionRefType: u32,
@@ -202,7 +202,7 @@ pub struct nvtxMemRegionNameDesc_v1 {
 }
 impl_struct!(nvtxMemRegionNameDesc_v1: regionRefType, nameType, region, name, category, reserved0);
 
-/// C's `union nvtxMemRegionRef_t`, of 8 bytes. Added in CUDA 13.0.
+/// C's `union nvtxMemRegionRef_t`, of 8 bytes. Used by [`nvtxMemRegionNameDesc_v1`], [`nvtxMemRegionsUnregisterBatch_v1`] and others. Added in CUDA 13.0.
 #[repr(C)]
 pub union nvtxMemRegionRef_t {
     pub pointer: *const c_void,
@@ -210,7 +210,7 @@ pub union nvtxMemRegionRef_t {
 }
 impl_union!(nvtxMemRegionRef_t);
 
-/// C's `struct nvtxMemRegionsNameBatch_v1`, of 40 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemRegionsNameBatch_v1`, of 40 bytes. Used by [`nvtxMemRegionsName`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemRegionsNameBatch_v1 {
     pub extCompatID: u16,
@@ -226,7 +226,7 @@ impl_struct!(
     regionElements, reserved1
 );
 
-/// C's `struct nvtxMemRegionsRegisterBatch_v1`, of 48 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemRegionsRegisterBatch_v1`, of 48 bytes. Used by [`nvtxMemRegionsRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemRegionsRegisterBatch_v1 {
     pub extCompatID: u16,
@@ -243,7 +243,7 @@ impl_struct!(
     regionDescElementSize, regionDescElements, regionHandleElementsOut
 );
 
-/// C's `struct nvtxMemRegionsResizeBatch_v1`, of 32 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemRegionsResizeBatch_v1`, of 32 bytes. Used by [`nvtxMemRegionsResize`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemRegionsResizeBatch_v1 {
     pub extCompatID: u16,
@@ -258,7 +258,7 @@ impl_struct!(
     regionDescElementSize, regionDescElements
 );
 
-/// C's `struct nvtxMemRegionsUnregisterBatch_v1`, of 32 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxMemRegionsUnregisterBatch_v1`, of 32 bytes. Used by [`nvtxMemRegionsUnregister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxMemRegionsUnregisterBatch_v1 {
     pub extCompatID: u16,
@@ -281,7 +281,7 @@ pub struct nvtxMemVirtualRangeDesc_v1 {
 }
 impl_struct!(nvtxMemVirtualRangeDesc_v1: size, ptr);
 
-/// C's `union nvtxMessageValue_t`, of 8 bytes.
+/// C's `union nvtxMessageValue_t`, of 8 bytes. Used by [`nvtxMemHeapDesc_v1`], [`nvtxEventAttributes_v2`] and others.
 #[repr(C)]
 pub union nvtxMessageValue_t {
     pub ascii: *const c_char,
@@ -290,7 +290,7 @@ pub union nvtxMessageValue_t {
 }
 impl_union!(nvtxMessageValue_t);
 
-/// C's `struct nvtxPayloadData_v1`, of 24 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxPayloadData_v1`, of 24 bytes. Used by [`nvtxEventSubmit`], [`nvtxMarkPayload`] and others. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxPayloadData_t {
     pub schemaId: u64,
@@ -307,7 +307,7 @@ pub struct nvtxPayloadEntryTypeInfo_t {
 }
 impl_struct!(nvtxPayloadEntryTypeInfo_t: size, align);
 
-/// C's `struct nvtxPayloadEnumAttr_v1`, of 56 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxPayloadEnumAttr_v1`, of 56 bytes. Used by [`nvtxPayloadEnumRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxPayloadEnumAttr_t {
     pub fieldMask: u64,
@@ -322,7 +322,7 @@ impl_struct!(
     nvtxPayloadEnumAttr_t: fieldMask, name, entries, numEntries, sizeOfEnum, schemaId, extension
 );
 
-/// C's `struct nvtxPayloadEnum_v1`, of 24 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxPayloadEnum_v1`, of 24 bytes. Used by [`nvtxPayloadEnumAttr_t`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxPayloadEnum_t {
     pub name: *const c_char,
@@ -331,7 +331,7 @@ pub struct nvtxPayloadEnum_t {
 }
 impl_struct!(nvtxPayloadEnum_t: name, value, isFlag);
 
-/// C's `struct nvtxPayloadSchemaAttr_v1`, of 80 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxPayloadSchemaAttr_v1`, of 80 bytes. Used by [`nvtxPayloadSchemaRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxPayloadSchemaAttr_t {
     pub fieldMask: u64,
@@ -350,7 +350,7 @@ impl_struct!(
     packAlign, schemaId, extension
 );
 
-/// C's `struct nvtxPayloadSchemaEntry_v1`, of 64 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxPayloadSchemaEntry_v1`, of 64 bytes. Used by [`nvtxPayloadSchemaAttr_t`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxPayloadSchemaEntry_t {
     pub flags: u64,
@@ -367,7 +367,7 @@ impl_struct!(
     semantics, reserved
 );
 
-/// C's `struct nvtxResourceAttributes_v0`, of 32 bytes.
+/// C's `struct nvtxResourceAttributes_v0`, of 32 bytes. Used by [`nvtxDomainResourceCreate`].
 #[repr(C)]
 pub struct nvtxResourceAttributes_v0 {
     pub version: u16,
@@ -381,7 +381,7 @@ impl_struct!(
     nvtxResourceAttributes_v0: version, size, identifierType, identifier, messageType, message
 );
 
-/// C's `struct nvtxScopeAttr_v1`, of 32 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxScopeAttr_v1`, of 32 bytes. Used by [`nvtxScopeRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxScopeAttr_t {
     pub structSize: usize,
@@ -408,7 +408,7 @@ impl_struct!(
     limitType, min, max
 );
 
-/// C's `struct nvtxSemanticsHeader_v1`, of 16 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxSemanticsHeader_v1`, of 16 bytes. Used by [`nvtxCounterAttr_t`], [`nvtxSemanticsTime_t`] and others. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxSemanticsHeader_t {
     pub structSize: u32,
@@ -434,7 +434,7 @@ pub struct nvtxSemanticsTime_t {
 }
 impl_struct!(nvtxSemanticsTime_t: header, timeDomainId);
 
-/// C's `struct nvtxSyncPoint_v1`, of 16 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxSyncPoint_v1`, of 16 bytes. Used by [`nvtxTimeSyncPointTable`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxSyncPoint_t {
     pub src: i64,
@@ -442,7 +442,7 @@ pub struct nvtxSyncPoint_t {
 }
 impl_struct!(nvtxSyncPoint_t: src, dst);
 
-/// C's `struct nvtxSyncUserAttributes_v0`, of 16 bytes.
+/// C's `struct nvtxSyncUserAttributes_v0`, of 16 bytes. Used by [`nvtxDomainSyncUserCreate`].
 #[repr(C)]
 pub struct nvtxSyncUserAttributes_v0 {
     pub version: u16,
@@ -452,7 +452,7 @@ pub struct nvtxSyncUserAttributes_v0 {
 }
 impl_struct!(nvtxSyncUserAttributes_v0: version, size, messageType, message);
 
-/// C's `struct nvtxTimeDomainAttr_v1`, of 48 bytes. Added in CUDA 13.0.
+/// C's `struct nvtxTimeDomainAttr_v1`, of 48 bytes. Used by [`nvtxTimeDomainRegister`]. Added in CUDA 13.0.
 #[repr(C)]
 pub struct nvtxTimeDomainAttr_t {
     pub scopeId: u64,
@@ -467,7 +467,7 @@ impl_struct!(
     timerStart
 );
 
-/// C's `union payload_t`, of 8 bytes.
+/// C's `union payload_t`, of 8 bytes. Used by [`nvtxEventAttributes_v2`].
 #[repr(C)]
 pub union payload_t {
     pub ullValue: u64,

@@ -32,7 +32,7 @@ pub type nvtxDomainDestroy_impl_fntype = Option<
     unsafe extern "C" fn(domain: nvtxDomainHandle_t),
 >;
 
-/// A handle: C's `struct nvtxDomainRegistration_st *`.
+/// A handle: C's `struct nvtxDomainRegistration_st *`. Used by [`nvtxEventSubmit`], [`nvtxMarkPayload`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxDomainHandle_t(pub *mut c_void);
@@ -155,7 +155,7 @@ pub type nvtxMemCudaArrayRangeDesc_t = nvtxMemCudaArrayRangeDesc_v1;
 /// Another name for [`nvtxMemHeapDesc_v1`]. Added in CUDA 13.0.
 pub type nvtxMemHeapDesc_t = nvtxMemHeapDesc_v1;
 
-/// A handle: C's `struct nvtxMemHeap_v1 *`. Added in CUDA 13.0.
+/// A handle: C's `struct nvtxMemHeap_v1 *`. Used by [`nvtxMemHeapReset`], [`nvtxMemHeapRegister`] and others. Added in CUDA 13.0.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemHeapHandle_t(pub *mut c_void);
@@ -175,7 +175,7 @@ pub type nvtxMemPermissionsAssignBatch_t = nvtxMemPermissionsAssignBatch_v1;
 /// Another name for [`nvtxMemPermissionsAssignRegionDesc_v1`]. Added in CUDA 13.0.
 pub type nvtxMemPermissionsAssignRegionDesc_t = nvtxMemPermissionsAssignRegionDesc_v1;
 
-/// A handle: C's `struct nvtxMemPermissions_v1 *`. Added in CUDA 13.0.
+/// A handle: C's `struct nvtxMemPermissions_v1 *`. Used by [`nvtxMemPermissionsBind`], [`nvtxMemPermissionsReset`] and others. Added in CUDA 13.0.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemPermissionsHandle_t(pub *mut c_void);
@@ -188,7 +188,7 @@ pub struct nvtxMemPermissions_t {
     _opaque: [u8; 0],
 }
 
-/// A handle: C's `struct nvtxMemRegion_v1 *`. Added in CUDA 13.0.
+/// A handle: C's `struct nvtxMemRegion_v1 *`. Used by [`nvtxMemRegionRef_t`] and [`nvtxMemRegionsRegisterBatch_v1`]. Added in CUDA 13.0.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxMemRegionHandle_t(pub *mut c_void);
@@ -374,7 +374,7 @@ pub type nvtxRangeStartW_impl_fntype = Option<
 /// Another name for [`nvtxResourceAttributes_v0`].
 pub type nvtxResourceAttributes_t = nvtxResourceAttributes_v0;
 
-/// A handle: C's `struct nvtxResourceHandle *`.
+/// A handle: C's `struct nvtxResourceHandle *`. Used by [`nvtxDomainResourceCreate`] and [`nvtxDomainResourceDestroy`].
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxResourceHandle_t(pub *mut c_void);
@@ -382,7 +382,7 @@ impl_handle!(nvtxResourceHandle_t);
 
 pub use self::nvtxResourceSyncLinuxType_t as nvtxResourceSyncAndroidType_t;
 
-/// A handle: C's `struct nvtxStringRegistration_st *`.
+/// A handle: C's `struct nvtxStringRegistration_st *`. Used by [`nvtxDomainRegisterString`], [`nvtxDomainRegisterStringA`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxStringHandle_t(pub *mut c_void);
@@ -398,7 +398,7 @@ pub struct nvtxStringRegistration {
 /// Another name for [`nvtxSyncUserAttributes_v0`].
 pub type nvtxSyncUserAttributes_t = nvtxSyncUserAttributes_v0;
 
-/// A handle: C's `struct nvtxSyncUser *`.
+/// A handle: C's `struct nvtxSyncUser *`. Used by [`nvtxDomainSyncUserCreate`], [`nvtxDomainSyncUserDestroy`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct nvtxSyncUser_t(pub *mut c_void);

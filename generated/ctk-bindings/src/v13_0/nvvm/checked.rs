@@ -46,7 +46,7 @@ pub unsafe fn nvvmCompileProgram(prog: nvvmProgram, options: &[&CStr]) -> Result
 /// Checked [`raw::nvvmCreateProgram`]. Returns `prog`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvvmCreateProgram() -> Result<nvvmProgram, Error> {
     call!(nvvmCreateProgram(&mut prog) => prog)

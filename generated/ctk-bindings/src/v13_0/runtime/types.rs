@@ -34,7 +34,7 @@ pub use super::shared::VdpVideoSurface;
 
 pub use self::cudaArray_t as cudaArray_const_t;
 
-/// A handle: C's `struct cudaArray *`.
+/// A handle: C's `struct cudaArray *`. Used by [`cudaFreeArray`], [`cudaMallocArray`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaArray_t(pub *mut c_void);
@@ -49,7 +49,7 @@ pub type cudaAsyncCallback = Option<
     ),
 >;
 
-/// A handle: C's `struct cudaAsyncCallbackEntry *`. Added in CUDA 12.4.
+/// A handle: C's `struct cudaAsyncCallbackEntry *`. Used by [`cudaDeviceRegisterAsyncNotification`] and [`cudaDeviceUnregisterAsyncNotification`]. Added in CUDA 12.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaAsyncCallbackHandle_t(pub *mut c_void);
@@ -65,13 +65,13 @@ pub use self::cudaEmulationSpecialValuesSupport as cudaEmulationSpecialValuesSup
 pub use self::cudaEmulationStrategy as cudaEmulationStrategy_t;
 pub use super::shared::CUevent as cudaEvent_t;
 
-/// A handle: C's `struct CUexternalMemory_st *`.
+/// A handle: C's `struct CUexternalMemory_st *`. Used by [`cudaImportExternalMemory`], [`cudaDestroyExternalMemory`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExternalMemory_t(pub *mut c_void);
 impl_handle!(cudaExternalMemory_t);
 
-/// A handle: C's `struct CUexternalSemaphore_st *`.
+/// A handle: C's `struct CUexternalSemaphore_st *`. Used by [`cudaImportExternalSemaphore`], [`cudaDestroyExternalSemaphore`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExternalSemaphore_t(pub *mut c_void);
@@ -90,7 +90,7 @@ pub use super::shared::CUgraphExec as cudaGraphExec_t;
 pub use super::shared::CUgraphNode as cudaGraphNode_t;
 pub use super::shared::CUgraph as cudaGraph_t;
 
-/// A handle: C's `struct cudaGraphicsResource *`.
+/// A handle: C's `struct cudaGraphicsResource *`. Used by [`cudaGraphicsMapResources`], [`cudaGraphicsUnmapResources`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaGraphicsResource_t(pub *mut c_void);
@@ -124,7 +124,7 @@ pub type cudaLogsCallback_t = Option<
 pub use super::shared::CUmemoryPool as cudaMemPool_t;
 pub use self::cudaMipmappedArray_t as cudaMipmappedArray_const_t;
 
-/// A handle: C's `struct cudaMipmappedArray *`.
+/// A handle: C's `struct cudaMipmappedArray *`. Used by [`cudaFreeMipmappedArray`], [`cudaMallocMipmappedArray`] and others.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaMipmappedArray_t(pub *mut c_void);

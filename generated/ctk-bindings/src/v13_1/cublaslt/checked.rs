@@ -25,7 +25,7 @@ use crate::releases::v13_0::cublaslt::checked as __earlier;
 #[cfg(doc)]
 inherited!("cublaslt.functions.rs" v13_0);
 
-/// Matrix layouts.
+/// Describes a group of matrices, each with its own shape.
 ///
 /// Checked [`raw::cublasLtGroupedMatrixLayoutCreate`]. Returns `matLayout`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
@@ -42,7 +42,7 @@ pub unsafe fn cublasLtGroupedMatrixLayoutCreate(
     )
 }
 
-/// Matrix layouts.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtGroupedMatrixLayoutInit_internal`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
@@ -59,7 +59,7 @@ pub unsafe fn cublasLtGroupedMatrixLayoutInit_internal(
     )
 }
 
-/// Matrix products.
+/// Computes D = alpha op(A) op(B) + beta C, with an optional epilogue such as a bias.
 ///
 /// Checked [`raw::cublasLtMatmul`].
 ///
@@ -80,7 +80,7 @@ pub unsafe fn cublasLtMatmul(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Checks that an algorithm can run a given matrix product.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoCheck`]. Returns `result`.
 ///
@@ -100,7 +100,7 @@ pub unsafe fn cublasLtMatmulAlgoCheck(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Suggests algorithms for a matrix product, the likely fastest first.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoGetHeuristic`]. Returns `returnAlgoCount`.
 ///
@@ -121,12 +121,12 @@ pub unsafe fn cublasLtMatmulAlgoGetHeuristic(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Makes a set of limits for the search for an algorithm.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceCreate`]. Returns `pref`.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatmulPreferenceCreate() -> Result<
     cublasLtMatmulPreference_t,
@@ -135,7 +135,7 @@ pub unsafe fn cublasLtMatmulPreferenceCreate() -> Result<
     call!(cublasLtMatmulPreferenceCreate(&mut pref) => pref)
 }
 
-/// Choosing a matrix product's algorithm.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceDestroy`].
 ///
@@ -148,7 +148,7 @@ pub unsafe fn cublasLtMatmulPreferenceDestroy(
     call!(cublasLtMatmulPreferenceDestroy(pref))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Gives a limit on the search for an algorithm, such as the workspace size.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -167,7 +167,7 @@ pub unsafe fn cublasLtMatmulPreferenceGetAttribute(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceInit_internal`].
 ///
@@ -180,7 +180,7 @@ pub unsafe fn cublasLtMatmulPreferenceInit_internal(
     call!(cublasLtMatmulPreferenceInit_internal(pref, size))
 }
 
-/// Choosing a matrix product's algorithm.
+/// Sets a limit on the search for an algorithm, such as the workspace size.
 ///
 /// Checked [`raw::cublasLtMatmulPreferenceSetAttribute`].
 ///
@@ -194,12 +194,12 @@ pub unsafe fn cublasLtMatmulPreferenceSetAttribute(
     call!(cublasLtMatmulPreferenceSetAttribute(pref, attr, checked::slice(buf).cast(), sizeInBytes))
 }
 
-/// Matrix layouts.
+/// Describes a matrix's element type, shape and leading dimension.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutCreate`]. Returns `matLayout`.
 ///
 /// # Safety
-/// Nothing here checks `type_`, `rows`, `cols` and `ld`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cublasLtMatrixLayoutCreate(
     type_: cudaDataType, rows: u64, cols: u64, ld: i64,
@@ -207,7 +207,7 @@ pub unsafe fn cublasLtMatrixLayoutCreate(
     call!(cublasLtMatrixLayoutCreate(&mut matLayout, type_, rows, cols, ld) => matLayout)
 }
 
-/// Matrix layouts.
+/// Releases a descriptor.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutDestroy`].
 ///
@@ -218,7 +218,7 @@ pub unsafe fn cublasLtMatrixLayoutDestroy(matLayout: cublasLtMatrixLayout_t) -> 
     call!(cublasLtMatrixLayoutDestroy(matLayout))
 }
 
-/// Matrix layouts.
+/// Gives an attribute of a matrix layout, such as its order or batch count.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutGetAttribute`]. Returns `sizeWritten`.
 ///
@@ -237,7 +237,7 @@ pub unsafe fn cublasLtMatrixLayoutGetAttribute(
     )
 }
 
-/// Matrix layouts.
+/// Initializes a descriptor in memory that the caller owns.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutInit_internal`].
 ///
@@ -251,7 +251,7 @@ pub unsafe fn cublasLtMatrixLayoutInit_internal(
     call!(cublasLtMatrixLayoutInit_internal(matLayout, size, type_, rows, cols, ld))
 }
 
-/// Matrix layouts.
+/// Sets an attribute of a matrix layout, such as its order or batch count.
 ///
 /// Checked [`raw::cublasLtMatrixLayoutSetAttribute`].
 ///
@@ -267,7 +267,7 @@ pub unsafe fn cublasLtMatrixLayoutSetAttribute(
     )
 }
 
-/// Matrix conversions.
+/// Computes C = alpha op(A) + beta op(B), converting layouts and types.
 ///
 /// Checked [`raw::cublasLtMatrixTransform`].
 ///

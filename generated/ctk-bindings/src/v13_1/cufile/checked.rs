@@ -28,7 +28,7 @@ pub use __earlier::{cuFileGetStatsL1, cuFileGetStatsL2, cuFileGetStatsL3};
 /// Checked [`raw::cuFileDriverGetP2PFlags`]. Returns `p2p_flags`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `status_flag`. C's rules on threads and the order of calls apply.
+/// `status_flag` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverGetP2PFlags(
     status_flag: CUfileDriverStatusFlags_t,
@@ -41,7 +41,7 @@ pub unsafe fn cuFileDriverGetP2PFlags(
 /// Checked [`raw::cuFileDriverSetP2PFlags`]. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `status_flag` and `p2p_flags`. C's rules on threads and the order of calls apply.
+/// `status_flag` and `p2p_flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileDriverSetP2PFlags(
     status_flag: CUfileDriverStatusFlags_t, p2p_flags: CUfileP2PFlags_t,

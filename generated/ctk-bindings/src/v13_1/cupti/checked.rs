@@ -29,7 +29,7 @@ pub use __earlier::{
     cuptiRangeProfilerEnable, cuptiSubscribe_v2,
 };
 
-/// What a device supports.
+/// Tests whether CUPTI supports a device.
 ///
 /// Checked [`raw::cuptiProfilerDeviceSupported`].
 ///
@@ -42,7 +42,7 @@ pub unsafe fn cuptiProfilerDeviceSupported(
     call!(cuptiProfilerDeviceSupported(pParams))
 }
 
-/// Profiling sessions.
+/// Controls a profiling session.
 ///
 /// Checked [`raw::cuptiProfilerGetCounterAvailability`].
 ///
@@ -55,7 +55,7 @@ pub unsafe fn cuptiProfilerGetCounterAvailability(
     call!(cuptiProfilerGetCounterAvailability(pParams))
 }
 
-/// Choosing and evaluating metrics on the host.
+/// Chooses, queries or evaluates metrics on the host.
 ///
 /// Checked [`raw::cuptiProfilerHostGetMetricProperties`].
 ///

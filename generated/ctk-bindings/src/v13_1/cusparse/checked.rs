@@ -30,7 +30,7 @@ pub use __earlier::{
     cusparseSpMMOp_destroyPlan,
 };
 
-/// Sparse matrix times dense vector.
+/// Computes y = alpha op(A) x + beta y, with A in BSR format.
 ///
 /// Checked [`raw::cusparseCbsrmv`].
 ///
@@ -50,7 +50,7 @@ pub unsafe fn cusparseCbsrmv(
     )
 }
 
-/// Sparse matrix times dense vector.
+/// Computes y = alpha op(A) x + beta y, with A in BSR format.
 ///
 /// Checked [`raw::cusparseDbsrmv`].
 ///
@@ -70,7 +70,7 @@ pub unsafe fn cusparseDbsrmv(
     )
 }
 
-/// Sparse matrix times dense vector.
+/// Computes y = alpha op(A) x + beta y, with A in BSR format.
 ///
 /// Checked [`raw::cusparseSbsrmv`].
 ///
@@ -90,7 +90,7 @@ pub unsafe fn cusparseSbsrmv(
     )
 }
 
-/// Sparse matrix times dense vector.
+/// Computes y = alpha op(A) x + beta y, with A in BSR format.
 ///
 /// Checked [`raw::cusparseZbsrmv`].
 ///

@@ -300,7 +300,7 @@ pub unsafe fn cuMulticastBindAddr_v2(
 /// Checked [`raw::cuMulticastBindMem_v2`]. Added in CUDA 13.1.
 ///
 /// # Safety
-/// `mcHandle`, `dev` and `memHandle` must come from the library. Nothing here checks `mcOffset`, `memOffset`, `size` and `flags`. C's rules on threads and the order of calls apply.
+/// `mcHandle`, `dev` and `memHandle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastBindMem_v2(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize,

@@ -416,7 +416,7 @@ pub unsafe fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
 /// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(

@@ -24,7 +24,7 @@ inherited!("nvvm.functions.rs" v13_0);
 /// Checked [`raw::nvvmLLVMVersion`]. Returns `major`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `arch`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvvmLLVMVersion(arch: &CStr) -> Result<c_int, Error> {
     call!(nvvmLLVMVersion(arch.as_ptr(), &mut major) => major)

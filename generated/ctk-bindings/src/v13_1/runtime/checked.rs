@@ -106,7 +106,7 @@ pub fn cudaDeviceGetDevResource(
 /// Checked [`raw::cudaDeviceGetExecutionCtx`]. Returns `ctx`. Added in CUDA 13.1. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceGetExecutionCtx(device: c_int) -> Result<cudaExecutionContext_t, Error> {
     call!(cudaDeviceGetExecutionCtx(&mut ctx, device) => ctx)

@@ -2,7 +2,7 @@
 
 pub use super::shared::CUdevResourceDesc as cudaDevResourceDesc_t;
 
-/// A handle: C's `struct cudaExecutionContext_st *`. Added in CUDA 13.1.
+/// A handle: C's `struct cudaExecutionContext_st *`. Used by [`cudaGreenCtxCreate`], [`cudaExecutionCtxGetId`] and others. Added in CUDA 13.1.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct cudaExecutionContext_t(pub *mut c_void);

@@ -27,7 +27,7 @@ pub use __earlier::{cuFileGetStatsL1, cuFileGetStatsL2, cuFileGetStatsL3};
 /// Checked [`raw::cuFileExportPCIeTopology`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `filename`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileExportPCIeTopology(filename: &CStr) -> Result<(), Error> {
     call!(cuFileExportPCIeTopology(filename.as_ptr()))
@@ -38,7 +38,7 @@ pub unsafe fn cuFileExportPCIeTopology(filename: &CStr) -> Result<(), Error> {
 /// Checked [`raw::cuFileGetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
     size_values: &mut [usize], count_values: &mut [usize],
@@ -55,7 +55,7 @@ pub unsafe fn cuFileGetParameterGpuBounceBufferSlabArray(
 /// Checked [`raw::cuFileSetParameterGpuBounceBufferSlabArray`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `size_values` and `count_values`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileSetParameterGpuBounceBufferSlabArray(
     size_values: &[usize], count_values: &[usize],

@@ -33,7 +33,7 @@ pub use __earlier::{
     cuptiActivityGetAttribute, cuptiActivitySetAttribute, cuptiRangeProfilerEnable,
 };
 
-/// Activity tracing.
+/// Stops recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityDisable_v2`]. Added in CUDA 13.2.
 ///
@@ -47,7 +47,7 @@ pub unsafe fn cuptiActivityDisable_v2(
     call!(cuptiActivityDisable_v2(subscriber, kind, checked::optional(pActivityConfig)))
 }
 
-/// Activity tracing.
+/// Starts recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityEnableAndDump_v2`]. Added in CUDA 13.2.
 ///
@@ -61,7 +61,7 @@ pub unsafe fn cuptiActivityEnableAndDump_v2(
     call!(cuptiActivityEnableAndDump_v2(subscriber, kind, checked::optional(activityConfig)))
 }
 
-/// Activity tracing.
+/// Starts recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityEnable_v2`]. Added in CUDA 13.2.
 ///
@@ -75,7 +75,7 @@ pub unsafe fn cuptiActivityEnable_v2(
     call!(cuptiActivityEnable_v2(subscriber, kind, checked::optional(pActivityConfig)))
 }
 
-/// Activity tracing.
+/// Gives a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivityGetAttribute_v2`]. Added in CUDA 13.2.
 ///
@@ -89,7 +89,7 @@ pub unsafe fn cuptiActivityGetAttribute_v2(
     call!(cuptiActivityGetAttribute_v2(subscriber, attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Lists the kinds of activity that are recorded.
 ///
 /// Checked [`raw::cuptiActivityGetEnabledKinds`]. Returns `enabledKindsCount`. Added in CUDA 13.2.
 ///
@@ -106,12 +106,12 @@ pub unsafe fn cuptiActivityGetEnabledKinds(
     )
 }
 
-/// Activity tracing.
+/// Gives the size of one kind of activity record.
 ///
 /// Checked [`raw::cuptiActivityGetStructSize`]. Returns `activityStructSize`. Added in CUDA 13.2.
 ///
 /// # Safety
-/// Nothing here checks `activityKind` and `version`. C's rules on threads and the order of calls apply.
+/// `activityKind` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuptiActivityGetStructSize(
     activityKind: CUpti_ActivityKind, version: u32,
@@ -122,7 +122,7 @@ pub unsafe fn cuptiActivityGetStructSize(
     )
 }
 
-/// Activity tracing.
+/// Sets the callbacks that supply and receive activity buffers.
 ///
 /// Checked [`raw::cuptiActivityRegisterCallbacks_v2`]. Added in CUDA 13.2.
 ///
@@ -136,7 +136,7 @@ pub unsafe fn cuptiActivityRegisterCallbacks_v2(
     call!(cuptiActivityRegisterCallbacks_v2(subscriber, funcBufferRequested, funcBufferCompleted))
 }
 
-/// Activity tracing.
+/// Sets a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivitySetAttribute_v2`]. Added in CUDA 13.2.
 ///
@@ -150,7 +150,7 @@ pub unsafe fn cuptiActivitySetAttribute_v2(
     call!(cuptiActivitySetAttribute_v2(subscriber, attr, valueSize, value))
 }
 
-/// Callbacks on CUDA calls.
+/// Gives which of a subscriber's callbacks are on.
 ///
 /// Checked [`raw::cuptiGetEnabledCallbacks`]. Returns `enabledCallbacksCount`. Added in CUDA 13.2.
 ///
@@ -167,18 +167,18 @@ pub unsafe fn cuptiGetEnabledCallbacks(
     )
 }
 
-/// Activity tracing.
+/// Tests whether tracing is under way.
 ///
 /// Checked [`raw::cuptiIsTracingSessionRunning`]. Returns `isRunning`. Added in CUDA 13.2.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuptiIsTracingSessionRunning() -> Result<u8, Error> {
     call!(cuptiIsTracingSessionRunning(&mut isRunning) => isRunning)
 }
 
-/// Profiling sessions.
+/// Controls a profiling session.
 ///
 /// Checked [`raw::cuptiProfilerGetCounterAvailability`].
 ///
@@ -191,7 +191,7 @@ pub unsafe fn cuptiProfilerGetCounterAvailability(
     call!(cuptiProfilerGetCounterAvailability(pParams))
 }
 
-/// Choosing and evaluating metrics on the host.
+/// Chooses, queries or evaluates metrics on the host.
 ///
 /// Checked [`raw::cuptiProfilerHostGetMetricsInSinglePassSet`]. Added in CUDA 13.2.
 ///
@@ -204,7 +204,7 @@ pub unsafe fn cuptiProfilerHostGetMetricsInSinglePassSet(
     call!(cuptiProfilerHostGetMetricsInSinglePassSet(pParams))
 }
 
-/// Choosing and evaluating metrics on the host.
+/// Chooses, queries or evaluates metrics on the host.
 ///
 /// Checked [`raw::cuptiProfilerHostGetSinglePassSets`]. Added in CUDA 13.2.
 ///
@@ -217,7 +217,7 @@ pub unsafe fn cuptiProfilerHostGetSinglePassSets(
     call!(cuptiProfilerHostGetSinglePassSets(pParams))
 }
 
-/// Choosing and evaluating metrics on the host.
+/// Chooses, queries or evaluates metrics on the host.
 ///
 /// Checked [`raw::cuptiProfilerHostInitialize`].
 ///
@@ -230,7 +230,7 @@ pub unsafe fn cuptiProfilerHostInitialize(
     call!(cuptiProfilerHostInitialize(pParams))
 }
 
-/// Callbacks on CUDA calls.
+/// Registers a callback on CUDA calls and events.
 ///
 /// Checked [`raw::cuptiSubscribe_v2`]. Returns `subscriber`. Added in CUDA 13.0.
 ///

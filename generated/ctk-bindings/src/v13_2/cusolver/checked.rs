@@ -24,7 +24,7 @@ use crate::releases::v13_1::cusolver::checked as __earlier;
 #[cfg(doc)]
 inherited!("cusolver.functions.rs" v13_0);
 
-/// Floating-point emulation.
+/// Gives an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnGetEmulationSpecialValuesSupport`]. Returns `mask`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -37,7 +37,7 @@ pub unsafe fn cusolverDnGetEmulationSpecialValuesSupport(
     call!(cusolverDnGetEmulationSpecialValuesSupport(handle, &mut mask) => mask)
 }
 
-/// Floating-point emulation.
+/// Gives an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaBitOffset`]. Returns `mantissaBitOffset`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -53,7 +53,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaBitOffset(
     )
 }
 
-/// Floating-point emulation.
+/// Gives an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnGetFixedPointEmulationMantissaControl`]. Returns `control`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -66,7 +66,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMantissaControl(
     call!(cusolverDnGetFixedPointEmulationMantissaControl(handle, &mut control) => control)
 }
 
-/// Floating-point emulation.
+/// Gives an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnGetFixedPointEmulationMaxMantissaBitCount`]. Returns `mantissaBitCount`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -82,7 +82,7 @@ pub unsafe fn cusolverDnGetFixedPointEmulationMaxMantissaBitCount(
     )
 }
 
-/// Floating-point emulation.
+/// Sets an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnSetEmulationSpecialValuesSupport`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -95,7 +95,7 @@ pub unsafe fn cusolverDnSetEmulationSpecialValuesSupport(
     call!(cusolverDnSetEmulationSpecialValuesSupport(handle, mask))
 }
 
-/// Floating-point emulation.
+/// Sets an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaBitOffset`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -108,7 +108,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaBitOffset(
     call!(cusolverDnSetFixedPointEmulationMantissaBitOffset(handle, mantissaBitOffset))
 }
 
-/// Floating-point emulation.
+/// Sets an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnSetFixedPointEmulationMantissaControl`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -121,7 +121,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMantissaControl(
     call!(cusolverDnSetFixedPointEmulationMantissaControl(handle, control))
 }
 
-/// Floating-point emulation.
+/// Sets an option of floating-point emulation.
 ///
 /// Checked [`raw::cusolverDnSetFixedPointEmulationMaxMantissaBitCount`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -134,7 +134,7 @@ pub unsafe fn cusolverDnSetFixedPointEmulationMaxMantissaBitCount(
     call!(cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle, mantissaBitCount))
 }
 
-/// Polar decomposition.
+/// Computes the polar decomposition A = U H.
 ///
 /// Checked [`raw::cusolverDnXpolar`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -155,7 +155,7 @@ pub unsafe fn cusolverDnXpolar(
     )
 }
 
-/// Polar decomposition.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXpolar_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -174,7 +174,7 @@ pub unsafe fn cusolverDnXpolar_bufferSize(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Finds the eigenpairs of a symmetric tridiagonal matrix.
 ///
 /// Checked [`raw::cusolverDnXstedc`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -194,7 +194,7 @@ pub unsafe fn cusolverDnXstedc(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXstedc_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -213,7 +213,7 @@ pub unsafe fn cusolverDnXstedc_bufferSize(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Solves a generalized definite eigenproblem, such as A x = lambda B x.
 ///
 /// Checked [`raw::cusolverDnXsygvd`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -235,7 +235,7 @@ pub unsafe fn cusolverDnXsygvd(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXsygvd_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -255,7 +255,7 @@ pub unsafe fn cusolverDnXsygvd_bufferSize(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Finds a range of eigenpairs of a generalized definite eigenproblem.
 ///
 /// Checked [`raw::cusolverDnXsygvdx`]. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///
@@ -278,7 +278,7 @@ pub unsafe fn cusolverDnXsygvdx(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXsygvdx_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.2. **Fails with a library of CUDA 12.**
 ///

@@ -25,7 +25,7 @@ use crate::releases::v13_1::cusparse::checked as __earlier;
 #[cfg(doc)]
 inherited!("cusparse.functions.rs" v13_0 v13_1);
 
-/// Products of sparse matrices.
+/// Computes the product of two sparse matrices.
 ///
 /// Checked [`raw::cusparseSpGEMMreuse_compute`].
 ///
@@ -45,7 +45,7 @@ pub unsafe fn cusparseSpGEMMreuse_compute(
     )
 }
 
-/// Products of sparse matrices.
+/// Stores the pattern of a product of two sparse matrices in C.
 ///
 /// Checked [`raw::cusparseSpGEMMreuse_copy`].
 ///
@@ -65,7 +65,7 @@ pub unsafe fn cusparseSpGEMMreuse_copy(
     )
 }
 
-/// Products of sparse matrices.
+/// Counts the nonzeros in a product of two sparse matrices.
 ///
 /// Checked [`raw::cusparseSpGEMMreuse_nnz`].
 ///
@@ -86,7 +86,7 @@ pub unsafe fn cusparseSpGEMMreuse_nnz(
     )
 }
 
-/// Products of sparse matrices.
+/// Takes the first step of a product of two sparse matrices.
 ///
 /// Checked [`raw::cusparseSpGEMMreuse_workEstimation`].
 ///
@@ -106,7 +106,7 @@ pub unsafe fn cusparseSpGEMMreuse_workEstimation(
     )
 }
 
-/// Sparse matrix times dense matrix.
+/// Multiplies a sparse by a dense matrix with your own operators.
 ///
 /// Checked [`raw::cusparseSpMMOp`].
 ///
@@ -120,7 +120,7 @@ pub unsafe fn cusparseSpMMOp(
     call!(cusparseSpMMOp(plan, externalBuffer))
 }
 
-/// Sparse matrix times dense matrix.
+/// Compiles a sparse-dense product with your own operators.
 ///
 /// Checked [`raw::cusparseSpMMOp_createPlan`]. Returns `(plan, SpMMWorkspaceSize)`.
 ///
@@ -146,7 +146,7 @@ pub unsafe fn cusparseSpMMOp_createPlan(
     )
 }
 
-/// Sparse matrix times dense matrix.
+/// Releases an operation's state.
 ///
 /// Checked [`raw::cusparseSpMMOp_destroyPlan`].
 ///

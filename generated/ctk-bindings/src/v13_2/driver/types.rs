@@ -5,7 +5,7 @@ pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 /// Another name for [`CUDA_MEM_ALLOC_NODE_PARAMS_v1`].
 pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
-/// A handle: C's `struct CUcoredumpCallbackEntry_st *`. Added in CUDA 13.2.
+/// A handle: C's `struct CUcoredumpCallbackEntry_st *`. Used by [`cuCoredumpRegisterStartCallback`], [`cuCoredumpDeregisterStartCallback`] and others. Added in CUDA 13.2.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUcoredumpCallbackHandle(pub *mut c_void);

@@ -24,7 +24,7 @@ use crate::releases::v13_2::cublaslt::checked as __earlier;
 #[cfg(doc)]
 inherited!("cublaslt.functions.rs" v13_0 v13_1);
 
-/// Choosing a matrix product's algorithm.
+/// Checks that an algorithm can run a given matrix product.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoCheckForStream`]. Returns `result`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
@@ -44,7 +44,7 @@ pub unsafe fn cublasLtMatmulAlgoCheckForStream(
     )
 }
 
-/// Choosing a matrix product's algorithm.
+/// Suggests algorithms for a matrix product, the likely fastest first.
 ///
 /// Checked [`raw::cublasLtMatmulAlgoGetHeuristicForStream`]. Returns `returnAlgoCount`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///

@@ -30,7 +30,7 @@ pub use __earlier::{
     cuptiRangeProfilerEnable,
 };
 
-/// Activity tracing.
+/// Turns a detail of activity tracing on or off.
 ///
 /// Checked [`raw::cuptiActivityEnableDriverApi_v2`]. Added in CUDA 13.3.
 ///
@@ -43,7 +43,7 @@ pub unsafe fn cuptiActivityEnableDriverApi_v2(
     call!(cuptiActivityEnableDriverApi_v2(subscriber, cbid, enable))
 }
 
-/// Activity tracing.
+/// Turns a detail of activity tracing on or off.
 ///
 /// Checked [`raw::cuptiActivityEnableRuntimeApi_v2`]. Added in CUDA 13.3.
 ///
@@ -56,7 +56,7 @@ pub unsafe fn cuptiActivityEnableRuntimeApi_v2(
     call!(cuptiActivityEnableRuntimeApi_v2(subscriber, cbid, enable))
 }
 
-/// Activity tracing.
+/// Gives a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivityGetAttribute`].
 ///
@@ -69,7 +69,7 @@ pub unsafe fn cuptiActivityGetAttribute(
     call!(cuptiActivityGetAttribute(attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Gives a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivityGetAttribute_v2`]. Added in CUDA 13.2.
 ///
@@ -83,7 +83,7 @@ pub unsafe fn cuptiActivityGetAttribute_v2(
     call!(cuptiActivityGetAttribute_v2(subscriber, attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Steps to the next record in an activity buffer.
 ///
 /// Checked [`raw::cuptiActivityGetNextRecord_v2`]. Returns `false` for `CUPTI_ERROR_MAX_LIMIT_REACHED`. Added in CUDA 13.3.
 ///
@@ -102,7 +102,7 @@ pub unsafe fn cuptiActivityGetNextRecord_v2(
     )
 }
 
-/// Activity tracing.
+/// Counts the records lost for lack of buffer space.
 ///
 /// Checked [`raw::cuptiActivityGetNumDroppedRecords_v2`]. Returns `dropped`. Added in CUDA 13.3.
 ///
@@ -117,7 +117,7 @@ pub unsafe fn cuptiActivityGetNumDroppedRecords_v2(
     )
 }
 
-/// Activity tracing.
+/// Removes this thread's latest tag.
 ///
 /// Checked [`raw::cuptiActivityPopExternalCorrelationId_v2`]. Returns `lastId`. Added in CUDA 13.3.
 ///
@@ -130,7 +130,7 @@ pub unsafe fn cuptiActivityPopExternalCorrelationId_v2(
     call!(cuptiActivityPopExternalCorrelationId_v2(subscriber, kind, &mut lastId) => lastId)
 }
 
-/// Activity tracing.
+/// Tags this thread's later activity with your own id.
 ///
 /// Checked [`raw::cuptiActivityPushExternalCorrelationId_v2`]. Added in CUDA 13.3.
 ///
@@ -143,7 +143,7 @@ pub unsafe fn cuptiActivityPushExternalCorrelationId_v2(
     call!(cuptiActivityPushExternalCorrelationId_v2(subscriber, kind, id))
 }
 
-/// Activity tracing.
+/// Sets a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivitySetAttribute`].
 ///
@@ -156,7 +156,7 @@ pub unsafe fn cuptiActivitySetAttribute(
     call!(cuptiActivitySetAttribute(attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Sets a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivitySetAttribute_v2`]. Added in CUDA 13.2.
 ///
@@ -170,7 +170,7 @@ pub unsafe fn cuptiActivitySetAttribute_v2(
     call!(cuptiActivitySetAttribute_v2(subscriber, attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Gives the time in nanoseconds, on the clock of activity records.
 ///
 /// Checked [`raw::cuptiGetTimestamp_v2`]. Returns `timestamp`. Added in CUDA 13.3.
 ///
@@ -181,7 +181,7 @@ pub unsafe fn cuptiGetTimestamp_v2(subscriber: CUpti_SubscriberHandle) -> Result
     call!(cuptiGetTimestamp_v2(subscriber, &mut timestamp) => timestamp)
 }
 
-/// Choosing and evaluating metrics on the host.
+/// Chooses, queries or evaluates metrics on the host.
 ///
 /// Checked [`raw::cuptiProfilerHostSetDevicePartitionInfo`]. Added in CUDA 13.3.
 ///
@@ -194,7 +194,7 @@ pub unsafe fn cuptiProfilerHostSetDevicePartitionInfo(
     call!(cuptiProfilerHostSetDevicePartitionInfo(pParams))
 }
 
-/// Profiling ranges.
+/// Controls the profiling of ranges, or reads its data.
 ///
 /// Checked [`raw::cuptiRangeProfilerGetDevicePartitionInfo`]. Added in CUDA 13.3.
 ///

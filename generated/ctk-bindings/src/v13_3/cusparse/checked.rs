@@ -23,7 +23,7 @@ use crate::releases::v13_2::cusparse::checked as __earlier;
 #[cfg(doc)]
 inherited!("cusparse.functions.rs" v13_0 v13_1 v13_2);
 
-/// Sums of sparse matrices.
+/// Computes a scaled sum of two sparse matrices.
 ///
 /// Checked [`raw::cusparseSpGEAM`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
@@ -42,7 +42,7 @@ pub unsafe fn cusparseSpGEAM(
     )
 }
 
-/// Sums of sparse matrices.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusparseSpGEAM_bufferSize`]. Returns `bufferSize`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
@@ -61,18 +61,18 @@ pub unsafe fn cusparseSpGEAM_bufferSize(
     )
 }
 
-/// Sums of sparse matrices.
+/// Makes the object that keeps an operation's state between its steps.
 ///
 /// Checked [`raw::cusparseSpGEAM_createDescr`]. Returns `descr`. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cusparseSpGEAM_createDescr() -> Result<cusparseSpGEAMDescr_t, Error> {
     call!(cusparseSpGEAM_createDescr(&mut descr) => descr)
 }
 
-/// Sums of sparse matrices.
+/// Releases an operation's state.
 ///
 /// Checked [`raw::cusparseSpGEAM_destroyDescr`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///
@@ -83,7 +83,7 @@ pub unsafe fn cusparseSpGEAM_destroyDescr(descr: cusparseSpGEAMDescr_t) -> Resul
     call!(cusparseSpGEAM_destroyDescr(descr))
 }
 
-/// Sums of sparse matrices.
+/// Counts the nonzeros in a sum of two sparse matrices.
 ///
 /// Checked [`raw::cusparseSpGEAM_nnz`]. Added in CUDA 13.3. **Fails with a library of CUDA 12.**
 ///

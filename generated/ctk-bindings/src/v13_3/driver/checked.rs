@@ -114,7 +114,7 @@ pub unsafe fn cuGraphNodeSetParams(
 /// Checked [`raw::cuLogicalEndpointAddDevice`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// `dev` must come from the library. Nothing here checks `leId`. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointAddDevice(
     leId: CUlogicalEndpointId, dev: CUdevice,
@@ -141,7 +141,7 @@ pub unsafe fn cuLogicalEndpointBindAddr(
 /// Checked [`raw::cuLogicalEndpointBindMem`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// `dev` and `memHandle` must come from the library. Nothing here checks `leId`, `offset`, `memOffset`, `size` and `flags`. C's rules on threads and the order of calls apply.
+/// `dev` and `memHandle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointBindMem(
     leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t,
@@ -156,7 +156,7 @@ pub unsafe fn cuLogicalEndpointBindMem(
 /// Checked [`raw::cuLogicalEndpointCreate`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `leId` and `prop`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointCreate(
     leId: CUlogicalEndpointId, prop: &CUlogicalEndpointProp,
@@ -169,7 +169,7 @@ pub unsafe fn cuLogicalEndpointCreate(
 /// Checked [`raw::cuLogicalEndpointDestroy`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `leId`. Nothing may use what this releases afterwards.
+/// Nothing may use what this releases afterwards.
 #[inline]
 pub unsafe fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> Result<(), Error> {
     call!(cuLogicalEndpointDestroy(leId))
@@ -193,7 +193,7 @@ pub unsafe fn cuLogicalEndpointExport(
 /// Checked [`raw::cuLogicalEndpointGetLimits`]. Returns `(bindAlignment, maxSize)`. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointGetLimits(
     prop: &CUlogicalEndpointProp,
@@ -208,7 +208,7 @@ pub unsafe fn cuLogicalEndpointGetLimits(
 /// Checked [`raw::cuLogicalEndpointIdRelease`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `baseLeId` and `count`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointIdRelease(
     baseLeId: CUlogicalEndpointId, count: cuuint32_t,
@@ -221,7 +221,7 @@ pub unsafe fn cuLogicalEndpointIdRelease(
 /// Checked [`raw::cuLogicalEndpointIdReserve`]. Returns `baseLeId`. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `count`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointIdReserve(count: cuuint32_t) -> Result<CUlogicalEndpointId, Error> {
     call!(cuLogicalEndpointIdReserve(&mut baseLeId, count) => baseLeId)
@@ -245,7 +245,7 @@ pub unsafe fn cuLogicalEndpointImport(
 /// Checked [`raw::cuLogicalEndpointQuery`]. Returns `queryStatus`. Added in CUDA 13.3.
 ///
 /// # Safety
-/// Nothing here checks `leId` and `count`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointQuery(
     leId: CUlogicalEndpointId, count: cuuint32_t,
@@ -258,7 +258,7 @@ pub unsafe fn cuLogicalEndpointQuery(
 /// Checked [`raw::cuLogicalEndpointUnbind`]. Added in CUDA 13.3.
 ///
 /// # Safety
-/// `dev` must come from the library. Nothing here checks `leId`, `offset` and `size`. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogicalEndpointUnbind(
     leId: CUlogicalEndpointId, dev: CUdevice, offset: cuuint64_t, size: cuuint64_t,

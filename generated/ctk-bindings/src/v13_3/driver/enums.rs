@@ -24,7 +24,7 @@ impl_flags!(CUCoredumpGenerationFlags {
     CU_COREDUMP_NO_ERRBAR_AT_EXIT = 0x40000000,
 });
 
-/// C's `enum CUgraphRecaptureStatus_enum`. Added in CUDA 13.3.
+/// C's `enum CUgraphRecaptureStatus_enum`. Used by [`cuStreamBeginRecaptureToGraph`]. Added in CUDA 13.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUgraphRecaptureStatus(pub u32);
@@ -43,7 +43,7 @@ impl_flags!(CUlogicalEndpointFlag {
     CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS = 1,
 });
 
-/// C's `enum CUlogicalEndpointIpcHandleType_enum`. Added in CUDA 13.3.
+/// C's `enum CUlogicalEndpointIpcHandleType_enum`. Used by [`cuLogicalEndpointExport`] and [`cuLogicalEndpointImport`]. Added in CUDA 13.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlogicalEndpointIpcHandleType(pub u32);
@@ -52,7 +52,7 @@ impl_enum!(CUlogicalEndpointIpcHandleType {
     CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC = 1,
 });
 
-/// C's `enum CUlogicalEndpointType_enum`. Added in CUDA 13.3.
+/// C's `enum CUlogicalEndpointType_enum`. Used by [`CUlogicalEndpointProp`]. Added in CUDA 13.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUlogicalEndpointType(pub u32);

@@ -19,7 +19,7 @@ impl_enum!(cudaFabricOpStatusSource {
     cudaFabricOpStatusSourceMax = 0x7FFFFFFF,
 });
 
-/// C's `enum cudaGraphRecaptureStatus`. Added in CUDA 13.3.
+/// C's `enum cudaGraphRecaptureStatus`. Used by [`cudaGraphRecaptureCallbackData`]. Added in CUDA 13.3.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct cudaGraphRecaptureStatus(pub u32);

@@ -28,7 +28,7 @@ inherited!("cufile.functions.rs" v13_0 v13_1 v13_2);
 /// Checked [`raw::cuFileGetStatsL1`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
     call!(cuFileGetStatsL1(&mut stats) => stats)
@@ -39,7 +39,7 @@ pub unsafe fn cuFileGetStatsL1() -> Result<CUfileStatsLevel1_t, Error> {
 /// Checked [`raw::cuFileGetStatsL2`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
     call!(cuFileGetStatsL2(&mut stats) => stats)
@@ -50,7 +50,7 @@ pub unsafe fn cuFileGetStatsL2() -> Result<CUfileStatsLevel2_t, Error> {
 /// Checked [`raw::cuFileGetStatsL3`]. Returns `stats`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFileGetStatsL3() -> Result<CUfileStatsLevel3_t, Error> {
     call!(cuFileGetStatsL3(&mut stats) => stats)

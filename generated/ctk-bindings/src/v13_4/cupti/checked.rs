@@ -30,7 +30,7 @@ pub use __earlier::{
     cuptiActivitySetAttribute_v2,
 };
 
-/// Activity tracing.
+/// Stops recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityDisable_v2`]. Added in CUDA 13.2.
 ///
@@ -44,7 +44,7 @@ pub unsafe fn cuptiActivityDisable_v2(
     call!(cuptiActivityDisable_v2(subscriber, kind, checked::optional(pActivityConfig)))
 }
 
-/// Activity tracing.
+/// Starts recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityEnableAndDump_v2`]. Added in CUDA 13.2.
 ///
@@ -58,7 +58,7 @@ pub unsafe fn cuptiActivityEnableAndDump_v2(
     call!(cuptiActivityEnableAndDump_v2(subscriber, kind, checked::optional(activityConfig)))
 }
 
-/// Activity tracing.
+/// Starts recording one kind of activity.
 ///
 /// Checked [`raw::cuptiActivityEnable_v2`]. Added in CUDA 13.2.
 ///
@@ -72,7 +72,7 @@ pub unsafe fn cuptiActivityEnable_v2(
     call!(cuptiActivityEnable_v2(subscriber, kind, checked::optional(pActivityConfig)))
 }
 
-/// Locking a GPU's clocks.
+/// Locks, unlocks or queries a GPU's clocks.
 ///
 /// Checked [`raw::cuptiClockControlGetStatus`]. Returns `pStatus`. Added in CUDA 13.4.
 ///
@@ -85,7 +85,7 @@ pub unsafe fn cuptiClockControlGetStatus(
     call!(cuptiClockControlGetStatus(ctx, &mut pStatus) => pStatus)
 }
 
-/// Locking a GPU's clocks.
+/// Locks, unlocks or queries a GPU's clocks.
 ///
 /// Checked [`raw::cuptiClockControlLock`]. Added in CUDA 13.4.
 ///
@@ -98,18 +98,18 @@ pub unsafe fn cuptiClockControlLock(
     call!(cuptiClockControlLock(ctx, mode))
 }
 
-/// Locking a GPU's clocks.
+/// Locks, unlocks or queries a GPU's clocks.
 ///
 /// Checked [`raw::cuptiClockControlUnlock`]. Added in CUDA 13.4.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuptiClockControlUnlock() -> Result<(), Error> {
     call!(cuptiClockControlUnlock())
 }
 
-/// The ids that activity records use.
+/// Gives the id by which activity records know the object.
 ///
 /// Checked [`raw::cuptiGetCudaEventId`]. Returns `pEventId`. Added in CUDA 13.4.
 ///
@@ -120,7 +120,7 @@ pub unsafe fn cuptiGetCudaEventId(event: CUevent) -> Result<u32, Error> {
     call!(cuptiGetCudaEventId(event, &mut pEventId) => pEventId)
 }
 
-/// Profiling ranges.
+/// Controls the profiling of ranges, or reads its data.
 ///
 /// Checked [`raw::cuptiRangeProfilerEnable`].
 ///

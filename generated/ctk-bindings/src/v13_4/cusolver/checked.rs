@@ -20,7 +20,7 @@ use crate::releases::v13_3::cusolver::checked as __earlier;
 #[cfg(doc)]
 inherited!("cusolver.functions.rs" v13_0 v13_2);
 
-/// Symmetric indefinite systems.
+/// Computes the LDL^H factorization of a Hermitian indefinite matrix.
 ///
 /// Checked [`raw::cusolverDnXhetrf`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
@@ -39,7 +39,7 @@ pub unsafe fn cusolverDnXhetrf(
     )
 }
 
-/// Symmetric indefinite systems.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXhetrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
@@ -58,7 +58,7 @@ pub unsafe fn cusolverDnXhetrf_bufferSize(
     )
 }
 
-/// Symmetric indefinite systems.
+/// Solves A X = B from the factors that hetrf gives.
 ///
 /// Checked [`raw::cusolverDnXhetrs`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
@@ -78,7 +78,7 @@ pub unsafe fn cusolverDnXhetrs(
     )
 }
 
-/// Symmetric indefinite systems.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXhetrs_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
@@ -97,7 +97,7 @@ pub unsafe fn cusolverDnXhetrs_bufferSize(
     )
 }
 
-/// Symmetric indefinite systems.
+/// Computes the LDL^T factorization of a symmetric indefinite matrix.
 ///
 /// Checked [`raw::cusolverDnXsytrf`]. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///
@@ -116,7 +116,7 @@ pub unsafe fn cusolverDnXsytrf(
     )
 }
 
-/// Symmetric indefinite systems.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXsytrf_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.4. **Fails with a library of CUDA 12.**
 ///

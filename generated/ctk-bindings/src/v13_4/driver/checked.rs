@@ -376,7 +376,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
 /// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`. Added in CUDA 10.2.
 ///
 /// # Safety
-/// `handle` must come from the library. C's rules on threads and the order of calls apply.
+/// `handle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,
@@ -389,7 +389,7 @@ pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
 /// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`. Added in CUDA 13.0.
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
@@ -416,7 +416,7 @@ pub unsafe fn cuMemGetLocationInfo(
 /// Checked [`raw::cuMemGetMemPool`]. Returns `pool`. Added in CUDA 13.0.
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,

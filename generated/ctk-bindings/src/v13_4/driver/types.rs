@@ -5,7 +5,7 @@ pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 /// Another name for [`CUDA_MEM_ALLOC_NODE_PARAMS_v1`].
 pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 
-/// A handle: C's `struct CUIcheckpointOperation_st *`. Added in CUDA 13.4.
+/// A handle: C's `struct CUIcheckpointOperation_st *`. Used by [`cuCheckpointOperationComplete`] and [`CUcheckpointCustomStorageInfo`]. Added in CUDA 13.4.
 #[repr(transparent)]
 #[derive(Debug, PartialEq)]
 pub struct CUcheckpointOperationHandle(pub *mut c_void);

@@ -242,7 +242,7 @@ pub unsafe fn cudaMemDiscardAndPrefetchBatchAsync(
 /// Checked [`raw::cudaMemGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaMemGetDefaultMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,
@@ -271,7 +271,7 @@ pub unsafe fn cudaMemGetLocationInfo(
 /// Checked [`raw::cudaMemGetMemPool`]. Returns `memPool`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaMemGetMemPool(
     location: &cudaMemLocation, type_: cudaMemAllocationType,

@@ -20,7 +20,7 @@ use crate::releases::v13_4::cupti::checked as __earlier;
 #[cfg(doc)]
 inherited!("cupti.functions.rs" v13_0 v13_1 v13_2 v13_3 v13_4);
 
-/// Activity tracing.
+/// Gives a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivityGetAttribute`].
 ///
@@ -33,7 +33,7 @@ pub unsafe fn cuptiActivityGetAttribute(
     call!(cuptiActivityGetAttribute(attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Gives a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivityGetAttribute_v2`]. Added in CUDA 13.2.
 ///
@@ -47,7 +47,7 @@ pub unsafe fn cuptiActivityGetAttribute_v2(
     call!(cuptiActivityGetAttribute_v2(subscriber, attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Sets a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivitySetAttribute`].
 ///
@@ -60,7 +60,7 @@ pub unsafe fn cuptiActivitySetAttribute(
     call!(cuptiActivitySetAttribute(attr, valueSize, value))
 }
 
-/// Activity tracing.
+/// Sets a setting of activity tracing.
 ///
 /// Checked [`raw::cuptiActivitySetAttribute_v2`]. Added in CUDA 13.2.
 ///

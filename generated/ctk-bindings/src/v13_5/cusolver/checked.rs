@@ -23,7 +23,7 @@ use crate::releases::v13_4::cusolver::checked as __earlier;
 #[cfg(doc)]
 inherited!("cusolver.functions.rs" v13_0 v13_2 v13_4);
 
-/// Eigenvalues and eigenvectors.
+/// Solves a batch of generalized definite eigenproblems.
 ///
 /// Checked [`raw::cusolverDnXsygvStridedBatched`]. Added in CUDA 13.5. **Fails with a library of CUDA 12.**
 ///
@@ -45,7 +45,7 @@ pub unsafe fn cusolverDnXsygvStridedBatched(
     )
 }
 
-/// Eigenvalues and eigenvectors.
+/// Gives the workspace size for the routine of this name.
 ///
 /// Checked [`raw::cusolverDnXsygvStridedBatched_bufferSize`]. Returns `(workspaceInBytesOnDevice, workspaceInBytesOnHost)`. Added in CUDA 13.5. **Fails with a library of CUDA 12.**
 ///

@@ -147,7 +147,7 @@ pub unsafe fn cuStreamBeginRecaptureToGraph(
 /// Checked [`raw::cuTensorMapSetAllocationClass`]. Returns `outAllocClass`. Added in CUDA 13.5.
 ///
 /// # Safety
-/// Nothing here checks `tensorMap` and `allocClass`. C's rules on threads and the order of calls apply.
+/// `allocClass` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuTensorMapSetAllocationClass(
     tensorMap: &mut CUtensorMap, allocClass: CUtensorMapAllocClass,

@@ -26,7 +26,7 @@ impl_flags!(CUCoredumpGenerationFlags {
     CU_COREDUMP_NO_ERRBAR_AT_EXIT = 0x40000000,
 });
 
-/// C's `enum CUfabricCpyOperandType_enum`. Added in CUDA 13.5.
+/// C's `enum CUfabricCpyOperandType_enum`. Used by [`CUfabricCpyOperand`]. Added in CUDA 13.5.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUfabricCpyOperandType(pub u32);
@@ -36,7 +36,7 @@ impl_enum!(CUfabricCpyOperandType {
     CU_FABRIC_COPY_OPERAND_TYPE_MAX = 0x7FFFFFFF,
 });
 
-/// C's `enum CUtensorMapAllocClass_enum`. Added in CUDA 13.5.
+/// C's `enum CUtensorMapAllocClass_enum`. Used by [`cuTensorMapSetAllocationClass`]. Added in CUDA 13.5.
 #[repr(transparent)]
 #[derive(PartialEq)]
 pub struct CUtensorMapAllocClass(pub u32);

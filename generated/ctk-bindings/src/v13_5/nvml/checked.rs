@@ -336,7 +336,7 @@ pub unsafe fn nvmlEventSetWait_v3(
 /// Checked [`raw::nvmlSystemGetConfComputeSettings_v2`]. Returns `settings`. Added in CUDA 13.5.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings_v2() -> Result<
     nvmlSystemConfComputeSettings_v2_t,

@@ -196,7 +196,7 @@ pub unsafe fn cuEventRecordWithFlags(
 /// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`. Added in CUDA 2.0. Calls the symbol `cuGLMapBufferObject_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGLMapBufferObject_v2_ptds")]
 #[deprecated]
 #[inline]
@@ -224,7 +224,7 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 /// Checked [`raw::cuGetProcAddress`]. Returns `(pfn, symbolStatus)`. Added in CUDA 11.3. Calls the symbol `cuGetProcAddress_v2`, added in CUDA 12.0.
 ///
 /// # Safety
-/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGetProcAddress_v2")]
 #[inline]
 pub unsafe fn cuGetProcAddress(

@@ -184,7 +184,7 @@ pub unsafe fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> Resul
 /// Checked [`raw::cudaGetDriverEntryPoint`]. Returns `(funcPtr, driverStatus)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `symbol` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cudaGetDriverEntryPoint_ptsz")]
 #[inline]
 pub unsafe fn cudaGetDriverEntryPoint(
@@ -201,7 +201,7 @@ pub unsafe fn cudaGetDriverEntryPoint(
 /// Checked [`raw::cudaGetDriverEntryPointByVersion`]. Returns `(funcPtr, driverStatus)`. Added in CUDA 12.5.
 ///
 /// # Safety
-/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cudaGetDriverEntryPointByVersion_ptsz")]
 #[inline]
 pub unsafe fn cudaGetDriverEntryPointByVersion(

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuCheckpointProcessCheckpoint`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessCheckpoint(
     pid: c_int, args: Option<&CUcheckpointCheckpointArgs>,
@@ -18,7 +18,7 @@ pub unsafe fn cuCheckpointProcessCheckpoint(
 /// Checked [`raw::cuCheckpointProcessGetRestoreThreadId`]. Returns `tid`. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int) -> Result<c_int, Error> {
     call!(cuCheckpointProcessGetRestoreThreadId(pid, &mut tid) => tid)
@@ -29,7 +29,7 @@ pub unsafe fn cuCheckpointProcessGetRestoreThreadId(pid: c_int) -> Result<c_int,
 /// Checked [`raw::cuCheckpointProcessGetState`]. Returns `state`. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessGetState(pid: c_int) -> Result<CUprocessState, Error> {
     call!(cuCheckpointProcessGetState(pid, &mut state) => state)
@@ -40,7 +40,7 @@ pub unsafe fn cuCheckpointProcessGetState(pid: c_int) -> Result<CUprocessState, 
 /// Checked [`raw::cuCheckpointProcessLock`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessLock(
     pid: c_int, args: Option<&CUcheckpointLockArgs>,
@@ -53,7 +53,7 @@ pub unsafe fn cuCheckpointProcessLock(
 /// Checked [`raw::cuCheckpointProcessRestore`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessRestore(
     pid: c_int, args: Option<&CUcheckpointRestoreArgs>,
@@ -66,7 +66,7 @@ pub unsafe fn cuCheckpointProcessRestore(
 /// Checked [`raw::cuCheckpointProcessUnlock`]. Added in CUDA 12.8.
 ///
 /// # Safety
-/// Nothing here checks `pid` and `args`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCheckpointProcessUnlock(
     pid: c_int, args: Option<&CUcheckpointUnlockArgs>,

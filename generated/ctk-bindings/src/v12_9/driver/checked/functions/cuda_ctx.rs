@@ -5,7 +5,7 @@
 /// Checked [`raw::cuCtxCreate`]. Returns `pctx`. Added in CUDA 2.0. Calls the symbol `cuCtxCreate_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// `dev` must come from the library. Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuCtxCreate_v2")]
 #[inline]
 pub unsafe fn cuCtxCreate(flags: CUctx_flags, dev: CUdevice) -> Result<CUcontext, Error> {
@@ -17,7 +17,7 @@ pub unsafe fn cuCtxCreate(flags: CUctx_flags, dev: CUdevice) -> Result<CUcontext
 /// Checked [`raw::cuCtxCreate_v3`]. Returns `pctx`. Added in CUDA 11.4.
 ///
 /// # Safety
-/// `dev` must come from the library. Nothing here checks `paramsArray` and `flags`. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCtxCreate_v3(
     paramsArray: &[CUexecAffinityParam], flags: CUctx_flags, dev: CUdevice,
@@ -137,7 +137,7 @@ pub fn cuCtxGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
 /// Checked [`raw::cuCtxPopCurrent`]. Returns `pctx`. Added in CUDA 2.0. Calls the symbol `cuCtxPopCurrent_v2`, added in CUDA 4.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuCtxPopCurrent_v2")]
 #[inline]
 pub unsafe fn cuCtxPopCurrent() -> Result<CUcontext, Error> {
@@ -172,7 +172,7 @@ pub unsafe fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> Result<(), E
 /// Checked [`raw::cuCtxResetPersistingL2Cache`]. Added in CUDA 11.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
     call!(cuCtxResetPersistingL2Cache())
@@ -183,7 +183,7 @@ pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetCacheConfig`]. Added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `config`. No other thread may destroy the current context during the call.
+/// `config` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result<(), Error> {
     call!(cuCtxSetCacheConfig(config))
@@ -205,7 +205,7 @@ pub unsafe fn cuCtxSetCurrent(ctx: CUcontext) -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetFlags`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// Nothing here checks `flags`. No other thread may destroy the current context during the call.
+/// `flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
     call!(cuCtxSetFlags(flags.0))
@@ -216,7 +216,7 @@ pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetLimit`]. Added in CUDA 3.1.
 ///
 /// # Safety
-/// Nothing here checks `limit` and `value`. No other thread may destroy the current context during the call.
+/// `limit` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
     call!(cuCtxSetLimit(limit, value))

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuCtxAttach`]. Returns `pctx`. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuCtxAttach(flags: c_uint) -> Result<CUcontext, Error> {
@@ -38,7 +38,7 @@ pub fn cuCtxGetSharedMemConfig() -> Result<CUsharedconfig, Error> {
 /// Checked [`raw::cuCtxSetSharedMemConfig`]. Added in CUDA 4.2.
 ///
 /// # Safety
-/// Nothing here checks `config`. C's rules on threads and the order of calls apply.
+/// `config` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> Result<(), Error> {

@@ -29,7 +29,7 @@ pub fn cuDeviceGetCount() -> Result<c_int, Error> {
 /// Checked [`raw::cuDeviceGetDefaultMemPool`]. Returns `pool_out`. Added in CUDA 11.2.
 ///
 /// # Safety
-/// `dev` must come from the library. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuDeviceGetDefaultMemPool(dev: CUdevice) -> Result<CUmemoryPool, Error> {
     call!(cuDeviceGetDefaultMemPool(&mut pool_out, dev) => pool_out)
@@ -60,7 +60,7 @@ pub fn cuDeviceGetLuid(dev: CUdevice) -> Result<([c_char; 8], c_uint), Error> {
 /// Checked [`raw::cuDeviceGetMemPool`]. Returns `pool`. Added in CUDA 11.2.
 ///
 /// # Safety
-/// `dev` must come from the library. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuDeviceGetMemPool(dev: CUdevice) -> Result<CUmemoryPool, Error> {
     call!(cuDeviceGetMemPool(&mut pool, dev) => pool)
@@ -143,7 +143,7 @@ pub fn cuDeviceTotalMem(dev: CUdevice) -> Result<usize, Error> {
 /// Checked [`raw::cuFlushGPUDirectRDMAWrites`]. Added in CUDA 11.3.
 ///
 /// # Safety
-/// Nothing here checks `target` and `scope`. C's rules on threads and the order of calls apply.
+/// `target` and `scope` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuFlushGPUDirectRDMAWrites(
     target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope,

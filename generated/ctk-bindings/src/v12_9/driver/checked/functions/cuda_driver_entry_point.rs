@@ -5,7 +5,7 @@
 /// Checked [`raw::cuGetProcAddress`]. Returns `(pfn, symbolStatus)`. Added in CUDA 11.3. Calls the symbol `cuGetProcAddress_v2`, added in CUDA 12.0.
 ///
 /// # Safety
-/// Nothing here checks `symbol`, `cudaVersion` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGetProcAddress_v2")]
 #[inline]
 pub unsafe fn cuGetProcAddress(

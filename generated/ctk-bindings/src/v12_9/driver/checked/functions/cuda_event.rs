@@ -5,7 +5,7 @@
 /// Checked [`raw::cuEventCreate`]. Returns `phEvent`. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `Flags`. No other thread may destroy the current context during the call.
+/// `Flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuEventCreate(Flags: CUevent_flags) -> Result<CUevent, Error> {
     call!(cuEventCreate(&mut phEvent, Flags.0) => phEvent)

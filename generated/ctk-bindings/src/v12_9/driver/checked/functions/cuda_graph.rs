@@ -18,7 +18,7 @@ pub unsafe fn cuDeviceGetGraphMemAttribute(
 /// Checked [`raw::cuDeviceGraphMemTrim`]. Added in CUDA 11.4.
 ///
 /// # Safety
-/// `device` must come from the library. C's rules on threads and the order of calls apply.
+/// `device` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuDeviceGraphMemTrim(device: CUdevice) -> Result<(), Error> {
     call!(cuDeviceGraphMemTrim(device))
@@ -396,7 +396,7 @@ pub unsafe fn cuGraphConditionalHandleCreate(
 /// Checked [`raw::cuGraphCreate`]. Returns `phGraph`. Added in CUDA 10.0.
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuGraphCreate(flags: c_uint) -> Result<CUgraph, Error> {
     call!(cuGraphCreate(&mut phGraph, flags) => phGraph)

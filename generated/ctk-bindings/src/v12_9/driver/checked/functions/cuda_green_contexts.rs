@@ -29,7 +29,7 @@ pub unsafe fn cuCtxGetDevResource(
 /// Checked [`raw::cuDevResourceGenerateDesc`]. Returns `phDesc`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// Nothing here checks `resources`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuDevResourceGenerateDesc(
     resources: &[CUdevResource],

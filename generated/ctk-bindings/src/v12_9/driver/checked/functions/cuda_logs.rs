@@ -5,7 +5,7 @@
 /// Checked [`raw::cuLogsCurrent`]. Returns `iterator_out`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogsCurrent(flags: c_uint) -> Result<CUlogIterator, Error> {
     call!(cuLogsCurrent(&mut iterator_out, flags) => iterator_out)
@@ -16,7 +16,7 @@ pub unsafe fn cuLogsCurrent(flags: c_uint) -> Result<CUlogIterator, Error> {
 /// Checked [`raw::cuLogsDumpToFile`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `iterator`, `pathToFile` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogsDumpToFile(
     iterator: Option<&mut CUlogIterator>, pathToFile: &CStr, flags: c_uint,
@@ -29,7 +29,7 @@ pub unsafe fn cuLogsDumpToFile(
 /// Checked [`raw::cuLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `iterator` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuLogsDumpToMemory(
     iterator: Option<&mut CUlogIterator>, flags: c_uint,

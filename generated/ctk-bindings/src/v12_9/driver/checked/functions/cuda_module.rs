@@ -142,7 +142,7 @@ pub fn cuModuleGetLoadingMode() -> Result<CUmoduleLoadingMode, Error> {
 /// Checked [`raw::cuModuleLoad`]. Returns `module`. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `fname`. C's rules on threads and the order of calls apply.
+/// The file must hold a well-formed image.
 #[inline]
 pub unsafe fn cuModuleLoad(fname: &CStr) -> Result<CUmodule, Error> {
     call!(cuModuleLoad(&mut module, fname.as_ptr()) => module)

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuMulticastAddDevice`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// `mcHandle` and `dev` must come from the library. C's rules on threads and the order of calls apply.
+/// `mcHandle` and `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastAddDevice(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice,
@@ -32,7 +32,7 @@ pub unsafe fn cuMulticastBindAddr(
 /// Checked [`raw::cuMulticastBindMem`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// `mcHandle` and `memHandle` must come from the library. Nothing here checks `mcOffset`, `memOffset`, `size` and `flags`. C's rules on threads and the order of calls apply.
+/// `mcHandle` and `memHandle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastBindMem(
     mcHandle: CUmemGenericAllocationHandle, mcOffset: usize,
@@ -46,7 +46,7 @@ pub unsafe fn cuMulticastBindMem(
 /// Checked [`raw::cuMulticastCreate`]. Returns `mcHandle`. Added in CUDA 12.1.
 ///
 /// # Safety
-/// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastCreate(
     prop: &CUmulticastObjectProp,
@@ -59,7 +59,7 @@ pub unsafe fn cuMulticastCreate(
 /// Checked [`raw::cuMulticastGetGranularity`]. Returns `granularity`. Added in CUDA 12.1.
 ///
 /// # Safety
-/// Nothing here checks `prop` and `option`. C's rules on threads and the order of calls apply.
+/// `option` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastGetGranularity(
     prop: &CUmulticastObjectProp, option: CUmulticastGranularity_flags,
@@ -72,7 +72,7 @@ pub unsafe fn cuMulticastGetGranularity(
 /// Checked [`raw::cuMulticastUnbind`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// `mcHandle` and `dev` must come from the library. Nothing here checks `mcOffset` and `size`. C's rules on threads and the order of calls apply.
+/// `mcHandle` and `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMulticastUnbind(
     mcHandle: CUmemGenericAllocationHandle, dev: CUdevice, mcOffset: usize, size: usize,

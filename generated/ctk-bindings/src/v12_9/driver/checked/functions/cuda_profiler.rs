@@ -5,7 +5,7 @@
 /// Checked [`raw::cuProfilerStart`]. Added in CUDA 4.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuProfilerStart() -> Result<(), Error> {
     call!(cuProfilerStart())
@@ -16,7 +16,7 @@ pub unsafe fn cuProfilerStart() -> Result<(), Error> {
 /// Checked [`raw::cuProfilerStop`]. Added in CUDA 4.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuProfilerStop() -> Result<(), Error> {
     call!(cuProfilerStop())

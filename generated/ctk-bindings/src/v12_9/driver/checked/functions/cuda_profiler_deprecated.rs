@@ -5,7 +5,7 @@
 /// Checked [`raw::cuProfilerInitialize`]. Added in CUDA 4.0.
 ///
 /// # Safety
-/// Nothing here checks `configFile`, `outputFile` and `outputMode`. C's rules on threads and the order of calls apply.
+/// `outputMode` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuProfilerInitialize(

@@ -74,7 +74,7 @@ pub unsafe fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> Result<(),
 /// Checked [`raw::cuStreamCreate`]. Returns `phStream`. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `Flags`. No other thread may destroy the current context during the call.
+/// `Flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuStreamCreate(Flags: CUstream_flags) -> Result<CUstream, Error> {
     call!(cuStreamCreate(&mut phStream, Flags.0) => phStream)
@@ -85,7 +85,7 @@ pub unsafe fn cuStreamCreate(Flags: CUstream_flags) -> Result<CUstream, Error> {
 /// Checked [`raw::cuStreamCreateWithPriority`]. Returns `phStream`. Added in CUDA 5.5.
 ///
 /// # Safety
-/// Nothing here checks `flags` and `priority`. No other thread may destroy the current context during the call.
+/// `flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuStreamCreateWithPriority(
     flags: CUstream_flags, priority: c_int,
@@ -357,7 +357,7 @@ pub unsafe fn cuStreamWaitEvent(
 /// Checked [`raw::cuThreadExchangeStreamCaptureMode`]. Added in CUDA 10.1.
 ///
 /// # Safety
-/// Nothing here checks `mode`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuThreadExchangeStreamCaptureMode(
     mode: &mut CUstreamCaptureMode,

@@ -27,7 +27,7 @@ pub unsafe fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> Result<(), Error>
 /// Checked [`raw::cuSurfObjectGetResourceDesc`]. Returns `pResDesc`. Added in CUDA 5.0.
 ///
 /// # Safety
-/// `surfObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `surfObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuSurfObjectGetResourceDesc(
     surfObject: CUsurfObject,

@@ -33,7 +33,7 @@ pub unsafe fn cuTexObjectDestroy(texObject: CUtexObject) -> Result<(), Error> {
 /// Checked [`raw::cuTexObjectGetResourceDesc`]. Returns `pResDesc`. Added in CUDA 5.0.
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuTexObjectGetResourceDesc(
     texObject: CUtexObject,
@@ -46,7 +46,7 @@ pub unsafe fn cuTexObjectGetResourceDesc(
 /// Checked [`raw::cuTexObjectGetResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 5.0.
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuTexObjectGetResourceViewDesc(
     texObject: CUtexObject,
@@ -59,7 +59,7 @@ pub unsafe fn cuTexObjectGetResourceViewDesc(
 /// Checked [`raw::cuTexObjectGetTextureDesc`]. Returns `pTexDesc`. Added in CUDA 5.0.
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuTexObjectGetTextureDesc(
     texObject: CUtexObject,

@@ -82,7 +82,7 @@ pub unsafe fn cuMemGetAllocationGranularity(
 /// Checked [`raw::cuMemGetAllocationPropertiesFromHandle`]. Returns `prop`. Added in CUDA 10.2.
 ///
 /// # Safety
-/// `handle` must come from the library. C's rules on threads and the order of calls apply.
+/// `handle` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetAllocationPropertiesFromHandle(
     handle: CUmemGenericAllocationHandle,

@@ -107,7 +107,7 @@ pub fn nvmlGetVgpuVersion() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t), Er
 /// Checked [`raw::nvmlSetVgpuVersion`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `vgpuVersion`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSetVgpuVersion(vgpuVersion: &nvmlVgpuVersion_t) -> Result<(), Error> {
     call!(nvmlSetVgpuVersion(checked::shared(vgpuVersion)))

@@ -29,7 +29,7 @@ pub unsafe fn nvmlDeviceRegisterEvents(
 /// Checked [`raw::nvmlEventSetCreate`]. Returns `set`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlEventSetCreate() -> Result<nvmlEventSet_t, Error> {
     call!(nvmlEventSetCreate(&mut set) => set)
@@ -77,7 +77,7 @@ pub unsafe fn nvmlEventSetWait_v2(
 /// Checked [`raw::nvmlSystemEventSetCreate`]. Returns `request`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemEventSetCreate() -> Result<
     nvmlSystemEventSetCreateRequest_t,

@@ -54,7 +54,7 @@ pub unsafe fn nvmlGpmQueryIfStreamingEnabled(device: nvmlDevice_t) -> Result<c_u
 /// Checked [`raw::nvmlGpmSampleAlloc`]. Returns `gpmSample`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlGpmSampleAlloc() -> Result<nvmlGpmSample_t, Error> {
     call!(nvmlGpmSampleAlloc(&mut gpmSample) => gpmSample)

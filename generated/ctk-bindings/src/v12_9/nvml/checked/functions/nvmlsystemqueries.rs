@@ -21,7 +21,7 @@ pub fn nvmlSystemGetCudaDriverVersion_v2() -> Result<c_int, Error> {
 /// Checked [`raw::nvmlSystemGetDriverBranch`]. Returns `branchInfo`. Added in CUDA 12.6.
 ///
 /// # Safety
-/// Nothing here checks `length`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetDriverBranch(
     length: c_uint,
@@ -47,7 +47,7 @@ pub fn nvmlSystemGetDriverVersion() -> Result<String, Error> {
 /// Checked [`raw::nvmlSystemGetHicVersion`]. Returns `hwbcEntries`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetHicVersion() -> Result<Vec<nvmlHwbcEntry_t>, Error> {
     gather!(
@@ -82,7 +82,7 @@ pub fn nvmlSystemGetProcessName(pid: c_uint) -> Result<String, Error> {
 /// Checked [`raw::nvmlSystemGetTopologyGpuSet`]. Returns `deviceArray`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `cpuNumber`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetTopologyGpuSet(cpuNumber: c_uint) -> Result<Vec<nvmlDevice_t>, Error> {
     gather!(

@@ -69,7 +69,7 @@ pub unsafe fn nvmlDeviceGetVgpuCapabilities(
 /// Checked [`raw::nvmlGetVgpuDriverCapabilities`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `capability`. C's rules on threads and the order of calls apply.
+/// `capability` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlGetVgpuDriverCapabilities(
     capability: nvmlVgpuDriverCapability_t,
@@ -189,7 +189,7 @@ pub unsafe fn nvmlGpuInstanceSetVgpuSchedulerState(
 /// Checked [`raw::nvmlVgpuInstanceGetEccMode`]. Returns `eccMode`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEccMode(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -202,7 +202,7 @@ pub unsafe fn nvmlVgpuInstanceGetEccMode(
 /// Checked [`raw::nvmlVgpuInstanceGetEncoderCapacity`]. Returns `encoderCapacity`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -215,7 +215,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderCapacity(
 /// Checked [`raw::nvmlVgpuInstanceGetEncoderSessions`]. Returns `sessionInfo`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -232,7 +232,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderSessions(
 /// Checked [`raw::nvmlVgpuInstanceGetEncoderStats`]. Returns `(sessionCount, averageFps, averageLatency)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -248,7 +248,7 @@ pub unsafe fn nvmlVgpuInstanceGetEncoderStats(
 /// Checked [`raw::nvmlVgpuInstanceGetFBCSessions`]. Returns `sessionInfo`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -265,7 +265,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCSessions(
 /// Checked [`raw::nvmlVgpuInstanceGetFBCStats`]. Returns `fbcStats`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFBCStats(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -278,7 +278,7 @@ pub unsafe fn nvmlVgpuInstanceGetFBCStats(
 /// Checked [`raw::nvmlVgpuInstanceGetFbUsage`]. Returns `fbUsage`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFbUsage(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -291,7 +291,7 @@ pub unsafe fn nvmlVgpuInstanceGetFbUsage(
 /// Checked [`raw::nvmlVgpuInstanceGetFrameRateLimit`]. Returns `frameRateLimit`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -304,7 +304,7 @@ pub unsafe fn nvmlVgpuInstanceGetFrameRateLimit(
 /// Checked [`raw::nvmlVgpuInstanceGetGpuInstanceId`]. Returns `gpuInstanceId`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -317,7 +317,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuInstanceId(
 /// Checked [`raw::nvmlVgpuInstanceGetGpuPciId`]. Returns `vgpuPciId`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -332,7 +332,7 @@ pub unsafe fn nvmlVgpuInstanceGetGpuPciId(
 /// Checked [`raw::nvmlVgpuInstanceGetLicenseStatus`]. Returns `licensed`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -345,7 +345,7 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseStatus(
 /// Checked [`raw::nvmlVgpuInstanceGetMdevUUID`]. Returns `mdevUuid`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -360,7 +360,7 @@ pub unsafe fn nvmlVgpuInstanceGetMdevUUID(
 /// Checked [`raw::nvmlVgpuInstanceGetType`]. Returns `vgpuTypeId`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetType(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -373,7 +373,7 @@ pub unsafe fn nvmlVgpuInstanceGetType(
 /// Checked [`raw::nvmlVgpuInstanceGetUUID`]. Returns `uuid`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetUUID(vgpuInstance: nvmlVgpuInstance_t) -> Result<String, Error> {
     let mut uuid = checked::buffer(80);
@@ -386,7 +386,7 @@ pub unsafe fn nvmlVgpuInstanceGetUUID(vgpuInstance: nvmlVgpuInstance_t) -> Resul
 /// Checked [`raw::nvmlVgpuInstanceGetVmDriverVersion`]. Returns `version`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -401,7 +401,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmDriverVersion(
 /// Checked [`raw::nvmlVgpuInstanceGetVmID`]. Returns `(vmId, vmIdType)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetVmID(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -417,7 +417,7 @@ pub unsafe fn nvmlVgpuInstanceGetVmID(
 /// Checked [`raw::nvmlVgpuInstanceSetEncoderCapacity`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. Nothing here checks `encoderCapacity`. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
     vgpuInstance: nvmlVgpuInstance_t, encoderCapacity: c_uint,
@@ -430,7 +430,7 @@ pub unsafe fn nvmlVgpuInstanceSetEncoderCapacity(
 /// Checked [`raw::nvmlVgpuTypeGetBAR1Info`]. Returns `bar1Info`. Added in CUDA 12.6.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetBAR1Info(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -446,7 +446,7 @@ pub unsafe fn nvmlVgpuTypeGetBAR1Info(
 /// Checked [`raw::nvmlVgpuTypeGetCapabilities`]. Returns `capResult`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. Nothing here checks `capability`. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. `capability` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetCapabilities(
     vgpuTypeId: nvmlVgpuTypeId_t, capability: nvmlVgpuCapability_t,
@@ -459,7 +459,7 @@ pub unsafe fn nvmlVgpuTypeGetCapabilities(
 /// Checked [`raw::nvmlVgpuTypeGetClass`]. Returns `vgpuTypeClass`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetClass(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeClass = checked::buffer(64);
@@ -472,7 +472,7 @@ pub unsafe fn nvmlVgpuTypeGetClass(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<Strin
 /// Checked [`raw::nvmlVgpuTypeGetDeviceID`]. Returns `(deviceID, subsystemID)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetDeviceID(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -488,7 +488,7 @@ pub unsafe fn nvmlVgpuTypeGetDeviceID(
 /// Checked [`raw::nvmlVgpuTypeGetFrameRateLimit`]. Returns `frameRateLimit`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<c_uint, Error> {
     call!(nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId, &mut frameRateLimit) => frameRateLimit)
@@ -499,7 +499,7 @@ pub unsafe fn nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId: nvmlVgpuTypeId_t) -> Res
 /// Checked [`raw::nvmlVgpuTypeGetFramebufferSize`]. Returns `fbSize`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -512,7 +512,7 @@ pub unsafe fn nvmlVgpuTypeGetFramebufferSize(
 /// Checked [`raw::nvmlVgpuTypeGetGpuInstanceProfileId`]. Returns `gpuInstanceProfileId`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -528,7 +528,7 @@ pub unsafe fn nvmlVgpuTypeGetGpuInstanceProfileId(
 /// Checked [`raw::nvmlVgpuTypeGetLicense`]. Returns `vgpuTypeLicenseString`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetLicense(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeLicenseString = checked::buffer(128);
@@ -556,7 +556,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstances(
 /// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerGpuInstance`]. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `pMaxInstance`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
     pMaxInstance: &mut nvmlVgpuTypeMaxInstance_t,
@@ -569,7 +569,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
 /// Checked [`raw::nvmlVgpuTypeGetMaxInstancesPerVm`]. Returns `vgpuInstanceCountPerVm`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -585,7 +585,7 @@ pub unsafe fn nvmlVgpuTypeGetMaxInstancesPerVm(
 /// Checked [`raw::nvmlVgpuTypeGetName`]. Returns `vgpuTypeName`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetName(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String, Error> {
     let mut vgpuTypeName = checked::buffer(64);
@@ -598,7 +598,7 @@ pub unsafe fn nvmlVgpuTypeGetName(vgpuTypeId: nvmlVgpuTypeId_t) -> Result<String
 /// Checked [`raw::nvmlVgpuTypeGetNumDisplayHeads`]. Returns `numDisplayHeads`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -611,7 +611,7 @@ pub unsafe fn nvmlVgpuTypeGetNumDisplayHeads(
 /// Checked [`raw::nvmlVgpuTypeGetResolution`]. Returns `(xdim, ydim)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. Nothing here checks `displayIndex`. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetResolution(
     vgpuTypeId: nvmlVgpuTypeId_t, displayIndex: c_uint,

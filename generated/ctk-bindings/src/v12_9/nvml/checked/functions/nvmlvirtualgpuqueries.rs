@@ -144,7 +144,7 @@ pub unsafe fn nvmlDeviceSetVirtualizationMode(
 /// Checked [`raw::nvmlVgpuInstanceGetPlacementId`]. Returns `pPlacement`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetPlacementId(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -160,7 +160,7 @@ pub unsafe fn nvmlVgpuInstanceGetPlacementId(
 /// Checked [`raw::nvmlVgpuInstanceGetRuntimeStateSize`]. Returns `pState`. Added in CUDA 12.8.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -176,7 +176,7 @@ pub unsafe fn nvmlVgpuInstanceGetRuntimeStateSize(
 /// Checked [`raw::nvmlVgpuTypeGetFbReservation`]. Returns `fbReservation`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetFbReservation(
     vgpuTypeId: nvmlVgpuTypeId_t,
@@ -189,7 +189,7 @@ pub unsafe fn nvmlVgpuTypeGetFbReservation(
 /// Checked [`raw::nvmlVgpuTypeGetGspHeapSize`]. Returns `gspHeapSize`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// `vgpuTypeId` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuTypeId` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuTypeGetGspHeapSize(
     vgpuTypeId: nvmlVgpuTypeId_t,

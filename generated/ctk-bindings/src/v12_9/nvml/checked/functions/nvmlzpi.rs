@@ -5,7 +5,7 @@
 /// Checked [`raw::nvmlDeviceDiscoverGpus`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `pciInfo`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceDiscoverGpus(pciInfo: &nvmlPciInfo_t) -> Result<(), Error> {
     call!(nvmlDeviceDiscoverGpus(checked::shared(pciInfo)))
@@ -16,7 +16,7 @@ pub unsafe fn nvmlDeviceDiscoverGpus(pciInfo: &nvmlPciInfo_t) -> Result<(), Erro
 /// Checked [`raw::nvmlDeviceModifyDrainState`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `pciInfo` and `newState`. C's rules on threads and the order of calls apply.
+/// `newState` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceModifyDrainState(
     pciInfo: &nvmlPciInfo_t, newState: nvmlEnableState_t,
@@ -29,7 +29,7 @@ pub unsafe fn nvmlDeviceModifyDrainState(
 /// Checked [`raw::nvmlDeviceQueryDrainState`]. Returns `currentState`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `pciInfo`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceQueryDrainState(
     pciInfo: &nvmlPciInfo_t,
@@ -42,7 +42,7 @@ pub unsafe fn nvmlDeviceQueryDrainState(
 /// Checked [`raw::nvmlDeviceRemoveGpu`]. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlDeviceRemoveGpu_v2`.
 ///
 /// # Safety
-/// Nothing here checks `pciInfo`, `gpuState` and `linkState`. C's rules on threads and the order of calls apply.
+/// `gpuState` and `linkState` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu(
     pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,
@@ -55,7 +55,7 @@ pub unsafe fn nvmlDeviceRemoveGpu(
 /// Checked [`raw::nvmlDeviceRemoveGpu_v2`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `pciInfo`, `gpuState` and `linkState`. C's rules on threads and the order of calls apply.
+/// `gpuState` and `linkState` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceRemoveGpu_v2(
     pciInfo: &nvmlPciInfo_t, gpuState: nvmlDetachGpuState_t, linkState: nvmlPcieLinkState_t,

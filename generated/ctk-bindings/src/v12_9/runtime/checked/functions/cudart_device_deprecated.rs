@@ -15,7 +15,7 @@ pub fn cudaDeviceGetSharedMemConfig() -> Result<cudaSharedMemConfig, Error> {
 /// Checked [`raw::cudaDeviceSetSharedMemConfig`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `config`. C's rules on threads and the order of calls apply.
+/// `config` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> Result<(), Error> {

@@ -142,7 +142,7 @@ pub unsafe fn cudaLaunchKernelExC(
 /// Checked [`raw::cudaSetDoubleForDevice`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// Nothing here checks `d`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaSetDoubleForDevice(d: &mut f64) -> Result<(), Error> {
@@ -154,7 +154,7 @@ pub unsafe fn cudaSetDoubleForDevice(d: &mut f64) -> Result<(), Error> {
 /// Checked [`raw::cudaSetDoubleForHost`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// Nothing here checks `d`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaSetDoubleForHost(d: &mut f64) -> Result<(), Error> {

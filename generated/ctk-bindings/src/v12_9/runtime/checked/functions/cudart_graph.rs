@@ -18,7 +18,7 @@ pub unsafe fn cudaDeviceGetGraphMemAttribute(
 /// Checked [`raw::cudaDeviceGraphMemTrim`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceGraphMemTrim(device: c_int) -> Result<(), Error> {
     call!(cudaDeviceGraphMemTrim(device))
@@ -410,7 +410,7 @@ pub unsafe fn cudaGraphConditionalHandleCreate(
 /// Checked [`raw::cudaGraphCreate`]. Returns `pGraph`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGraphCreate(flags: c_uint) -> Result<cudaGraph_t, Error> {
     call!(cudaGraphCreate(&mut pGraph, flags) => pGraph)

@@ -138,7 +138,7 @@ pub unsafe fn cudaGetSymbolSize(symbol: *const c_void) -> Result<usize, Error> {
 /// Checked [`raw::cudaHostAlloc`]. Returns `pHost`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `size` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaHostAlloc(size: usize, flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cudaHostAlloc(&mut pHost, size, flags) => pHost)
@@ -195,7 +195,7 @@ pub unsafe fn cudaHostUnregister(ptr: *mut c_void) -> Result<(), Error> {
 /// Checked [`raw::cudaMalloc`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `size`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc(size: usize) -> Result<*mut c_void, Error> {
     call!(cudaMalloc(&mut devPtr, size) => devPtr)
@@ -206,7 +206,7 @@ pub unsafe fn cudaMalloc(size: usize) -> Result<*mut c_void, Error> {
 /// Checked [`raw::cudaMalloc3D`]. Returns `pitchedDevPtr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `extent`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc3D(extent: cudaExtent) -> Result<cudaPitchedPtr, Error> {
     call!(cudaMalloc3D(&mut pitchedDevPtr, extent) => pitchedDevPtr)
@@ -217,7 +217,7 @@ pub unsafe fn cudaMalloc3D(extent: cudaExtent) -> Result<cudaPitchedPtr, Error> 
 /// Checked [`raw::cudaMalloc3DArray`]. Returns `array`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `desc`, `extent` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMalloc3DArray(
     desc: &cudaChannelFormatDesc, extent: cudaExtent, flags: c_uint,
@@ -230,7 +230,7 @@ pub unsafe fn cudaMalloc3DArray(
 /// Checked [`raw::cudaMallocArray`]. Returns `array`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `desc`, `width`, `height` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocArray(
     desc: &cudaChannelFormatDesc, width: usize, height: usize, flags: c_uint,
@@ -243,7 +243,7 @@ pub unsafe fn cudaMallocArray(
 /// Checked [`raw::cudaMallocHost`]. Returns `ptr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `size`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocHost(size: usize) -> Result<*mut c_void, Error> {
     call!(cudaMallocHost(&mut ptr, size) => ptr)
@@ -254,7 +254,7 @@ pub unsafe fn cudaMallocHost(size: usize) -> Result<*mut c_void, Error> {
 /// Checked [`raw::cudaMallocManaged`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `size` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocManaged(size: usize, flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cudaMallocManaged(&mut devPtr, size, flags) => devPtr)
@@ -265,7 +265,7 @@ pub unsafe fn cudaMallocManaged(size: usize, flags: c_uint) -> Result<*mut c_voi
 /// Checked [`raw::cudaMallocMipmappedArray`]. Returns `mipmappedArray`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `desc`, `extent`, `numLevels` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocMipmappedArray(
     desc: &cudaChannelFormatDesc, extent: cudaExtent, numLevels: c_uint, flags: c_uint,
@@ -281,7 +281,7 @@ pub unsafe fn cudaMallocMipmappedArray(
 /// Checked [`raw::cudaMallocPitch`]. Returns `(devPtr, pitch)`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `width` and `height`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaMallocPitch(width: usize, height: usize) -> Result<(*mut c_void, usize), Error> {
     call!(cudaMallocPitch(&mut devPtr, &mut pitch, width, height) => devPtr, pitch)

@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaProfilerStart`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaProfilerStart() -> Result<(), Error> {
     call!(cudaProfilerStart())
@@ -16,7 +16,7 @@ pub unsafe fn cudaProfilerStart() -> Result<(), Error> {
 /// Checked [`raw::cudaProfilerStop`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaProfilerStop() -> Result<(), Error> {
     call!(cudaProfilerStop())

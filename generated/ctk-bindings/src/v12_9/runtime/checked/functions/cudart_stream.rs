@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaCtxResetPersistingL2Cache`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaCtxResetPersistingL2Cache() -> Result<(), Error> {
     call!(cudaCtxResetPersistingL2Cache())
@@ -95,7 +95,7 @@ pub unsafe fn cudaStreamCreate() -> Result<cudaStream_t, Error> {
 /// Checked [`raw::cudaStreamCreateWithFlags`]. Returns `pStream`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaStreamCreateWithFlags(flags: c_uint) -> Result<cudaStream_t, Error> {
     call!(cudaStreamCreateWithFlags(&mut pStream, flags) => pStream)
@@ -106,7 +106,7 @@ pub unsafe fn cudaStreamCreateWithFlags(flags: c_uint) -> Result<cudaStream_t, E
 /// Checked [`raw::cudaStreamCreateWithPriority`]. Returns `pStream`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `flags` and `priority`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaStreamCreateWithPriority(
     flags: c_uint, priority: c_int,
@@ -341,7 +341,7 @@ pub unsafe fn cudaStreamWaitEvent(
 /// Checked [`raw::cudaThreadExchangeStreamCaptureMode`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `mode`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaThreadExchangeStreamCaptureMode(
     mode: &mut cudaStreamCaptureMode,

@@ -29,7 +29,7 @@ pub unsafe fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> Resul
 /// Checked [`raw::cudaGetSurfaceObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// `surfObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `surfObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGetSurfaceObjectResourceDesc(
     surfObject: cudaSurfaceObject_t,

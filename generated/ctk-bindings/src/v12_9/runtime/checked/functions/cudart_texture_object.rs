@@ -55,7 +55,7 @@ pub unsafe fn cudaGetChannelDesc(array: cudaArray_const_t) -> Result<cudaChannel
 /// Checked [`raw::cudaGetTextureObjectResourceDesc`]. Returns `pResDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceDesc(
     texObject: cudaTextureObject_t,
@@ -68,7 +68,7 @@ pub unsafe fn cudaGetTextureObjectResourceDesc(
 /// Checked [`raw::cudaGetTextureObjectResourceViewDesc`]. Returns `pResViewDesc`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGetTextureObjectResourceViewDesc(
     texObject: cudaTextureObject_t,
@@ -81,7 +81,7 @@ pub unsafe fn cudaGetTextureObjectResourceViewDesc(
 /// Checked [`raw::cudaGetTextureObjectTextureDesc`]. Returns `pTexDesc`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `texObject` must come from the library. C's rules on threads and the order of calls apply.
+/// `texObject` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGetTextureObjectTextureDesc(
     texObject: cudaTextureObject_t,

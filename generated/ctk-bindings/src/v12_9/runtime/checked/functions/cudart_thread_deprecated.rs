@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaThreadExit`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Nothing may use what this releases afterwards.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadExit() -> Result<(), Error> {
@@ -37,7 +37,7 @@ pub fn cudaThreadGetLimit(limit: cudaLimit) -> Result<usize, Error> {
 /// Checked [`raw::cudaThreadSetCacheConfig`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// Nothing here checks `cacheConfig`. C's rules on threads and the order of calls apply.
+/// `cacheConfig` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(), Error> {
@@ -49,7 +49,7 @@ pub unsafe fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(),
 /// Checked [`raw::cudaThreadSetLimit`]. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 13.**
 ///
 /// # Safety
-/// Nothing here checks `limit` and `value`. C's rules on threads and the order of calls apply.
+/// `limit` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> Result<(), Error> {

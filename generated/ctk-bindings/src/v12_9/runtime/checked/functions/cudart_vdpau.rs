@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaGraphicsVDPAURegisterOutputSurface`]. Returns `resource`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
@@ -19,7 +19,7 @@ pub unsafe fn cudaGraphicsVDPAURegisterOutputSurface(
 /// Checked [`raw::cudaGraphicsVDPAURegisterVideoSurface`]. Returns `resource`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cudaGraphicsVDPAURegisterVideoSurface(

@@ -123,7 +123,7 @@ pub fn cuCtxGetStreamPriorityRange() -> Result<(c_int, c_int), Error> {
 /// Checked [`raw::cuCtxPopCurrent`]. Returns `pctx`. Added in CUDA 2.0. Calls the symbol `cuCtxPopCurrent_v2`, added in CUDA 4.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuCtxPopCurrent_v2")]
 #[inline]
 pub unsafe fn cuCtxPopCurrent() -> Result<CUcontext, Error> {
@@ -158,7 +158,7 @@ pub unsafe fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> Result<(), E
 /// Checked [`raw::cuCtxResetPersistingL2Cache`]. Added in CUDA 11.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
     call!(cuCtxResetPersistingL2Cache())
@@ -169,7 +169,7 @@ pub unsafe fn cuCtxResetPersistingL2Cache() -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetCacheConfig`]. Added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `config`. No other thread may destroy the current context during the call.
+/// `config` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result<(), Error> {
     call!(cuCtxSetCacheConfig(config))
@@ -191,7 +191,7 @@ pub unsafe fn cuCtxSetCurrent(ctx: CUcontext) -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetFlags`]. Added in CUDA 12.1.
 ///
 /// # Safety
-/// Nothing here checks `flags`. No other thread may destroy the current context during the call.
+/// `flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
     call!(cuCtxSetFlags(flags.0))
@@ -202,7 +202,7 @@ pub unsafe fn cuCtxSetFlags(flags: CUctx_flags) -> Result<(), Error> {
 /// Checked [`raw::cuCtxSetLimit`]. Added in CUDA 3.1.
 ///
 /// # Safety
-/// Nothing here checks `limit` and `value`. No other thread may destroy the current context during the call.
+/// `limit` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result<(), Error> {
     call!(cuCtxSetLimit(limit, value))

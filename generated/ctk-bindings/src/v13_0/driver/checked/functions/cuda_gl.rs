@@ -5,7 +5,7 @@
 /// Checked [`raw::cuGLGetDevices`]. Returns `pCudaDeviceCount`. Added in CUDA 4.1. Calls the symbol `cuGLGetDevices_v2`, added in CUDA 6.5.
 ///
 /// # Safety
-/// Nothing here checks `pCudaDevices` and `deviceList`. C's rules on threads and the order of calls apply.
+/// `deviceList` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGLGetDevices_v2")]
 #[inline]
 pub unsafe fn cuGLGetDevices(
@@ -23,7 +23,7 @@ pub unsafe fn cuGLGetDevices(
 /// Checked [`raw::cuGraphicsGLRegisterBuffer`]. Returns `pCudaResource`. Added in CUDA 3.0.
 ///
 /// # Safety
-/// Nothing here checks `buffer` and `Flags`. C's rules on threads and the order of calls apply.
+/// `Flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterBuffer(
     buffer: GLuint, Flags: CUgraphicsRegisterFlags,
@@ -36,7 +36,7 @@ pub unsafe fn cuGraphicsGLRegisterBuffer(
 /// Checked [`raw::cuGraphicsGLRegisterImage`]. Returns `pCudaResource`. Added in CUDA 3.0.
 ///
 /// # Safety
-/// Nothing here checks `image`, `target` and `Flags`. C's rules on threads and the order of calls apply.
+/// `Flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuGraphicsGLRegisterImage(
     image: GLuint, target: GLenum, Flags: CUgraphicsRegisterFlags,

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuGLCtxCreate`]. Returns `pCtx`. Added in CUDA 2.0. Calls the symbol `cuGLCtxCreate_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// `device` must come from the library. Nothing here checks `Flags`. C's rules on threads and the order of calls apply.
+/// `device` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGLCtxCreate_v2")]
 #[deprecated]
 #[inline]
@@ -18,7 +18,7 @@ pub unsafe fn cuGLCtxCreate(Flags: c_uint, device: CUdevice) -> Result<CUcontext
 /// Checked [`raw::cuGLInit`]. Added in CUDA 2.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLInit() -> Result<(), Error> {
@@ -30,7 +30,7 @@ pub unsafe fn cuGLInit() -> Result<(), Error> {
 /// Checked [`raw::cuGLMapBufferObject`]. Returns `(dptr, size)`. Added in CUDA 2.0. Calls the symbol `cuGLMapBufferObject_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuGLMapBufferObject_v2")]
 #[deprecated]
 #[inline]
@@ -58,7 +58,7 @@ pub unsafe fn cuGLMapBufferObjectAsync(
 /// Checked [`raw::cuGLRegisterBufferObject`]. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> Result<(), Error> {
@@ -70,7 +70,7 @@ pub unsafe fn cuGLRegisterBufferObject(buffer: GLuint) -> Result<(), Error> {
 /// Checked [`raw::cuGLSetBufferObjectMapFlags`]. Added in CUDA 2.3.
 ///
 /// # Safety
-/// Nothing here checks `buffer` and `Flags`. C's rules on threads and the order of calls apply.
+/// `Flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLSetBufferObjectMapFlags(
@@ -84,7 +84,7 @@ pub unsafe fn cuGLSetBufferObjectMapFlags(
 /// Checked [`raw::cuGLUnmapBufferObject`]. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnmapBufferObject(buffer: GLuint) -> Result<(), Error> {
@@ -108,7 +108,7 @@ pub unsafe fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> R
 /// Checked [`raw::cuGLUnregisterBufferObject`]. Added in CUDA 2.0.
 ///
 /// # Safety
-/// Nothing here checks `buffer`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuGLUnregisterBufferObject(buffer: GLuint) -> Result<(), Error> {

@@ -201,7 +201,7 @@ pub unsafe fn cuLibraryLoadData(
 /// Checked [`raw::cuLibraryLoadFromFile`]. Returns `library`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid.
+/// Each pointer or handle read from `jitOptionsValues` and `libraryOptionValues` must be valid. The file must hold a well-formed image.
 #[inline]
 pub unsafe fn cuLibraryLoadFromFile(
     fileName: &CStr, jitOptions: &[CUjit_option], jitOptionsValues: &mut [*mut c_void],

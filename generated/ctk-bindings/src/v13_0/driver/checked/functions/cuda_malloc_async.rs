@@ -40,7 +40,7 @@ pub unsafe fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> Result<(),
 /// Checked [`raw::cuMemGetDefaultMemPool`]. Returns `pool_out`. Added in CUDA 13.0.
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetDefaultMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,
@@ -53,7 +53,7 @@ pub unsafe fn cuMemGetDefaultMemPool(
 /// Checked [`raw::cuMemGetMemPool`]. Returns `pool`. Added in CUDA 13.0.
 ///
 /// # Safety
-/// Nothing here checks `location` and `type_`. C's rules on threads and the order of calls apply.
+/// `type_` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuMemGetMemPool(
     location: &CUmemLocation, type_: CUmemAllocationType,

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuArray3DCreate`]. Returns `pHandle`. Added in CUDA 2.0. Calls the symbol `cuArray3DCreate_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `pAllocateArray`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[doc(alias = "cuArray3DCreate_v2")]
 #[inline]
 pub unsafe fn cuArray3DCreate(pAllocateArray: &CUDA_ARRAY3D_DESCRIPTOR) -> Result<CUarray, Error> {
@@ -29,7 +29,7 @@ pub unsafe fn cuArray3DGetDescriptor(hArray: CUarray) -> Result<CUDA_ARRAY3D_DES
 /// Checked [`raw::cuArrayCreate`]. Returns `pHandle`. Added in CUDA 2.0. Calls the symbol `cuArrayCreate_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `pAllocateArray`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[doc(alias = "cuArrayCreate_v2")]
 #[inline]
 pub unsafe fn cuArrayCreate(pAllocateArray: &CUDA_ARRAY_DESCRIPTOR) -> Result<CUarray, Error> {
@@ -182,7 +182,7 @@ pub unsafe fn cuIpcGetMemHandle(dptr: CUdeviceptr) -> Result<CUipcMemHandle, Err
 /// Checked [`raw::cuIpcOpenEventHandle`]. Returns `phEvent`. Added in CUDA 4.1.
 ///
 /// # Safety
-/// Nothing here checks `handle`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuIpcOpenEventHandle(handle: CUipcEventHandle) -> Result<CUevent, Error> {
     call!(cuIpcOpenEventHandle(&mut phEvent, handle) => phEvent)
@@ -193,7 +193,7 @@ pub unsafe fn cuIpcOpenEventHandle(handle: CUipcEventHandle) -> Result<CUevent, 
 /// Checked [`raw::cuIpcOpenMemHandle`]. Returns `pdptr`. Added in CUDA 4.1. Calls the symbol `cuIpcOpenMemHandle_v2`, added in CUDA 11.0.
 ///
 /// # Safety
-/// Nothing here checks `handle` and `Flags`. No other thread may destroy the current context during the call.
+/// `Flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[doc(alias = "cuIpcOpenMemHandle_v2")]
 #[inline]
 pub unsafe fn cuIpcOpenMemHandle(
@@ -207,7 +207,7 @@ pub unsafe fn cuIpcOpenMemHandle(
 /// Checked [`raw::cuMemAlloc`]. Returns `dptr`. Added in CUDA 2.0. Calls the symbol `cuMemAlloc_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `bytesize`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[doc(alias = "cuMemAlloc_v2")]
 #[inline]
 pub unsafe fn cuMemAlloc(bytesize: usize) -> Result<CUdeviceptr, Error> {
@@ -219,7 +219,7 @@ pub unsafe fn cuMemAlloc(bytesize: usize) -> Result<CUdeviceptr, Error> {
 /// Checked [`raw::cuMemAllocHost`]. Returns `pp`. Added in CUDA 2.0. Calls the symbol `cuMemAllocHost_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `bytesize`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[doc(alias = "cuMemAllocHost_v2")]
 #[inline]
 pub unsafe fn cuMemAllocHost(bytesize: usize) -> Result<*mut c_void, Error> {
@@ -231,7 +231,7 @@ pub unsafe fn cuMemAllocHost(bytesize: usize) -> Result<*mut c_void, Error> {
 /// Checked [`raw::cuMemAllocManaged`]. Returns `dptr`. Added in CUDA 6.0.
 ///
 /// # Safety
-/// Nothing here checks `bytesize` and `flags`. No other thread may destroy the current context during the call.
+/// `flags` must hold only values that C defines. No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMemAllocManaged(
     bytesize: usize, flags: CUmemAttach_flags,
@@ -244,7 +244,7 @@ pub unsafe fn cuMemAllocManaged(
 /// Checked [`raw::cuMemAllocPitch`]. Returns `(dptr, pPitch)`. Added in CUDA 2.0. Calls the symbol `cuMemAllocPitch_v2`, added in CUDA 3.2.
 ///
 /// # Safety
-/// Nothing here checks `WidthInBytes`, `Height` and `ElementSizeBytes`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[doc(alias = "cuMemAllocPitch_v2")]
 #[inline]
 pub unsafe fn cuMemAllocPitch(
@@ -337,7 +337,7 @@ pub fn cuMemGetInfo() -> Result<(usize, usize), Error> {
 /// Checked [`raw::cuMemHostAlloc`]. Returns `pp`. Added in CUDA 2.2.
 ///
 /// # Safety
-/// Nothing here checks `bytesize` and `Flags`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMemHostAlloc(bytesize: usize, Flags: c_uint) -> Result<*mut c_void, Error> {
     call!(cuMemHostAlloc(&mut pp, bytesize, Flags) => pp)
@@ -911,7 +911,7 @@ pub unsafe fn cuMemsetD8Async(
 /// Checked [`raw::cuMipmappedArrayCreate`]. Returns `pHandle`. Added in CUDA 5.0.
 ///
 /// # Safety
-/// Nothing here checks `pMipmappedArrayDesc` and `numMipmapLevels`. No other thread may destroy the current context during the call.
+/// No other thread may destroy the current context during the call.
 #[inline]
 pub unsafe fn cuMipmappedArrayCreate(
     pMipmappedArrayDesc: &CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: c_uint,

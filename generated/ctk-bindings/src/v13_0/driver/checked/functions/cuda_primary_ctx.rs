@@ -37,7 +37,7 @@ pub unsafe fn cuDevicePrimaryCtxReset(dev: CUdevice) -> Result<(), Error> {
 /// Checked [`raw::cuDevicePrimaryCtxRetain`]. Returns `pctx`. Added in CUDA 7.0.
 ///
 /// # Safety
-/// `dev` must come from the library. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxRetain(dev: CUdevice) -> Result<CUcontext, Error> {
     call!(cuDevicePrimaryCtxRetain(&mut pctx, dev) => pctx)
@@ -48,7 +48,7 @@ pub unsafe fn cuDevicePrimaryCtxRetain(dev: CUdevice) -> Result<CUcontext, Error
 /// Checked [`raw::cuDevicePrimaryCtxSetFlags`]. Added in CUDA 7.0. Calls the symbol `cuDevicePrimaryCtxSetFlags_v2`, added in CUDA 11.0.
 ///
 /// # Safety
-/// `dev` must come from the library. Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// `dev` must come from the library. `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[doc(alias = "cuDevicePrimaryCtxSetFlags_v2")]
 #[inline]
 pub unsafe fn cuDevicePrimaryCtxSetFlags(dev: CUdevice, flags: CUctx_flags) -> Result<(), Error> {

@@ -5,7 +5,7 @@
 /// Checked [`raw::cuTexRefCreate`]. Returns `pTexRef`. Added in CUDA 2.0.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cuTexRefCreate() -> Result<CUtexref, Error> {

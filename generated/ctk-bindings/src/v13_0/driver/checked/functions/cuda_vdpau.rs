@@ -5,7 +5,7 @@
 /// Checked [`raw::cuGraphicsVDPAURegisterOutputSurface`]. Returns `pCudaResource`. Added in CUDA 3.1.
 ///
 /// # Safety
-/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
@@ -22,7 +22,7 @@ pub unsafe fn cuGraphicsVDPAURegisterOutputSurface(
 /// Checked [`raw::cuGraphicsVDPAURegisterVideoSurface`]. Returns `pCudaResource`. Added in CUDA 3.1.
 ///
 /// # Safety
-/// Nothing here checks `vdpSurface` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[cfg(not(windows))]
 #[inline]
 pub unsafe fn cuGraphicsVDPAURegisterVideoSurface(

@@ -261,7 +261,7 @@ pub fn nvmlSystemGetNvlinkBwMode() -> Result<c_uint, Error> {
 /// Checked [`raw::nvmlSystemSetNvlinkBwMode`]. Added in CUDA 12.2.
 ///
 /// # Safety
-/// Nothing here checks `nvlinkBwMode`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemSetNvlinkBwMode(nvlinkBwMode: c_uint) -> Result<(), Error> {
     call!(nvmlSystemSetNvlinkBwMode(nvlinkBwMode))

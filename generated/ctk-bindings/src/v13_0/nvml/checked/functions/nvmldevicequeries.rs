@@ -933,7 +933,7 @@ pub fn nvmlDeviceGetHandleByUUID(uuid: &CStr) -> Result<nvmlDevice_t, Error> {
 /// Checked [`raw::nvmlDeviceGetHandleByUUIDV`]. Returns `device`. Added in CUDA 12.9.
 ///
 /// # Safety
-/// Nothing here checks `uuid`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlDeviceGetHandleByUUIDV(uuid: &nvmlUUID_t) -> Result<nvmlDevice_t, Error> {
     call!(nvmlDeviceGetHandleByUUIDV(uuid, &mut device) => device)
@@ -2130,7 +2130,7 @@ pub fn nvmlSystemGetConfComputeGpusReadyState() -> Result<c_uint, Error> {
 /// Checked [`raw::nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Returns `pKeyRotationThrInfo`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo() -> Result<
     nvmlConfComputeGetKeyRotationThresholdInfo_t,
@@ -2147,7 +2147,7 @@ pub unsafe fn nvmlSystemGetConfComputeKeyRotationThresholdInfo() -> Result<
 /// Checked [`raw::nvmlSystemGetConfComputeSettings`]. Returns `settings`. Added in CUDA 12.4.
 ///
 /// # Safety
-/// C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemGetConfComputeSettings() -> Result<
     nvmlSystemConfComputeSettings_t,
@@ -2172,7 +2172,7 @@ pub fn nvmlSystemGetConfComputeState() -> Result<nvmlConfComputeSystemState_t, E
 /// Checked [`raw::nvmlSystemSetConfComputeGpusReadyState`]. Added in CUDA 12.2.
 ///
 /// # Safety
-/// Nothing here checks `isAcceptingWork`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) -> Result<(), Error> {
     call!(nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork))
@@ -2183,7 +2183,7 @@ pub unsafe fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: c_uint) ->
 /// Checked [`raw::nvmlSystemSetConfComputeKeyRotationThresholdInfo`]. Added in CUDA 12.4.
 ///
 /// # Safety
-/// Nothing here checks `pKeyRotationThrInfo`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlSystemSetConfComputeKeyRotationThresholdInfo(
     pKeyRotationThrInfo: &nvmlConfComputeSetKeyRotationThresholdInfo_t,

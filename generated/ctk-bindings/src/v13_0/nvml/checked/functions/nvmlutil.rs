@@ -68,7 +68,7 @@ pub unsafe fn nvmlDeviceGetVgpuUtilization(
 /// Checked [`raw::nvmlVgpuInstanceClearAccountingPids`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceClearAccountingPids(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -81,7 +81,7 @@ pub unsafe fn nvmlVgpuInstanceClearAccountingPids(
 /// Checked [`raw::nvmlVgpuInstanceGetAccountingMode`]. Returns `mode`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -94,7 +94,7 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingMode(
 /// Checked [`raw::nvmlVgpuInstanceGetAccountingPids`]. Returns `pids`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingPids(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -111,7 +111,7 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingPids(
 /// Checked [`raw::nvmlVgpuInstanceGetAccountingStats`]. Returns `stats`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. Nothing here checks `pid`. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
     vgpuInstance: nvmlVgpuInstance_t, pid: c_uint,
@@ -124,7 +124,7 @@ pub unsafe fn nvmlVgpuInstanceGetAccountingStats(
 /// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo`]. Returns `licenseInfo`. Added in CUDA 12.0 or earlier. Calls the symbol `nvmlVgpuInstanceGetLicenseInfo_v2`.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
     vgpuInstance: nvmlVgpuInstance_t,
@@ -137,7 +137,7 @@ pub unsafe fn nvmlVgpuInstanceGetLicenseInfo(
 /// Checked [`raw::nvmlVgpuInstanceGetLicenseInfo_v2`]. Returns `licenseInfo`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// `vgpuInstance` must come from the library. C's rules on threads and the order of calls apply.
+/// `vgpuInstance` must come from the library. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn nvmlVgpuInstanceGetLicenseInfo_v2(
     vgpuInstance: nvmlVgpuInstance_t,

@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaChooseDevice`]. Returns `device`. Added in CUDA 12.0 or earlier. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `prop`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaChooseDevice(prop: &cudaDeviceProp) -> Result<c_int, Error> {
     call!(cudaChooseDevice(&mut device, prop) => device)
@@ -16,7 +16,7 @@ pub unsafe fn cudaChooseDevice(prop: &cudaDeviceProp) -> Result<c_int, Error> {
 /// Checked [`raw::cudaDeviceFlushGPUDirectRDMAWrites`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `target` and `scope`. C's rules on threads and the order of calls apply.
+/// `target` and `scope` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceFlushGPUDirectRDMAWrites(
     target: cudaFlushGPUDirectRDMAWritesTarget, scope: cudaFlushGPUDirectRDMAWritesScope,
@@ -56,7 +56,7 @@ pub fn cudaDeviceGetCacheConfig() -> Result<cudaFuncCache, Error> {
 /// Checked [`raw::cudaDeviceGetDefaultMemPool`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceGetDefaultMemPool(device: c_int) -> Result<cudaMemPool_t, Error> {
     call!(cudaDeviceGetDefaultMemPool(&mut memPool, device) => memPool)
@@ -91,7 +91,7 @@ pub fn cudaDeviceGetLimit(limit: cudaLimit) -> Result<usize, Error> {
 /// Checked [`raw::cudaDeviceGetMemPool`]. Returns `memPool`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceGetMemPool(device: c_int) -> Result<cudaMemPool_t, Error> {
     call!(cudaDeviceGetMemPool(&mut memPool, device) => memPool)
@@ -206,7 +206,7 @@ pub unsafe fn cudaDeviceReset() -> Result<(), Error> {
 /// Checked [`raw::cudaDeviceSetCacheConfig`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `cacheConfig`. C's rules on threads and the order of calls apply.
+/// `cacheConfig` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(), Error> {
     call!(cudaDeviceSetCacheConfig(cacheConfig))
@@ -217,7 +217,7 @@ pub unsafe fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> Result<(),
 /// Checked [`raw::cudaDeviceSetLimit`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `limit` and `value`. C's rules on threads and the order of calls apply.
+/// `limit` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> Result<(), Error> {
     call!(cudaDeviceSetLimit(limit, value))
@@ -299,7 +299,7 @@ pub fn cudaGetDeviceProperties(device: c_int) -> Result<cudaDeviceProp, Error> {
 /// Checked [`raw::cudaInitDevice`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device`, `deviceFlags` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaInitDevice(
     device: c_int, deviceFlags: c_uint, flags: c_uint,
@@ -345,7 +345,7 @@ pub unsafe fn cudaIpcGetMemHandle(devPtr: *mut c_void) -> Result<cudaIpcMemHandl
 /// Checked [`raw::cudaIpcOpenEventHandle`]. Returns `event`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `handle`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> Result<cudaEvent_t, Error> {
     call!(cudaIpcOpenEventHandle(&mut event, handle) => event)
@@ -356,7 +356,7 @@ pub unsafe fn cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> Result<cud
 /// Checked [`raw::cudaIpcOpenMemHandle`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `handle` and `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaIpcOpenMemHandle(
     handle: cudaIpcMemHandle_t, flags: c_uint,
@@ -378,7 +378,7 @@ pub fn cudaSetDevice(device: c_int) -> Result<(), Error> {
 /// Checked [`raw::cudaSetDeviceFlags`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> Result<(), Error> {
     call!(cudaSetDeviceFlags(flags))
@@ -389,7 +389,7 @@ pub unsafe fn cudaSetDeviceFlags(flags: c_uint) -> Result<(), Error> {
 /// Checked [`raw::cudaSetValidDevices`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device_arr`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaSetValidDevices(device_arr: &[c_int]) -> Result<(), Error> {
     let len = length!(cudaSetValidDevices: device_arr);

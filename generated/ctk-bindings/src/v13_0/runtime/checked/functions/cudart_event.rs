@@ -16,7 +16,7 @@ pub unsafe fn cudaEventCreate() -> Result<cudaEvent_t, Error> {
 /// Checked [`raw::cudaEventCreateWithFlags`]. Returns `event`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `flags`. No other thread may reset the current device during the call.
+/// No other thread may reset the current device during the call.
 #[inline]
 pub unsafe fn cudaEventCreateWithFlags(flags: c_uint) -> Result<cudaEvent_t, Error> {
     call!(cudaEventCreateWithFlags(&mut event, flags) => event)

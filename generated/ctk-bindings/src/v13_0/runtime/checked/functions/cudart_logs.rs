@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaLogsCurrent`]. Returns `iterator_out`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaLogsCurrent(flags: c_uint) -> Result<cudaLogIterator, Error> {
     call!(cudaLogsCurrent(&mut iterator_out, flags) => iterator_out)
@@ -16,7 +16,7 @@ pub unsafe fn cudaLogsCurrent(flags: c_uint) -> Result<cudaLogIterator, Error> {
 /// Checked [`raw::cudaLogsDumpToFile`]. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `iterator`, `pathToFile` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaLogsDumpToFile(
     iterator: Option<&mut cudaLogIterator>, pathToFile: &CStr, flags: c_uint,
@@ -29,7 +29,7 @@ pub unsafe fn cudaLogsDumpToFile(
 /// Checked [`raw::cudaLogsDumpToMemory`]. Returns `buffer`. Added in CUDA 13.0. **Fails with a library of CUDA 12.**
 ///
 /// # Safety
-/// Nothing here checks `iterator` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaLogsDumpToMemory(
     iterator: Option<&mut cudaLogIterator>, flags: c_uint,

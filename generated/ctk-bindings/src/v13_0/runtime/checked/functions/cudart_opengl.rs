@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaGLGetDevices`]. Returns `pCudaDeviceCount`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `pCudaDevices` and `deviceList`. C's rules on threads and the order of calls apply.
+/// `deviceList` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGLGetDevices(
     pCudaDevices: &mut [c_int], deviceList: cudaGLDeviceList,
@@ -22,7 +22,7 @@ pub unsafe fn cudaGLGetDevices(
 /// Checked [`raw::cudaGraphicsGLRegisterBuffer`]. Returns `resource`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `buffer` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterBuffer(
     buffer: GLuint, flags: cudaGraphicsRegisterFlags,
@@ -35,7 +35,7 @@ pub unsafe fn cudaGraphicsGLRegisterBuffer(
 /// Checked [`raw::cudaGraphicsGLRegisterImage`]. Returns `resource`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `image`, `target` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaGraphicsGLRegisterImage(
     image: GLuint, target: GLenum, flags: cudaGraphicsRegisterFlags,

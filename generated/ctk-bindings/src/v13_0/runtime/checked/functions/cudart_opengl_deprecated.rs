@@ -5,7 +5,7 @@
 /// Checked [`raw::cudaGLMapBufferObject`]. Returns `devPtr`. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLMapBufferObject(bufObj: GLuint) -> Result<*mut c_void, Error> {
@@ -31,7 +31,7 @@ pub unsafe fn cudaGLMapBufferObjectAsync(
 /// Checked [`raw::cudaGLRegisterBufferObject`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> Result<(), Error> {
@@ -43,7 +43,7 @@ pub unsafe fn cudaGLRegisterBufferObject(bufObj: GLuint) -> Result<(), Error> {
 /// Checked [`raw::cudaGLSetBufferObjectMapFlags`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `bufObj` and `flags`. C's rules on threads and the order of calls apply.
+/// `flags` must hold only values that C defines. Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetBufferObjectMapFlags(
@@ -57,7 +57,7 @@ pub unsafe fn cudaGLSetBufferObjectMapFlags(
 /// Checked [`raw::cudaGLSetGLDevice`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `device`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLSetGLDevice(device: c_int) -> Result<(), Error> {
@@ -69,7 +69,7 @@ pub unsafe fn cudaGLSetGLDevice(device: c_int) -> Result<(), Error> {
 /// Checked [`raw::cudaGLUnmapBufferObject`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnmapBufferObject(bufObj: GLuint) -> Result<(), Error> {
@@ -95,7 +95,7 @@ pub unsafe fn cudaGLUnmapBufferObjectAsync(
 /// Checked [`raw::cudaGLUnregisterBufferObject`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `bufObj`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[deprecated]
 #[inline]
 pub unsafe fn cudaGLUnregisterBufferObject(bufObj: GLuint) -> Result<(), Error> {

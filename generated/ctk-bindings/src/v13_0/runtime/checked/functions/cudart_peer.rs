@@ -14,7 +14,7 @@ pub fn cudaDeviceCanAccessPeer(device: c_int, peerDevice: c_int) -> Result<c_int
 /// Checked [`raw::cudaDeviceDisablePeerAccess`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `peerDevice`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> Result<(), Error> {
     call!(cudaDeviceDisablePeerAccess(peerDevice))
@@ -25,7 +25,7 @@ pub unsafe fn cudaDeviceDisablePeerAccess(peerDevice: c_int) -> Result<(), Error
 /// Checked [`raw::cudaDeviceEnablePeerAccess`]. Added in CUDA 12.0 or earlier.
 ///
 /// # Safety
-/// Nothing here checks `peerDevice` and `flags`. C's rules on threads and the order of calls apply.
+/// Follow the C function's rules on arguments, threads and call order; there is no other duty.
 #[inline]
 pub unsafe fn cudaDeviceEnablePeerAccess(peerDevice: c_int, flags: c_uint) -> Result<(), Error> {
     call!(cudaDeviceEnablePeerAccess(peerDevice, flags))
