@@ -61,9 +61,9 @@ fn forbidden(graph: &Graph) -> BTreeSet<String> {
 fn graph_of(folder: &str) -> Graph {
     // A generated crate has `support` as a module, so its paths start with `crate::support`.
     let module = Path::new(if folder == "support" { folder } else { "" });
-    let sources =
-        tree(&root().join(folder)).into_iter().map(|(path, text)| (module.join(path), text));
-    let sources = Vec::from_iter(sources);
+    let mut files = tree(&root().join(folder));
+    files.retain(|path, _| path.extension().is_some_and(|it| it == "rs"));
+    let sources = Vec::from_iter(files.into_iter().map(|(path, text)| (module.join(path), text)));
     graph::of(sources.iter().map(|(path, text)| (path.as_path(), text.as_str())))
 }
 

@@ -174,5 +174,6 @@ fn a_math_library_goes_by_its_own_version_within_each_major() {
         [versioned([10, 3, 10], WIDE), versioned([10, 4, 0], WIDE), versioned([10, 4, 2], PLAIN)];
     let releases = [("12.9.0", &*facts[0]), ("13.0.0", &facts[1]), ("13.1.0", &facts[2])];
     assert_eq!(rules("curand", "13.1.0", &releases), "changed([12],[13,10,4,1])");
-    assert_eq!(rules("curand", "12.9.0", &releases), "changed([13,10,4,2],[14])");
+    // No snapshot shows 10.4.1, and across majors an unknown version is refused.
+    assert_eq!(rules("curand", "12.9.0", &releases), "changed([13,10,4,1],[14])");
 }
