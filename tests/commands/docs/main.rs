@@ -104,7 +104,7 @@ fn docs_rs_shows_the_module_that_the_readme_uses() {
 fn package(name: &str) -> Package {
     let dependencies = format!(
         "ctk-bindings = {{ path = {:?}, features = ['v13_3', 'cublaslt'] }}\n\
-         ctk-core = {{ path = {:?}, features = ['half', 'cublas'] }}\n\
+         ctk-core = {{ path = {:?}, features = ['half', 'cublas', 'curand', 'nvtx'] }}\n\
          cudarc = {{ version = '0.19.10', default-features = false, features = [\
          'std', 'driver', 'nvrtc', 'dynamic-loading', 'cuda-12000'] }}",
         committed_crate(),
