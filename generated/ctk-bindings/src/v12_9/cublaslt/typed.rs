@@ -352,7 +352,7 @@ pub const CUBLASLT_ALGO_CAP_UPLO_SUPPORT: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_TILE_IDS: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     [cublaslt::cublasLtMatmulTile_t],
@@ -402,7 +402,7 @@ pub const CUBLASLT_ALGO_CAP_EPILOGUE_MASK: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_STAGES_IDS: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     [cublaslt::cublasLtMatmulStages_t],
@@ -472,7 +472,7 @@ pub const CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_ATOMIC_SYNC: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     i32,

@@ -145,7 +145,7 @@ pub unsafe fn cutensorPlanPreferenceSetAttribute<T: Value + ?Sized>(
     attr.set(&cutensor::symbols::cutensorPlanPreferenceSetAttribute, buf, call)
 }
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_TAG: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     i32,
@@ -154,7 +154,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_TAG: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_SCALAR_TYPE: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     cutensor::cudaDataType_t,
@@ -164,7 +164,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_SCALAR_TYPE: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_FLOPS: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     f32,
@@ -174,7 +174,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_FLOPS: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_MOVED_BYTES: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     f32,
@@ -184,7 +184,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_MOVED_BYTES: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_PADDING_LEFT: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     [u32],
@@ -193,7 +193,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_PADDING_LEFT: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_PADDING_RIGHT: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     [u32],
@@ -211,7 +211,7 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_PADDING_VALUE: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_OPERATION_DESCRIPTOR_BLOCKSPARSE_REPRODUCIBLE: Key<
     cutensor::cutensorOperationDescriptorAttribute_t,
     i32,
@@ -220,14 +220,14 @@ pub const CUTENSOR_OPERATION_DESCRIPTOR_BLOCKSPARSE_REPRODUCIBLE: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_REQUIRED_WORKSPACE: Key<
     cutensor::cutensorPlanAttribute_t,
     u64,
     ReadOnly,
 > = Key::new(cutensor::cutensorPlanAttribute_t::CUTENSOR_PLAN_REQUIRED_WORKSPACE, &[]);
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_AUTOTUNE_MODE: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     cutensor::cutensorAutotuneMode_t,
@@ -236,7 +236,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_AUTOTUNE_MODE: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_CACHE_MODE: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     cutensor::cutensorCacheMode_t,
@@ -245,7 +245,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_CACHE_MODE: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_INCREMENTAL_COUNT: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     i32,
@@ -254,7 +254,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_INCREMENTAL_COUNT: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_ALGO: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     cutensor::cutensorAlgo_t,
@@ -263,7 +263,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_ALGO: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_KERNEL_RANK: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     i32,
@@ -272,7 +272,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_KERNEL_RANK: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_JIT: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     cutensor::cutensorJitMode_t,
@@ -281,7 +281,7 @@ pub const CUTENSOR_PLAN_PREFERENCE_JIT: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUTENSOR_PLAN_PREFERENCE_GPU_ARCH: Key<
     cutensor::cutensorPlanPreferenceAttribute_t,
     i32,

@@ -457,7 +457,7 @@ pub const CUBLASLT_ALGO_CAP_UPLO_SUPPORT: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_TILE_IDS: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     [cublaslt::cublasLtMatmulTile_t],
@@ -507,7 +507,7 @@ pub const CUBLASLT_ALGO_CAP_EPILOGUE_MASK: Key<
     &[],
 );
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_STAGES_IDS: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     [cublaslt::cublasLtMatmulStages_t],

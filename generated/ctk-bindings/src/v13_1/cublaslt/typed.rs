@@ -171,7 +171,7 @@ pub unsafe fn cublasLtMatrixLayoutSetAttribute<T: Value + ?Sized>(
     attr.set(&cublaslt::symbols::cublasLtMatrixLayoutSetAttribute, buf, call)
 }
 
-/// nvmath-python's table has the same size of type.
+/// nvmath-python gives this attribute a value of the same size.
 pub const CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT: Key<
     cublaslt::cublasLtMatmulAlgoCapAttributes_t,
     i32,
