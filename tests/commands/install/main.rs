@@ -1,5 +1,6 @@
 //! Installs the generator and the crate as users do: from git, and from a package.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -145,4 +146,18 @@ fn the_crate_is_a_git_dependency_and_links_only_what_is_called() {
     assert!(
         holds("cuMemAlloc_v2") && !holds("cuGraphAddKernelNode") && !holds("nvrtcCompileProgram")
     );
+}
+
+/// The test kit builds `codegen` from its package alone, and `cargo test` from the workspace.
+#[test]
+fn the_tests_build_the_generator_with_one_set_of_features() {
+    let tree = |selection: &str| {
+        let arguments =
+            format!("tree --locked --prefix none --no-dedupe --format {{p}}:{{f}}{selection}");
+        output(&mut cargo(root(), &arguments))
+    };
+    let (alone, together) = (tree(" --package ctk-codegen"), tree(""));
+    let together = BTreeSet::from_iter(together.lines());
+    let differing = BTreeSet::from_iter(alone.lines().filter(|line| !together.contains(line)));
+    assert!(differing.is_empty(), "add features to the root's dev-dependencies: {differing:#?}");
 }
