@@ -1,10 +1,10 @@
-//! The programs in `pins/programs` still compile: one uses all of `ctk-core`, and one the launcher
+//! The programs in `pins/programs` still compile: two use all of `ctk-core`, and one the launcher
 //! files that the release wrote, both as they were stored and after they are generated again.
 
 use std::fs;
 
 use ctk_testkit::package::Package;
-use ctk_testkit::{codegen_in, exits, host, tree, write};
+use ctk_testkit::{codegen_in, committed_crate, exits, host, root, tree, write};
 
 use crate::{assert_kept, assert_reports, here};
 
@@ -29,6 +29,19 @@ fn with_stored_launchers(name: &str) -> Package {
 fn core_keeps_its_api() {
     let package = Package::for_launchers("released-core");
     assert_kept(&errors(package.program("core", &program("core.rs"))));
+}
+
+#[test]
+#[ignore = "slow: checks the math libraries' bindings again"]
+fn the_safe_library_calls_keep_their_api() {
+    let dependencies = format!(
+        "ctk-core = {{ path = {:?}, features = ['half', 'cublas', 'curand', 'nvtx'] }}\n\
+         ctk-bindings = {{ path = {:?}, default-features = false }}",
+        root().join("core"),
+        committed_crate()
+    );
+    let package = Package::depending_on("released-libraries", &dependencies);
+    assert_kept(&errors(package.program("libraries", &program("libraries.rs"))));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Uses each public item of `ctk-core` 0.1.0 with the types that it had. It is compiled and never run.
+//! Uses each released item of `ctk-core` with the types that it had, apart from those in `libraries.rs`.
+//! It is compiled and never run.
 
 #![allow(unused)]
 
@@ -12,6 +13,8 @@ use ctk_core::bytemuck::{NoUninit, Pod};
 use ctk_core::half::{bf16, f16};
 use ctk_core::{Arguments, Buffer, Compiler, Destination, Device, DevicePtr, Dim, Error, ErrorKind};
 use ctk_core::{Event, Global, Graph, Image, Input, Kernel, LaunchConfig, Module, Output, Pinned};
+use ctk_core::{ArgumentList, AsPointers, Copy2d, EventFuture, EventOptions, L2Promotion};
+use ctk_core::{PerThreadStream, Swizzle, TensorElement, TensorMap, TensorMapBuilder};
 use ctk_core::{Result, Source, Stream, Value, View, ViewMut};
 
 fn main() {}
@@ -173,6 +176,59 @@ fn launches<T: NoUninit>(
     unsafe { kernel.launch(stream, config, (integers, values, sixteen, boxed, y, rest, (), (1,))) }
 }
 
+fn pools(gpu: &Device) -> Result<()> {
+    let _: [usize; 2] = [gpu.pool_idle_limit(), gpu.pool_idle_bytes()?];
+    let _: Pinned<f32> = gpu.pinned_write_combined::<f32>(4usize)?;
+    gpu.set_pool_idle_limit(0usize)?;
+    gpu.trim_pool()
+}
+
+async fn other_streams_and_awaited_events(gpu: &Device) -> Result<()> {
+    const OPTIONS: EventOptions = EventOptions::new().without_timing().blocking().interprocess();
+    let (default, own): (Stream, PerThreadStream) = (gpu.default_stream(), gpu.per_thread_stream()?);
+    let _: (Stream, &Stream) = (default.clone(), &own);
+    let event: Event = default.record_with(OPTIONS)?;
+    let future: EventFuture = (&event).into_future();
+    future.await?;
+    event.await
+}
+
+fn captures<T, E: From<Error>>(stream: &Stream, [first, second]: [impl FnOnce() -> Result<T, E>; 2]) -> Result<T, E> {
+    let (mut graph, _): (Graph, T) = stream.capture(first)?;
+    let _: ErrorKind = ErrorKind::Capturing;
+    graph.update(stream, second)
+}
+
+fn parts<T: Pod>(stream: &Stream, value: T, x: View<T>, lent: impl AsPointers) -> Result<u8> {
+    let mut y: Buffer<T> = unsafe { stream.uninit::<T>(4usize) }?;
+    let _: Buffer<T> = unsafe { Buffer::from_owner(stream, DevicePtr::<T>::null(), 4usize, String::new()) }?;
+    let _: (ViewMut<T>, ViewMut<T>) = y.split_at_mut(1usize)?;
+    let _: Vec<ViewMut<T>> = y.chunks_mut(2usize)?.rev().collect();
+    stream.fill(&mut y, value)?;
+    stream.copy_within(&mut y, 0usize..1, 2usize)?;
+    stream.copy_2d(x, &mut y, Copy2d { width: 1usize, height: 1, source_stride: 1, destination_stride: 1 })?;
+    stream.with_pointers(lent, |_| Ok(()))?;
+    stream.with_pointers((x, &mut y), |(_, _): (DevicePtr<T>, DevicePtr<T>)| Ok(1u8))
+}
+
+fn tensor_maps<T: TensorElement>(kernel: &Kernel, stream: &Stream, x: View<T>, y: ViewMut<T>) -> Result<()> {
+    const TILES: TensorMapBuilder<2> = TensorMapBuilder::tiled([64usize, 64], [8u32, 8])
+        .strides([64usize, 1])
+        .steps([1u32, 1])
+        .swizzle(Swizzle::None)
+        .l2_promotion(L2Promotion::None)
+        .out_of_bounds_nan();
+    let _ = [Swizzle::Bytes32, Swizzle::Bytes64, Swizzle::Bytes128];
+    let _ = [L2Promotion::Bytes64, L2Promotion::Bytes128, L2Promotion::Bytes256];
+    let (x, mut y): (TensorMap<View<T>>, TensorMap<ViewMut<T>>) = (TILES.build(x)?, TILES.build_mut(y)?);
+    let _: CUtensorMap = x.raw();
+    let mut list: ArgumentList = ArgumentList::new();
+    list.clear();
+    list.push(&x).push((&mut y, 1i32));
+    let _: (usize, bool) = (list.len(), list.is_empty());
+    unsafe { kernel.launch(stream, CONFIG.programmatic_dependent(), list) }
+}
+
 fn errors(error: Error, call: ctk_bindings::Error) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     use ErrorKind::*;
     let _: [ErrorKind; 7] = [Unavailable, OutOfMemory, InvalidArgument, NotFound, Compile, Stale, Status];
@@ -199,6 +255,8 @@ fn traits() {
 fn bindings(error: ctk_bindings::Error, address: CUdeviceptr) {
     use ctk_bindings::{Library, Version};
     let _: (Option<CUresult>, Option<&'static Library>) = (error.status::<CUresult>(), error.library());
+    let _: Result<&'static Library, ctk_bindings::Error> = LIBRARY.load_major(13u16);
+    let _: Result<Vec<PathBuf>, ctk_bindings::Error> = LIBRARY.include_dirs();
     let _: Option<Version> = LIBRARY.version().filter(|version| *version >= Version::new(1, 2, 3));
     let _: Result<std::ptr::NonNull<std::ffi::c_void>, ctk_bindings::Error> = LIBRARY.variable("v");
     let _: (CUdeviceptr, *const f32, *mut f32) = (address.byte_add(4), address.as_ptr(), address.as_mut_ptr());
