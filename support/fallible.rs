@@ -31,7 +31,9 @@ impl Library {
     ///
     /// The result is the library that the release modules of that major release call, whether or
     /// not their features are on. So a program can use NVRTC 12 beside NVRTC 13, through
-    /// [`variable`](Self::variable), for a GPU that CUDA 13 has dropped.
+    /// [`variable`](Self::variable), for a GPU that CUDA 13 has dropped. With this module's own major
+    /// release, success means that the module's functions call that file. A failure, or another major
+    /// release, does not stop them from searching as usual.
     ///
     /// # Errors
     ///
@@ -85,8 +87,8 @@ impl Library {
         NonNull::new(loaded.symbol(name)).ok_or(Error::loader(self, SYMBOL_NOT_FOUND))
     }
 
-    /// For a compiler such as NVRTC, the folders with the headers of the loaded file's release. Any
-    /// other library has none.
+    /// For a compiler such as NVRTC, the folders with the headers of the loaded file's release. For any
+    /// other library the list is empty.
     ///
     /// # Errors
     ///

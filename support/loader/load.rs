@@ -23,7 +23,8 @@ impl Library {
     /// The CUDA release that the loaded file reports, such as `(13, 3)`.
     ///
     /// The driver and NVML report the newest release that they support. Returns `None` if no file
-    /// is loaded yet, or if the file does not report a release.
+    /// is loaded yet, or if the file does not report a release. A library with version numbers of its
+    /// own, such as cuBLAS, has only a [`version`](Self::version).
     pub fn release(&self) -> Option<(u16, u16)> {
         let loaded = self.loaded.get()?;
         let release = read_once(&loaded.release, &self.spec.release_probe, loaded)?;
