@@ -41,7 +41,7 @@ Exit status: 0 done, 1 stale, outdated or breaking under --fail-on, 2 error.";
 /// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
 #[derive(Debug, Parser)]
 #[command(name = "codegen", version, after_help = EXAMPLES, arg_required_else_help = true)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
@@ -107,15 +107,5 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
             clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
             print(&io::read_to_string(&script[..])?).map(|()| Outcome::Done)
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_arguments_are_consistent() {
-        Cli::command().debug_assert();
     }
 }

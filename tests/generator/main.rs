@@ -5,6 +5,7 @@
 
 #[cfg(unix)]
 mod cli;
+mod comments;
 mod committed;
 mod diff;
 mod doxygen;
@@ -13,4 +14,5 @@ mod fetch;
 mod golden;
 mod imports;
 mod lower;
+mod names;
 mod output;

@@ -224,6 +224,3 @@ fn is_grouping(comment: &[u8]) -> bool {
         || memchr2_iter(b'\\', b'@', comment)
             .any(|at| COMMANDS.iter().any(|name| comment[at + 1..].starts_with(name.as_bytes())))
 }
-
-#[cfg(test)]
-mod tests;

@@ -2,10 +2,17 @@
 
 use std::process::Stdio;
 
+use clap::CommandFactory;
+use ctk_codegen::cli::Cli;
 use ctk_codegen::model::ReleaseSpec;
 use ctk_codegen::project::manifest::Manifest;
 use ctk_testkit::exits;
 use ctk_testkit::sandbox::*;
+
+#[test]
+fn the_arguments_are_consistent() {
+    Cli::command().debug_assert();
+}
 
 #[test]
 fn releases_are_taken_as_people_write_them() {

@@ -17,7 +17,7 @@ const MAY_IMPORT: &[(&str, &str)] = &[
     ("output", ""),
     ("project", ""),
     ("fetch", "project"),
-    ("clang", "doxygen"),
+    ("clang", ""),
     ("rust", "doxygen"),
     ("compat", "project"),
     ("reports", "doxygen output project rust compat"),

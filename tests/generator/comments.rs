@@ -1,7 +1,7 @@
 //! Tests which comment each declaration gets, in the layouts that real headers use.
 
-use super::SourceText;
-use crate::doxygen::prose;
+use ctk_codegen::clang::comments::SourceText;
+use ctk_codegen::doxygen::prose;
 
 /// Each declaration is given by its text, with the prose of the comment that it should get.
 #[track_caller]
