@@ -62,6 +62,11 @@ pub fn requirements<'a>(
 
 fn opens_driver(evidence: &Evidence, library: &str) -> bool {
     let libraries = &evidence.manifest.libraries;
+    // NVTX has the driver's types in its headers, but loads no other library.
+    let own = &libraries[library];
+    if own.load.opens.as_ref().is_some_and(Vec::is_empty) && own.loads_first().is_empty() {
+        return false;
+    }
     let opened = |name: &str| libraries[name].load.opens.iter().flatten().map(String::as_str);
     let mut below =
         evidence.manifest.library_and_needs(library).flat_map(|name| opened(name).chain([name]));

@@ -58,6 +58,13 @@ fn a_toolkit_may_be_of_another_major_unless_the_call_or_the_library_cannot_cross
 }
 
 #[test]
+fn a_library_that_uses_only_the_drivers_types_needs_no_driver() {
+    let [driver, toolkit] = limits(&report(&[("src/main.rs", "v13_3::nvtx::nvtxRangePushA")], ""));
+    assert_eq!(driver, "none");
+    assert_ne!(toolkit, "none");
+}
+
+#[test]
 fn in_cudarc_and_in_extern_blocks_a_name_is_a_symbol() {
     assert_limits(&[
         ("sys::cuEventElapsedTime_v2", ["12.8", "none"]),
