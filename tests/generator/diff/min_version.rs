@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use ctk_codegen::reports::usage::CORE_SYS;
 use ctk_testkit::{assert_has, root};
 use serde_json::{Value, json};
 
@@ -191,5 +192,5 @@ fn what_cannot_be_judged_names_the_next_step() {
 #[test]
 fn ctk_core_still_has_the_module_that_it_is_taken_for() {
     let source = fs::read_to_string(root().join("core/src/lib.rs")).unwrap();
-    assert!(source.contains("pub use ctk_bindings::v13_4 as sys;"));
+    assert!(source.contains(&format!("pub use ctk_bindings::{} as sys;", CORE_SYS.module())));
 }
