@@ -20,6 +20,7 @@ pub struct Device {
     pub nvrtc: Nvrtc,
     pub nvcc: Nvcc,
     pub driver_functions: Vec<String>,
+    pub launch_functions: String,
     pub stream_tag: String,
     pub components: Vec<String>,
     pub more_components: BTreeMap<String, Vec<String>>,

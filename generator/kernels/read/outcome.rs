@@ -43,9 +43,7 @@ pub fn explained(
         || failure.mentions("Unsupported gpu arch")
     {
         "; this release does not know it, so leave it out of --arch, or choose another with --ctk"
-    } else if ["requires separate compilation", "device-side kernel launch", "cudaCDP"]
-        .iter()
-        .any(|it| failure.mentions(it))
+    } else if failure.mentions("requires separate compilation") || failure.mentions("device-side kernel launch") || failure.mentions(&job.device.launch_functions)
     {
         LAUNCHES_KERNELS
     } else if failure.mentions("Unresolved extern") {
@@ -77,7 +75,8 @@ pub fn check_self_contained(job: &Job, image: &Image) -> Result<()> {
     match missing.next() {
         None => Ok(()),
         Some(name) => {
-            let cause = if name.contains("cudaCDP") { LAUNCHES_KERNELS } else { NEEDS_LINKING };
+            let is_launch = name.contains(&job.device.launch_functions);
+ let cause = if is_launch { LAUNCHES_KERNELS } else { NEEDS_LINKING };
             bail!(
                 "{} would not load{cause}. The first missing symbol is `{name}`",
                 job.shown_source()
