@@ -4,12 +4,12 @@
 //! file has been written at that point, so the process prints an error and exits.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::common::parallel;
 
 /// clang is designed for a stack of 8 MiB, and its versions differ in how much of that they use.
 const STACK_BYTES: usize = 32 << 20;
@@ -20,6 +20,12 @@ thread_local! {
 
 /// Runs `work` for each job in parallel, always on the threads with large stacks.
 pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Result<Vec<T>> {
+    let mut results = Vec::new();
+    on_large_stacks(&mut || results = parallel::map(jobs, &work))?;
+    Ok(results)
+}
+
+fn on_large_stacks(work: &mut (dyn FnMut() + Send)) -> Result<()> {
     // These threads outlive the call, so that each release reuses the memory of the one before.
     static THREADS: OnceLock<ThreadPool> = OnceLock::new();
     let threads = match THREADS.get() {
@@ -32,11 +38,8 @@ pub fn map<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Resul
             THREADS.get_or_init(|| built)
         }
     };
-    // `par_bridge` makes the threads take jobs from one queue. `par_iter` would split the list in
-    // halves, and could leave one thread with all the long jobs.
-    let each = jobs.iter().enumerate().par_bridge().map(|(index, job)| (index, work(job)));
-    let done: BTreeMap<usize, T> = threads.install(|| each.collect());
-    Ok(done.into_values().collect())
+    threads.install(work);
+    Ok(())
 }
 
 #[cfg(not(unix))]

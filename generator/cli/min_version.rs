@@ -4,11 +4,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::code::Code;
 use super::{Options, Outcome, print};
-use crate::common::progress;
+use crate::common::{parallel, progress};
 use crate::compat::Catalog;
 use crate::model::snapshot::Store;
 use crate::model::{History, ReleaseSpec};
@@ -57,17 +56,17 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
         project.annotations_without(&libraries, &["roles", "families", "summaries", "codes"])?;
     let history = History::new(&toolkits);
     let catalog = Catalog::new(manifest, &annotations, &history);
-    let modules = choices.par_iter().flat_map_iter(|choice| {
+    let modules = parallel::map(&choices, |choice| {
         let own =
             toolkits.iter().filter(|toolkit| toolkit.release.minor_release() == choice.release);
-        own.map(|toolkit| UsedModule::new(choice.clone(), toolkit, &catalog, &usage))
+        Vec::from_iter(own.map(|toolkit| UsedModule::new(choice.clone(), toolkit, &catalog, &usage)))
     });
     let evidence = Evidence {
         usage: &usage,
         manifest,
         annotations: &annotations,
         history: &history,
-        modules: &modules.collect::<Vec<_>>(),
+        modules: &Vec::from_iter(modules.into_iter().flatten()),
         chosen,
         newest: store.releases().last().map(|release| release.minor_release()).unwrap_or_default(),
     };

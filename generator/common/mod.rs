@@ -3,6 +3,7 @@
 pub mod digest;
 pub mod embedded;
 pub mod files;
+pub mod parallel;
 pub mod paths;
 pub mod progress;
 pub mod suggest;

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::compile::nvcc::Nvcc;
 use super::compile::nvrtc::Nvrtc;
@@ -19,7 +18,7 @@ use super::model::Program;
 use super::request::{CompilerChoice, Request};
 use super::{lower, parse, read, render};
 use crate::clang::library;
-use crate::common::progress;
+use crate::common::{parallel, progress};
 use crate::fetch::Fetcher;
 
 pub struct Generated {
@@ -129,20 +128,21 @@ fn read_missing(
     toolkit_dirs: &[PathBuf],
     outcomes: &mut [Option<Result<Program>>],
 ) -> Result<()> {
-    let mut read_each = || {
-        request.sources.par_iter().zip(&mut *outcomes).with_max_len(1).for_each(
-            |(source, outcome)| {
-                let job = parse::Job { request, device, source, toolkit_dirs, is_implied: false };
-                outcome.get_or_insert_with(|| match compiler {
-                    Compiler::Nvrtc(nvrtc) => read::with_nvrtc(&job, nvrtc),
-                    Compiler::Nvcc(nvcc) => read::with_nvcc(&job, nvcc),
-                });
-            },
-        );
-    };
-    match compiler {
+    let missing = Vec::from_iter((0..outcomes.len()).filter(|&index| outcomes[index].is_none()));
+    let read_each = || parallel::map(&missing, |&index| {
+        let source = &request.sources[index];
+        let job = parse::Job { request, device, source, toolkit_dirs, is_implied: false };
+        match compiler {
+            Compiler::Nvrtc(nvrtc) => read::with_nvrtc(&job, nvrtc),
+            Compiler::Nvcc(nvcc) => read::with_nvcc(&job, nvcc),
+        }
+    });
+    let programs = match compiler {
         Compiler::Nvrtc(nvrtc) => nvrtc.at_home(request.current_dir, read_each)?,
         Compiler::Nvcc(_) => read_each(),
+    };
+    for (&index, program) in missing.iter().zip(programs) {
+        outcomes[index] = Some(program);
     }
     Ok(())
 }

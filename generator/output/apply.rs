@@ -9,12 +9,11 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::file_list::{self, FileList};
 use super::folder::STAGING;
 use super::plan::UpdatePlan;
-use crate::common::Files;
+use crate::common::{Files, parallel};
 
 /// The file list that is in force while files are being moved. It has both the old and the new
 /// files.
@@ -52,8 +51,9 @@ fn stage(
         fs::write(staging.join(INTERIM_LIST), file_list::text(both.iter()))?;
         fs::write(staging.join(file_list::NAME), file_list::text(files.keys()))?;
     }
-    let changes = plan.changes.par_iter().enumerate();
-    changes.try_for_each(|(index, change)| fs::write(staging.join(index.to_string()), change.new))
+    let changes = Vec::from_iter(plan.changes.iter().enumerate());
+    let written = parallel::map(&changes, |(index, change)| fs::write(staging.join(index.to_string()), change.new));
+    written.into_iter().collect()
 }
 
 fn commit(root: &Path, plan: &UpdatePlan, new_list: bool) -> Result<()> {

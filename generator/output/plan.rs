@@ -5,14 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 use walkdir::{FileType, WalkDir};
 
 use super::file_list::{self, FileList};
 use super::folder::STAGING;
 use super::marks;
-use crate::common::Files;
 use crate::common::files::normalized;
+use crate::common::{Files, parallel};
 
 /// Which files codegen may replace or delete, besides those listed in the folder's
 /// `.codegen-files`.
@@ -155,5 +154,6 @@ fn changes<'a>(
         let old = (old != new.as_bytes()).then(|| normalized(&old)).filter(|old| old != new);
         Ok(old.map(|old| FileChange { path, old: Some(old), new }))
     };
-    files.par_iter().filter_map(|(path, new)| compare(path, new).transpose()).collect()
+    let compared = parallel::map(&Vec::from_iter(files), |&(path, new)| compare(path, new));
+ compared.into_iter().filter_map(Result::transpose).collect()
 }

@@ -8,6 +8,7 @@ use anyhow::{Error, Result};
 use rayon::prelude::*;
 
 use super::{outcome, proof};
+use crate::common::parallel;
 use crate::kernels::compile::Log;
 use crate::kernels::compile::nvcc::{self, Compiled, Nvcc};
 use crate::kernels::model::{Architecture, Preprocessed, Program, Variant, describe};
@@ -35,7 +36,7 @@ impl<'a> Reader<'a> {
         let requested = self.job.request.architectures;
         let (mut passes, refusal) = match requested {
             [] => self.first_that_compiles(|it| Ok(vec![self.pass(it, "")?]))?,
-            _ => (self.passes(requested, |_| String::new())?, None),
+            _ => (self.passes(requested, &|_| String::new())?, None),
         };
         let mut program = self.parse(&passes)?;
         let architectures = Vec::from_iter(passes.iter().map(|it| it.compiled.image.architecture));
@@ -46,7 +47,7 @@ impl<'a> Reader<'a> {
             let warnings = BTreeSet::from_iter(missing.filter(|_| requested.is_empty()).map(|it| {
                 format!("the source does not instantiate `{}`, so your own build of it will lack that kernel", it.shown())
             }));
-            passes = self.passes(&architectures, additions)?;
+            passes = self.passes(&architectures, &additions)?;
             program = self.parse(&passes)?;
             program.warnings.extend(warnings);
         }
@@ -65,12 +66,12 @@ impl<'a> Reader<'a> {
         outcome::settle(&mut program);
         let options = self.job.request.options.for_checks();
         proof::prove(&mut program, self.job.request, |_, checks| {
-            sources.par_iter().try_for_each(|(architecture, source)| {
+            let outcomes = parallel::map(&sources, |(architecture, source)| {
                 let job = nvcc::Job { options: &options, ..self.nvcc_job(*architecture) };
                 self.nvcc
                     .check(&job, source, checks)
-                    .map_err(|it| self.explained(it, *architecture))
-            })
+                    .map_err(|it| self.explained(it, *architecture)) });
+ outcomes.into_iter().collect::<Result<()>>()
         })?;
         Ok(program)
     }
@@ -130,10 +131,9 @@ impl<'a> Reader<'a> {
     fn passes(
         self,
         architectures: &[Architecture],
-        appended: impl Fn(Architecture) -> String + Sync,
+        appended: &(dyn Fn(Architecture) -> String + Sync),
     ) -> Result<Vec<Pass>> {
-        let passes = architectures.par_iter().map(|it| self.pass(*it, &appended(*it)));
-        Vec::from_par_iter(passes).into_iter().collect()
+        parallel::map(architectures, |it| self.pass(*it, &appended(*it))).into_iter().collect()
     }
 
     fn pass(self, architecture: Architecture, appended: &str) -> Result<Pass> {
@@ -155,9 +155,8 @@ impl<'a> Reader<'a> {
         let pass_of = |range: &std::ops::Range<u32>| {
             passes.iter().find(|it| range.contains(&it.compiled.image.architecture.number))
         };
-        let others = Vec::from_par_iter(ranges.par_iter().map(|(range, architecture)| {
-            pass_of(range).is_none().then(|| self.nvcc.preprocess(&self.nvcc_job(*architecture)))
-        }));
+        let others = parallel::map(&ranges, |(range, architecture)| {
+            pass_of(range).is_none().then(|| self.nvcc.preprocess(&self.nvcc_job(*architecture))) });
 
         let (mut settings, mut warnings) = (Vec::new(), Vec::new());
         for ((range, _), other) in ranges.iter().zip(&others) {

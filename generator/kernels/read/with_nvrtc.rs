@@ -2,9 +2,9 @@
 //! assertions and make the image.
 
 use anyhow::{Error, Result, bail};
-use rayon::prelude::*;
 
 use super::{dialects, outcome, proof};
+use crate::common::parallel;
 use crate::kernels::compile::nvrtc::{self, Compiled, Nvrtc};
 use crate::kernels::compile::{Failure, ptx};
 use crate::kernels::model::{Architecture, Declaration, Program};
@@ -109,12 +109,12 @@ fn prove(
     architectures: &[Architecture],
 ) -> Result<Vec<(Compiled, Vec<String>)>> {
     proof::prove(program, job.request, |program, checks| {
-        let each = architectures.par_iter().map(|it| {
+        let each = parallel::map(architectures, |it| {
             compile(job, nvrtc, program, checks, *it)
                 .map_err(|error| explained(error, job, survey, *it))
         });
         // The error is that of the first architecture, whichever thread fails first.
-        Vec::from_par_iter(each).into_iter().collect()
+        each.into_iter().collect()
     })
 }
 

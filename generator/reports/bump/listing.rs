@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
+use crate::common::parallel;
 use crate::model::surface::Surface;
 
 pub const FILE_NAME: &str = "public-surface.txt";
@@ -58,12 +57,12 @@ fn checksum(list: &str, sources: &Sources) -> String {
 /// not change it.
 pub fn code_checksum(sources: &Sources, folder: &str) -> u32 {
     let files = Vec::from_iter(sources.iter().filter(|(path, _)| path.starts_with(folder)));
-    let each = files.par_iter().flat_map_iter(|(path, text)| {
+    let each = parallel::map(&files, |(path, text)| {
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(path.as_bytes());
         let code = text.lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
         code.for_each(|line| hasher.update(line.as_bytes()));
         hasher.finalize().to_le_bytes()
     });
-    crc32fast::hash(&each.collect::<Vec<u8>>())
+    crc32fast::hash(each.as_flattened())
 }

@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 
 use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 
 use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Facts, Kind, Property};
 use super::side::{self, DiffSide};
 use super::types;
+use crate::common::parallel;
 use crate::model::{Api, Scope, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 
@@ -53,7 +53,7 @@ impl Diff {
     ) -> Self {
         let none = Annotations::default();
         let is_chosen = |api: &&Api| only.is_empty() || only.contains(&api.library);
-        let changes = new.apis.par_iter().filter(is_chosen).flat_map_iter(|api| {
+        let changes = parallel::map(&Vec::from_iter(new.apis.iter().filter(is_chosen)), |&api| {
             let annotations = annotations.get(&api.library).unwrap_or(&none);
             let sides = old.api(&api.library).map(|before| [(old, before), (new, api)]);
             sides.map_or_else(Vec::new, |sides| library(sides, on, annotations))
@@ -71,7 +71,7 @@ impl Diff {
         Self {
             from: old.release.to_string(),
             to: new.release.to_string(),
-            changes: changes.collect(),
+            changes: changes.into_iter().flatten().collect(),
             not_compared: gaps.filter(|gap| !gap.targets.is_empty()).collect(),
         }
     }

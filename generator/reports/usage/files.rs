@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::cargo::{self, Dependencies};
 use super::code::Usage;
 use super::inclusions::{Inclusion, InclusionKind};
 use super::source::RustFile;
 use super::walk::{is_excluded, rust_files, without_dot};
+use crate::common::parallel;
 
 /// Each of `paths` is a Rust file or a folder. A path that ends with one of `excluded` is skipped.
 pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
@@ -39,7 +39,7 @@ pub fn read(paths: &[PathBuf], excluded: &[PathBuf]) -> Result<Usage> {
             }
         }
         // The results are collected in order, so that every run reports the same error.
-        for file in unread.par_iter().map(|path| RustFile::read(path)).collect::<Vec<_>>() {
+        for file in parallel::map(&unread, |path| RustFile::read(path)) {
             let file = file?;
             for inclusion in
                 file.inclusions.iter().filter(|inclusion| inclusion.kind != InclusionKind::Data)

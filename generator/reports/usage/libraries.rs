@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::code::Usage;
 use super::paths::module_release;
+use crate::common::parallel;
 use crate::model::snapshot::Store;
 use crate::model::{Api, Item};
 use crate::project::manifest::Manifest;
@@ -44,7 +44,7 @@ pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Resu
         store.any_declarations(library, is_wanted, |api| uses_library(usage, api))
     };
     let all = Vec::from_iter(manifest.libraries.keys());
-    let answers = all.par_iter().map(|library| is_used(library)).collect::<Vec<_>>();
+    let answers = parallel::map(&all, |library| is_used(library));
     let mut used = Vec::new();
     for (library, is_used) in all.into_iter().zip(answers) {
         used.extend(is_used?.then(|| library.clone()));
