@@ -28,5 +28,10 @@ fn labelled(label: &str, color: AnsiColor, message: impl Display) {
 
 /// The items with commas between them.
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    let (mut text, mut separator) = (String::new(), "");
+    for item in items {
+        text += &format!("{separator}{item}");
+        separator = ", ";
+    }
+    text
 }

@@ -20,7 +20,11 @@ pub fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a s
 /// Up to five of `names` that are similar to `typed`, best first. Case, underscores and arguments
 /// in brackets are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
+ nearest_of(typed, &mut names.into_iter())
+}
+
+fn nearest_of<'a>(typed: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
+ let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
     let typed: String = stem(typed).chars().take(MAX_CHARS).collect();
     let score = |name: &str| {
         let name = stem(name);
@@ -34,7 +38,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec
             .map(similarity)
             .fold(substring_score, f64::max)
     };
-    let mut scored: Vec<_> = names.into_iter().map(|name| (score(name), name)).collect();
+    let mut scored: Vec<_> = names.map(|name| (score(name), name)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let threshold = scored.first().map_or(0.0, |(best, _)| (best - 0.1).max(0.7));
     let close = scored.into_iter().take_while(|(score, _)| *score >= threshold);

@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
 use crate::common::embedded;
@@ -12,6 +13,10 @@ use crate::common::embedded;
 const WIDTH: usize = 100;
 
 pub fn render(name: &str, data: &impl Serialize) -> Result<String> {
+    render_value(name, Serde(data).into())
+}
+
+fn render_value(name: &str, data: Value) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
@@ -26,7 +31,7 @@ pub fn render(name: &str, data: &impl Serialize) -> Result<String> {
             "the built-in template {name} is missing; this is a bug in codegen, so please report it"
         )
     })?;
-    let text = environment.render_str(template, minijinja::value::Serde(data))?;
+    let text = environment.render_str(template, data)?;
     Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
 }
 

@@ -52,14 +52,14 @@ impl ResultCache {
         &self,
         inputs: impl IntoIterator<Item = &'a str>,
         what: &str,
-        compile: impl FnOnce() -> Result<Outputs>,
+        mut compile: impl FnMut() -> Result<Outputs>,
     ) -> Result<Outputs> {
         let name = format!("{}.zip", digest::sha256_of_parts(inputs));
         if let Ok(outputs) = self.read(&name) {
             return Ok(outputs);
         }
         let start = Instant::now();
-        let outputs = with_progress(what, compile)?;
+        let outputs = with_progress(what, &mut compile)?;
         if start.elapsed() >= KEPT_FROM {
             let _ = self.write(&name, &outputs).and_then(|()| self.prune());
         }
@@ -105,7 +105,7 @@ impl ResultCache {
     }
 }
 
-fn with_progress<T>(what: &str, work: impl FnOnce() -> T) -> T {
+fn with_progress(what: &str, work: &mut dyn FnMut() -> Result<Outputs>) -> Result<Outputs> {
     let (working, done) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {

@@ -101,7 +101,7 @@ impl Change {
     pub fn between(
         old: Facts,
         new: Facts,
-        severity_of: impl Fn(Property) -> Option<Severity>,
+        severity_of: &dyn Fn(Property) -> Option<Severity>,
     ) -> Option<Self> {
         let all: BTreeSet<_> = old.properties.keys().chain(new.properties.keys()).collect();
         let differing = all.into_iter().filter(|&&property| old.get(property) != new.get(property));

@@ -54,7 +54,7 @@ impl<'a> Comparison<'a> {
         new: Named<&'a Function>,
     ) -> Option<Change> {
         let keeps_a_symbol = old.1.symbols().any(|a| new.1.symbols().any(|b| a == b));
-        Change::between(facts(old), facts(new), |property| match property {
+        Change::between(facts(old), facts(new), &|property| match property {
             Property::Signature => {
                 let severity = self.signature_change(&old.1.signature, &new.1.signature)?;
                 Some(if keeps_a_symbol { severity } else { severity.min(Severity::Source) })

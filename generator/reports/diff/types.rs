@@ -176,7 +176,7 @@ impl<'a> Comparison<'a> {
             (Property::Tag, ..) if old.1.tag().is_none() => Some(Severity::Additive),
             _ => Some(Severity::Source),
         };
-        let mut change = Change::between(facts(old), facts(new), severity_of)?;
+        let mut change = Change::between(facts(old), facts(new), &severity_of)?;
         if change.verb == Verb::Renamed && self.new.is_alias(old.0, new.0) {
             let worst = change.differs.iter().filter_map(|property| severity_of(*property)).max();
             change.severity = worst.unwrap_or(Severity::Additive);

@@ -87,7 +87,7 @@ impl<'a> Comparison<'a> {
 
     fn value_change(&self, old: Named<Declared<'a>>, new: Named<Declared<'a>>) -> Option<Change> {
         let mut change =
-            Change::between(facts(old), facts(new), |property| match (property, old.1, new.1) {
+            Change::between(facts(old), facts(new), &|property| match (property, old.1, new.1) {
                 (Property::Value, ..) if self.is_counter(new.0) => Some(Severity::Additive),
                 (Property::Value, ..) => Some(Severity::Abi),
                 (Property::Form, ..) => Some(Severity::Source),
