@@ -75,7 +75,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    // clang runs on these threads, and expects as much stack as a main thread has.
+    // The stages recurse through nested types, so these threads get as much stack as a main thread.
     let _ = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global();
     match run(Cli::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -40,12 +40,9 @@ pub fn lookup(method: &Method, request: &Request, warnings: &mut Vec<String>) ->
         names.retain(|name| !name.starts_with("_Z") || !name.contains('*'));
         if !is_embedded && !is_asked && compiled.iter().any(|it| without_hashes(it) != **it) {
             names.clear();
-            warnings.push(format!(
-                "{}: skipped the {} `{}`: its symbol differs in each build, because of `static` or an \
-                 unnamed namespace; use --arch",
-                declaration.place,
-                declaration.kind.noun(),
-                declaration.shown()
+            warnings.push(declaration.skipped(
+                "its symbol differs in each build, because of `static` or an unnamed namespace; \
+                 use --arch",
             ));
         }
     }

@@ -53,12 +53,7 @@ impl<'a> Merged<'a> {
                     let only = (versions.len() < variants.len()).then_some(only);
                     merged.declarations.push(Bound { declaration, signature, versions, only });
                 }
-                Err(reason) => merged.warnings.push(format!(
-                    "{}: skipped the {} `{}`: {reason}",
-                    declaration.place,
-                    declaration.kind.noun(),
-                    declaration.shown()
-                )),
+                Err(reason) => merged.warnings.push(declaration.skipped(&reason)),
             }
         }
         for versions in by_name(variants, |it| &it.constants, |it| &it.expression) {

@@ -44,7 +44,7 @@ pub fn header_aliases(program: &Program) -> Vec<(String, String)> {
     aliases.collect()
 }
 
-/// This must equal what the launcher file computes, in `ctk-core` or in `cudarc.rs.j2`.
+/// This must equal what the launcher file computes, in `ctk-core` or in `cudarc_support.rs.j2`.
 fn fingerprint(normalized: &[u8]) -> u128 {
     normalized
         .iter()

@@ -143,6 +143,12 @@ impl Program {
     }
 }
 
+impl Variant {
+    pub fn covers(&self, architecture: Architecture) -> bool {
+        self.architectures.contains(&architecture.number)
+    }
+}
+
 impl Declaration {
     /// Whether NVRTC must be asked for the symbol.
     pub fn needs_lowering(&self) -> bool {
@@ -151,12 +157,16 @@ impl Declaration {
 
     /// The name for messages and docs, which has the parameters only if the name is overloaded.
     pub fn shown(&self) -> &str {
-        if self.expression.starts_with("static_cast") { &self.overload } else { &self.path }
+        if self.expression.starts_with("static_cast") { &self.overload } else { &self.path } }
+
+    /// The warning that it gets no launcher, accessor or declaration in Rust.
+    pub fn skipped(&self, reason: &str) -> String {
+        format!("{}: skipped the {} `{}`: {reason}", self.place, self.kind.noun(), self.shown())
     }
 }
 
 impl Kind {
-    pub fn noun(self) -> &'static str {
+    fn noun(self) -> &'static str {
         match self {
             Self::Kernel => "kernel",
             Self::Variable => "variable",

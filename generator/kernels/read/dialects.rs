@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use crate::common::progress;
 use crate::kernels::model::{Architecture, Declaration, Kind, Program, Variant};
 use crate::kernels::parse::{self, Dialect, Files, Input, Job, Setting, words};
 use crate::model::Item;
@@ -16,7 +17,7 @@ pub fn compare_with_nvcc(
     program: &mut Program,
     architecture: Architecture,
 ) -> Result<()> {
-    let is_compiled = |it: &Variant| it.architectures.contains(&architecture.number);
+    let is_compiled = |it: &Variant| it.covers(architecture);
     let Some(index) = program.variants.iter().position(is_compiled) else { return Ok(()) };
     let own = &program.variants[index];
     let all_words = files.iter().flat_map(|file| words(&file.code)).map(|(_, word)| word);
@@ -37,9 +38,7 @@ pub fn compare_with_nvcc(
         absent.extend(kernels_only_in(other, own));
         absent.extend(kernels_only_in(own, other).filter(|_| other.errors == own.errors));
     }
-    let list = |names: &BTreeSet<&str>| {
-        Vec::from_iter(names.iter().map(|it| format!("`{it}`"))).join(", ")
-    };
+    let list = |names: &BTreeSet<&str>| progress::list(names.iter().map(|it| format!("`{it}`")));
     let cause = format!("as {} uses {}", job.shown_source(), list(&macros));
     let mut warnings = Vec::new();
     if !absent.is_empty() {

@@ -98,7 +98,7 @@ pub fn own_warnings(
 pub fn settle(program: &mut Program) {
     let images = &program.images;
     let is_compiled = |variant: &Variant| {
-        images.iter().any(|it| variant.architectures.contains(&it.architecture.number))
+        images.iter().any(|it| variant.covers(it.architecture))
     };
     let compiled = Vec::from_iter(program.variants.iter().filter(|it| is_compiled(it)));
     let shared_errors = Vec::from_iter(compiled.iter().flat_map(|it| it.errors.clone()));
@@ -108,7 +108,7 @@ pub fn settle(program: &mut Program) {
     let mut warnings = Vec::new();
     for image in images {
         let variant =
-            compiled.iter().find(|it| it.architectures.contains(&image.architecture.number));
+            compiled.iter().find(|it| it.covers(image.architecture));
         warnings.extend(variant.into_iter().flat_map(|variant| unbound_kernels(variant, image)));
     }
     for requested in undefined.iter().filter(|it| it.is_requested) {

@@ -11,7 +11,7 @@ use super::{outcome, proof};
 use crate::common::parallel;
 use crate::kernels::compile::Log;
 use crate::kernels::compile::nvcc::{self, Compiled, Nvcc};
-use crate::kernels::model::{Architecture, Preprocessed, Program, Variant, describe};
+use crate::kernels::model::{Architecture, Preprocessed, Program, describe};
 use crate::kernels::parse::{self, Files, Input, Job, Setting, Survey, architectures};
 
 /// The source as one architecture sees it, and the compiler's output.
@@ -189,8 +189,8 @@ impl<'a> Reader<'a> {
 
 /// Code that makes nvcc compile each `--instantiate` that the source itself does not.
 fn missing_instances(program: &Program, architecture: Architecture) -> String {
-    let is_its = |it: &&Variant| it.architectures.contains(&architecture.number);
-    let declarations = program.variants.iter().filter(is_its).flat_map(|it| &it.declarations);
+    let variants = program.variants.iter().filter(|it| it.covers(architecture));
+ let declarations = variants.flat_map(|it| &it.declarations);
     let missing = declarations.filter(|it| it.is_requested && it.compiled_symbol.is_none());
     missing.map(|it| format!("auto *ctk_instance_{} = {};\n", it.name, it.expression)).collect()
 }

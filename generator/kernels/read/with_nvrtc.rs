@@ -72,7 +72,7 @@ fn attempt(job: &Job, nvrtc: &Nvrtc, most: usize) -> Result<Program> {
         [] => {
             let mut candidates = outcome::candidates(job, ranges.iter().rev().map(|it| it.1));
             let variant = |it: &Architecture| {
-                program.variants.iter().find(|own| own.architectures.contains(&it.number))
+                program.variants.iter().find(|own| own.covers(*it))
             };
             candidates.sort_by_key(|it| variant(it).map(|variant| variant.errors.len()));
             candidates.truncate(most);
@@ -120,8 +120,8 @@ fn prove(
 
 /// Gives each declaration that the image defines its symbol.
 fn take_symbols(program: &mut Program, compiled: &Compiled, expressions: &[String]) {
-    let (defined, number) = (ptx::symbols(&compiled.image.ptx), compiled.image.architecture.number);
-    let variants = program.variants.iter_mut().filter(|it| it.architectures.contains(&number));
+    let defined = ptx::symbols(&compiled.image.ptx);
+    let variants = program.variants.iter_mut().filter(|it| it.covers(compiled.image.architecture));
     for declaration in variants.flat_map(|it| &mut it.declarations) {
         let expression = lower::name_expression(declaration);
         let index = expressions.iter().position(|it| *it == expression);
@@ -151,7 +151,7 @@ fn compile(
     files.extend(Vec::from_iter(stubs));
 
     let variants =
-        program.variants.iter().filter(|it| it.architectures.contains(&architecture.number));
+        program.variants.iter().filter(|it| it.covers(architecture));
     let is_asked = |it: &&Declaration| it.needs_lowering() && it.signature.is_ok();
     let expressions =
         variants.flat_map(|it| &it.declarations).filter(is_asked).map(lower::name_expression);

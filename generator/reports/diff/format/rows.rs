@@ -72,7 +72,7 @@ pub fn enumerator(change: &Change, markup: Markup) -> Row {
     let mut rest = change.clone();
     rest.differs.retain(|property| *property != Property::Value);
     rest.subject.properties.remove(&Property::Value);
-    let mut row = Row { verb: change.verb, label, ..row(&rest, markup) };
+    let mut row = Row { label, ..row(&rest, markup) };
     if let Some(explanation) = change.explanation.as_ref().filter(|_| change.comments.is_none()) {
         let separator = if row.summary.is_empty() { "" } else { ". " };
         row.summary = format!("{}{separator}{}", row.summary, markup.prose(explanation));

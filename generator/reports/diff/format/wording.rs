@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::model::{Signature, TargetSet, Type};
+use crate::common::progress;
+use crate::model::{Signature, Target, TargetSet, Type};
 use crate::reports::diff::{Change, Datum, Kind, Property, Verb};
 use crate::reports::text::printable;
 
@@ -220,6 +221,6 @@ pub fn platforms(targets: TargetSet) -> String {
     match targets {
         TargetSet::LINUX => "linux".into(),
         TargetSet::WINDOWS => "windows".into(),
-        _ => targets.into_iter().map(|target| target.short_name()).collect::<Vec<_>>().join(", "),
+        _ => progress::list(targets.into_iter().map(Target::short_name)),
     }
 }
