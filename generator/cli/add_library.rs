@@ -12,7 +12,7 @@ use crate::add_library::{self, Addition, LibrarySource, WheelSpec};
 use crate::common::files;
 use crate::project::{Home, Project};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// The name for the library's Rust module and Cargo feature

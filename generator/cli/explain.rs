@@ -11,7 +11,7 @@ use crate::model::{History, ReleaseSpec};
 use crate::project::manifest::Manifest;
 use crate::reports::explain::{self, Catalogue, Subjects};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// A status code, as 700, 0x2bc or illegal_address, or any function, type or constant
     #[arg(allow_negative_numbers = true)]

@@ -14,7 +14,7 @@ use crate::model::{Release, ReleaseSpec};
 use crate::project::manifest::{CrateName, Manifest, Selection};
 use crate::project::{Home, MANIFEST_NAME, Project};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// A release, such as 13.3.0. May repeat [default: the newest that `codegen list` shows]
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]

@@ -14,7 +14,7 @@ use crate::model::{History, ReleaseSpec};
 use crate::project::manifest::Manifest;
 use crate::reports::min_version::{self, ChosenBy, Evidence, ModuleChoice, Report, UsedModule};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// Rust files, or folders that contain Rust files
     #[arg(required = true, value_name = "PATH")]
@@ -34,7 +34,7 @@ pub struct Args {
     format: ReportFormat,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum ReportFormat {
     /// Text for a terminal
     Text,
@@ -59,7 +59,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     let modules = parallel::map(&choices, |choice| {
         let own =
             toolkits.iter().filter(|toolkit| toolkit.release.minor_release() == choice.release);
-        Vec::from_iter(own.map(|toolkit| UsedModule::new(choice.clone(), toolkit, &catalog, &usage)))
+        Vec::from_iter(
+            own.map(|toolkit| UsedModule::new(choice.clone(), toolkit, &catalog, &usage)),
+        )
     });
     let evidence = Evidence {
         usage: &usage,

@@ -39,7 +39,7 @@ Examples:
 Exit status: 0 done, 1 stale, outdated or breaking under --fail-on, 2 error.";
 
 /// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "codegen", version, after_help = EXAMPLES, arg_required_else_help = true)]
 pub struct Cli {
     #[command(subcommand)]
@@ -52,7 +52,7 @@ pub struct Cli {
     options: Options,
 }
 
-#[derive(Debug, Subcommand)]
+#[derive(Subcommand)]
 enum Command {
     /// Start a project in this folder: write its manifest, and generate its crate
     Init(init::Args),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::fetch::{Cache, Fetcher, Network};
 use crate::project::Project;
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Project and cache")]
 pub struct Options {

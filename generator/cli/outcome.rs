@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 /// The result of a command that did not fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Done,
     /// Exit status 1: something is stale or outdated, or a change is as severe as `--fail-on` says.

@@ -20,11 +20,11 @@ pub fn unknown<'a>(what: &str, name: &str, valid: impl IntoIterator<Item = &'a s
 /// Up to five of `names` that are similar to `typed`, best first. Case, underscores and arguments
 /// in brackets are ignored.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
- nearest_of(typed, &mut names.into_iter())
+    nearest_of(typed, &mut names.into_iter())
 }
 
 fn nearest_of<'a>(typed: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
- let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
+    let stem = |name: &str| folded(name.split(['(', '[']).next().unwrap_or(name));
     let typed: String = stem(typed).chars().take(MAX_CHARS).collect();
     let score = |name: &str| {
         let name = stem(name);

@@ -129,14 +129,16 @@ fn read_missing(
     outcomes: &mut [Option<Result<Program>>],
 ) -> Result<()> {
     let missing = Vec::from_iter((0..outcomes.len()).filter(|&index| outcomes[index].is_none()));
-    let read_each = || parallel::map(&missing, |&index| {
-        let source = &request.sources[index];
-        let job = parse::Job { request, device, source, toolkit_dirs, is_implied: false };
-        match compiler {
-            Compiler::Nvrtc(nvrtc) => read::with_nvrtc(&job, nvrtc),
-            Compiler::Nvcc(nvcc) => read::with_nvcc(&job, nvcc),
-        }
-    });
+    let read_each = || {
+        parallel::map(&missing, |&index| {
+            let source = &request.sources[index];
+            let job = parse::Job { request, device, source, toolkit_dirs, is_implied: false };
+            match compiler {
+                Compiler::Nvrtc(nvrtc) => read::with_nvrtc(&job, nvrtc),
+                Compiler::Nvcc(nvcc) => read::with_nvcc(&job, nvcc),
+            }
+        })
+    };
     let programs = match compiler {
         Compiler::Nvrtc(nvrtc) => nvrtc.at_home(request.current_dir, read_each)?,
         Compiler::Nvcc(_) => read_each(),

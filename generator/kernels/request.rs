@@ -29,7 +29,7 @@ pub struct Request<'a> {
     pub with_nvcc: &'a str,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub enum CompilerChoice {
     Nvrtc,
     /// nvcc from NVIDIA's wheels.

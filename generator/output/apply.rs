@@ -52,7 +52,9 @@ fn stage(
         fs::write(staging.join(file_list::NAME), file_list::text(files.keys()))?;
     }
     let changes = Vec::from_iter(plan.changes.iter().enumerate());
-    let written = parallel::map(&changes, |(index, change)| fs::write(staging.join(index.to_string()), change.new));
+    let written = parallel::map(&changes, |(index, change)| {
+        fs::write(staging.join(index.to_string()), change.new)
+    });
     written.into_iter().collect()
 }
 

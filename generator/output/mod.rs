@@ -24,7 +24,7 @@ pub use self::staleness::Staleness;
 use crate::common::{Files, files};
 
 /// What [`write()`] changed in the folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Written {
     /// How many files were created or replaced.
     pub changed: usize,

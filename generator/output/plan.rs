@@ -15,7 +15,7 @@ use crate::common::{Files, parallel};
 
 /// Which files codegen may replace or delete, besides those listed in the folder's
 /// `.codegen-files`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ownership {
     /// A project's `generated/`, whose `.codegen-files` may be missing, or incomplete after a
     /// merge. A file with a `@generated` line may be replaced, and deleted too if that list is
@@ -155,5 +155,5 @@ fn changes<'a>(
         Ok(old.map(|old| FileChange { path, old: Some(old), new }))
     };
     let compared = parallel::map(&Vec::from_iter(files), |&(path, new)| compare(path, new));
- compared.into_iter().filter_map(Result::transpose).collect()
+    compared.into_iter().filter_map(Result::transpose).collect()
 }

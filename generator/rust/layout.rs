@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::model::{Extent, Field, Item, Record, RecordKind, Scope};
 
-#[derive(Clone, Debug, PartialEq)]
 pub struct Layout<'a> {
     pub repr: Repr,
     pub slots: Vec<Slot<'a>>,
@@ -18,7 +17,6 @@ pub enum Repr {
     Packed(u64),
 }
 
-#[derive(Clone, Debug, PartialEq)]
 pub enum Slot<'a> {
     Field(&'a Field),
     /// Explicit padding, where Rust's own layout would leave a smaller gap than C's.

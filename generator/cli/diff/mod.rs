@@ -18,7 +18,7 @@ use crate::project::manifest::{DocSource, Selection};
 use crate::reports::diff::{Accepted, Diff, End, Format, Kind, Severity};
 use sides::{SideLoader, SideSource};
 
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The old side: a release such as 13.3.0 or 13.3, or a folder of headers
     from: PathBuf,
@@ -76,7 +76,7 @@ pub struct Args {
     fail_on: Option<Threshold>,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Threshold {
     /// Old code may stop compiling
     Source,

@@ -9,7 +9,7 @@ use crate::fetch::Fetcher;
 use crate::model::{Release, ReleaseSpec, Target};
 use crate::project::manifest::{CrateName, DocSource};
 
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[derive(Clone, Default, PartialEq, clap::Args)]
 #[group(skip)]
 pub struct Args {
     /// A release, such as 13.3.0. 13.3 means the pinned 13.3.x, or else the newest 13.3.x. May repeat

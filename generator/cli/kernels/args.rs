@@ -16,7 +16,7 @@ Examples:
   codegen kernels --out k.rs                           again, with the options that k.rs records
   codegen kernels --out k.rs --check                   exit with 1 if k.rs is stale";
 
-#[derive(Clone, Debug, PartialEq, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(after_help = EXAMPLES, about = None)]
 pub struct Args {
     /// The CUDA sources [default: those that FILE.rs records, with its options]
@@ -79,7 +79,7 @@ pub struct Args {
 }
 
 /// The value of `--compiler`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum CompilerName {
     Nvrtc,
     Nvcc,
@@ -110,7 +110,7 @@ impl FromStr for CompilerName {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Flavor {
     Core,
     Cudarc,

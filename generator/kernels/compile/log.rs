@@ -29,14 +29,14 @@ pub struct Diagnostic {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Log {
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// The compiler has refused the source. The log has at least one error.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Failure {
     /// The first line of the error: what failed, and any next step.
     pub heading: String,

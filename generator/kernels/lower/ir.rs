@@ -54,7 +54,7 @@ pub struct Defined {
     pub is_plain_data: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
     Struct,
@@ -148,7 +148,7 @@ pub struct Variable {
     pub lookup: Lookup,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 pub struct HostFunction {
     pub doc: String,
     pub name: String,

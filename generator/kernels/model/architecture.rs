@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Error, Result, anyhow};
 
 /// A GPU architecture, such as `sm_90` or `sm_90a`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Architecture {
     pub number: u32,
     pub suffix: Option<char>,

@@ -6,14 +6,14 @@ use std::str::FromStr;
 use anyhow::{Error, Result, ensure};
 
 /// The value of one `--instantiate NAME=EXPRESSION` option.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Instance {
     pub name: String,
     pub expression: String,
 }
 
 /// The value of one `--generic NAME=PATTERN` option.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Family {
     pub name: String,
     /// Matches the names of launchers, with `*` for any text.

@@ -104,7 +104,7 @@ pub struct Declaration {
     pub times_declared: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Kernel,
     Variable,
@@ -127,7 +127,6 @@ pub struct Preprocessed {
 }
 
 /// A kernel or a variable that nvcc has compiled.
-#[derive(Clone)]
 pub struct Registered {
     pub kind: Kind,
     pub symbol: String,
@@ -157,7 +156,8 @@ impl Declaration {
 
     /// The name for messages and docs, which has the parameters only if the name is overloaded.
     pub fn shown(&self) -> &str {
-        if self.expression.starts_with("static_cast") { &self.overload } else { &self.path } }
+        if self.expression.starts_with("static_cast") { &self.overload } else { &self.path }
+    }
 
     /// The warning that it gets no launcher, accessor or declaration in Rust.
     pub fn skipped(&self, reason: &str) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::{Constant, Item, Os, Scalar, Type};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Definition {
     /// The preferred name of its Rust type.
     pub name: String,
@@ -33,7 +33,6 @@ pub enum DefinedBy {
     Rust(String),
 }
 
-#[derive(Clone)]
 pub struct NamedConstant {
     pub name: String,
     pub expression: String,

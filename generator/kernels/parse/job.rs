@@ -21,7 +21,6 @@ pub struct Job<'a> {
 }
 
 /// One parse, which stands for a range of architectures.
-#[derive(Clone)]
 pub struct Setting<'a> {
     pub architectures: Range<u32>,
     pub input: Input<'a>,

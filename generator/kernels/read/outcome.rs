@@ -43,7 +43,9 @@ pub fn explained(
         || failure.mentions("Unsupported gpu arch")
     {
         "; this release does not know it, so leave it out of --arch, or choose another with --ctk"
-    } else if failure.mentions("requires separate compilation") || failure.mentions("device-side kernel launch") || failure.mentions(&job.device.launch_functions)
+    } else if failure.mentions("requires separate compilation")
+        || failure.mentions("device-side kernel launch")
+        || failure.mentions(&job.device.launch_functions)
     {
         LAUNCHES_KERNELS
     } else if failure.mentions("Unresolved extern") {
@@ -76,7 +78,7 @@ pub fn check_self_contained(job: &Job, image: &Image) -> Result<()> {
         None => Ok(()),
         Some(name) => {
             let is_launch = name.contains(&job.device.launch_functions);
- let cause = if is_launch { LAUNCHES_KERNELS } else { NEEDS_LINKING };
+            let cause = if is_launch { LAUNCHES_KERNELS } else { NEEDS_LINKING };
             bail!(
                 "{} would not load{cause}. The first missing symbol is `{name}`",
                 job.shown_source()
@@ -97,9 +99,7 @@ pub fn own_warnings(
 /// variant must have its `compiled_symbol`s, and the program its images.
 pub fn settle(program: &mut Program) {
     let images = &program.images;
-    let is_compiled = |variant: &Variant| {
-        images.iter().any(|it| variant.covers(it.architecture))
-    };
+    let is_compiled = |variant: &Variant| images.iter().any(|it| variant.covers(it.architecture));
     let compiled = Vec::from_iter(program.variants.iter().filter(|it| is_compiled(it)));
     let shared_errors = Vec::from_iter(compiled.iter().flat_map(|it| it.errors.clone()));
     let declarations = compiled.iter().flat_map(|it| &it.declarations);
@@ -107,8 +107,7 @@ pub fn settle(program: &mut Program) {
 
     let mut warnings = Vec::new();
     for image in images {
-        let variant =
-            compiled.iter().find(|it| it.covers(image.architecture));
+        let variant = compiled.iter().find(|it| it.covers(image.architecture));
         warnings.extend(variant.into_iter().flat_map(|variant| unbound_kernels(variant, image)));
     }
     for requested in undefined.iter().filter(|it| it.is_requested) {

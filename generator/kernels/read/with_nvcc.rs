@@ -70,8 +70,9 @@ impl<'a> Reader<'a> {
                 let job = nvcc::Job { options: &options, ..self.nvcc_job(*architecture) };
                 self.nvcc
                     .check(&job, source, checks)
-                    .map_err(|it| self.explained(it, *architecture)) });
- outcomes.into_iter().collect::<Result<()>>()
+                    .map_err(|it| self.explained(it, *architecture))
+            });
+            outcomes.into_iter().collect::<Result<()>>()
         })?;
         Ok(program)
     }
@@ -156,7 +157,8 @@ impl<'a> Reader<'a> {
             passes.iter().find(|it| range.contains(&it.compiled.image.architecture.number))
         };
         let others = parallel::map(&ranges, |(range, architecture)| {
-            pass_of(range).is_none().then(|| self.nvcc.preprocess(&self.nvcc_job(*architecture))) });
+            pass_of(range).is_none().then(|| self.nvcc.preprocess(&self.nvcc_job(*architecture)))
+        });
 
         let (mut settings, mut warnings) = (Vec::new(), Vec::new());
         for ((range, _), other) in ranges.iter().zip(&others) {
@@ -190,7 +192,7 @@ impl<'a> Reader<'a> {
 /// Code that makes nvcc compile each `--instantiate` that the source itself does not.
 fn missing_instances(program: &Program, architecture: Architecture) -> String {
     let variants = program.variants.iter().filter(|it| it.covers(architecture));
- let declarations = variants.flat_map(|it| &it.declarations);
+    let declarations = variants.flat_map(|it| &it.declarations);
     let missing = declarations.filter(|it| it.is_requested && it.compiled_symbol.is_none());
     missing.map(|it| format!("auto *ctk_instance_{} = {};\n", it.name, it.expression)).collect()
 }

@@ -71,9 +71,7 @@ fn attempt(job: &Job, nvrtc: &Nvrtc, most: usize) -> Result<Program> {
     let compiled = match requested {
         [] => {
             let mut candidates = outcome::candidates(job, ranges.iter().rev().map(|it| it.1));
-            let variant = |it: &Architecture| {
-                program.variants.iter().find(|own| own.covers(*it))
-            };
+            let variant = |it: &Architecture| program.variants.iter().find(|own| own.covers(*it));
             candidates.sort_by_key(|it| variant(it).map(|variant| variant.errors.len()));
             candidates.truncate(most);
             prove(job, nvrtc, &survey, &mut program, &candidates[..1]).or_else(|error| {
@@ -150,8 +148,7 @@ fn compile(
     let stubs = device::stub_headers().filter(|stub| files.iter().all(|own| own.0 != stub.0));
     files.extend(Vec::from_iter(stubs));
 
-    let variants =
-        program.variants.iter().filter(|it| it.covers(architecture));
+    let variants = program.variants.iter().filter(|it| it.covers(architecture));
     let is_asked = |it: &&Declaration| it.needs_lowering() && it.signature.is_ok();
     let expressions =
         variants.flat_map(|it| &it.declarations).filter(is_asked).map(lower::name_expression);

@@ -17,7 +17,7 @@ use listing::{FILE_NAME, Unusable};
 
 const MANIFEST: &str = "Cargo.toml";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum BumpLevel {
     Patch,
     Minor,

@@ -70,7 +70,8 @@ impl<'a> Comparison<'a> {
             changes.extend(Change::between(
                 facts(old, parents.0),
                 facts(new, parents.1),
-                &severity_of));
+                &severity_of,
+            ));
         }
         for (&name, &member) in &pairing.removed {
             let mut change = Change::removed(facts((name, member), parents.0));

@@ -13,7 +13,6 @@ use crate::common::parallel;
 use crate::model::{Api, Scope, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 
-#[derive(Debug)]
 pub struct Diff {
     /// The labels of the old and the new side. Each side is a release or a folder.
     pub from: String,
@@ -23,7 +22,6 @@ pub struct Diff {
 }
 
 /// Targets on which only one of the two compared releases has a library.
-#[derive(Debug, PartialEq)]
 pub struct Uncompared {
     pub library: String,
     pub targets: TargetSet,
