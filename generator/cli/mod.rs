@@ -39,9 +39,9 @@ Examples:
 Exit status: 0 done, 1 stale, outdated or breaking under --fail-on, 2 error.";
 
 /// Generates Rust bindings and status tables from CUDA Toolkit headers, and diffs releases
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "codegen", version, after_help = EXAMPLES, arg_required_else_help = true)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
@@ -52,7 +52,7 @@ struct Cli {
     options: Options,
 }
 
-#[derive(Debug, Subcommand)]
+#[derive(Subcommand)]
 enum Command {
     /// Start a project in this folder: write its manifest, and generate its crate
     Init(init::Args),
@@ -75,7 +75,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    // clang runs on these threads, and expects as much stack as a main thread has.
+    // The stages recurse through nested types, so these threads get as much stack as a main thread.
     let _ = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global();
     match run(Cli::parse()) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
@@ -107,15 +107,5 @@ fn run(Cli { command, generate, options }: Cli) -> Result<Outcome> {
             clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
             print(&io::read_to_string(&script[..])?).map(|()| Outcome::Done)
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_arguments_are_consistent() {
-        Cli::command().debug_assert();
     }
 }

@@ -104,7 +104,7 @@ pub struct Declaration {
     pub times_declared: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Kernel,
     Variable,
@@ -127,7 +127,6 @@ pub struct Preprocessed {
 }
 
 /// A kernel or a variable that nvcc has compiled.
-#[derive(Clone)]
 pub struct Registered {
     pub kind: Kind,
     pub symbol: String,
@@ -143,6 +142,12 @@ impl Program {
     }
 }
 
+impl Variant {
+    pub fn covers(&self, architecture: Architecture) -> bool {
+        self.architectures.contains(&architecture.number)
+    }
+}
+
 impl Declaration {
     /// Whether NVRTC must be asked for the symbol.
     pub fn needs_lowering(&self) -> bool {
@@ -153,10 +158,15 @@ impl Declaration {
     pub fn shown(&self) -> &str {
         if self.expression.starts_with("static_cast") { &self.overload } else { &self.path }
     }
+
+    /// The warning that it gets no launcher, accessor or declaration in Rust.
+    pub fn skipped(&self, reason: &str) -> String {
+        format!("{}: skipped the {} `{}`: {reason}", self.place, self.kind.noun(), self.shown())
+    }
 }
 
 impl Kind {
-    pub fn noun(self) -> &'static str {
+    fn noun(self) -> &'static str {
         match self {
             Self::Kernel => "kernel",
             Self::Variable => "variable",

@@ -2,9 +2,9 @@
 //! assertions and make the image.
 
 use anyhow::{Error, Result, bail};
-use rayon::prelude::*;
 
 use super::{dialects, outcome, proof};
+use crate::common::parallel;
 use crate::kernels::compile::nvrtc::{self, Compiled, Nvrtc};
 use crate::kernels::compile::{Failure, ptx};
 use crate::kernels::model::{Architecture, Declaration, Program};
@@ -71,9 +71,7 @@ fn attempt(job: &Job, nvrtc: &Nvrtc, most: usize) -> Result<Program> {
     let compiled = match requested {
         [] => {
             let mut candidates = outcome::candidates(job, ranges.iter().rev().map(|it| it.1));
-            let variant = |it: &Architecture| {
-                program.variants.iter().find(|own| own.architectures.contains(&it.number))
-            };
+            let variant = |it: &Architecture| program.variants.iter().find(|own| own.covers(*it));
             candidates.sort_by_key(|it| variant(it).map(|variant| variant.errors.len()));
             candidates.truncate(most);
             prove(job, nvrtc, &survey, &mut program, &candidates[..1]).or_else(|error| {
@@ -109,19 +107,19 @@ fn prove(
     architectures: &[Architecture],
 ) -> Result<Vec<(Compiled, Vec<String>)>> {
     proof::prove(program, job.request, |program, checks| {
-        let each = architectures.par_iter().map(|it| {
+        let each = parallel::map(architectures, |it| {
             compile(job, nvrtc, program, checks, *it)
                 .map_err(|error| explained(error, job, survey, *it))
         });
         // The error is that of the first architecture, whichever thread fails first.
-        Vec::from_par_iter(each).into_iter().collect()
+        each.into_iter().collect()
     })
 }
 
 /// Gives each declaration that the image defines its symbol.
 fn take_symbols(program: &mut Program, compiled: &Compiled, expressions: &[String]) {
-    let (defined, number) = (ptx::symbols(&compiled.image.ptx), compiled.image.architecture.number);
-    let variants = program.variants.iter_mut().filter(|it| it.architectures.contains(&number));
+    let defined = ptx::symbols(&compiled.image.ptx);
+    let variants = program.variants.iter_mut().filter(|it| it.covers(compiled.image.architecture));
     for declaration in variants.flat_map(|it| &mut it.declarations) {
         let expression = lower::name_expression(declaration);
         let index = expressions.iter().position(|it| *it == expression);
@@ -150,8 +148,7 @@ fn compile(
     let stubs = device::stub_headers().filter(|stub| files.iter().all(|own| own.0 != stub.0));
     files.extend(Vec::from_iter(stubs));
 
-    let variants =
-        program.variants.iter().filter(|it| it.architectures.contains(&architecture.number));
+    let variants = program.variants.iter().filter(|it| it.covers(architecture));
     let is_asked = |it: &&Declaration| it.needs_lowering() && it.signature.is_ok();
     let expressions =
         variants.flat_map(|it| &it.declarations).filter(is_asked).map(lower::name_expression);

@@ -3,17 +3,16 @@
 use std::cell::OnceCell;
 
 use indexmap::{IndexMap, IndexSet};
-use rayon::prelude::*;
 
 use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Facts, Kind, Property};
 use super::side::{self, DiffSide};
 use super::types;
+use crate::common::parallel;
 use crate::model::{Api, Scope, TargetSet, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 
-#[derive(Debug)]
 pub struct Diff {
     /// The labels of the old and the new side. Each side is a release or a folder.
     pub from: String,
@@ -23,7 +22,6 @@ pub struct Diff {
 }
 
 /// Targets on which only one of the two compared releases has a library.
-#[derive(Debug, PartialEq)]
 pub struct Uncompared {
     pub library: String,
     pub targets: TargetSet,
@@ -53,7 +51,7 @@ impl Diff {
     ) -> Self {
         let none = Annotations::default();
         let is_chosen = |api: &&Api| only.is_empty() || only.contains(&api.library);
-        let changes = new.apis.par_iter().filter(is_chosen).flat_map_iter(|api| {
+        let changes = parallel::map(&Vec::from_iter(new.apis.iter().filter(is_chosen)), |&api| {
             let annotations = annotations.get(&api.library).unwrap_or(&none);
             let sides = old.api(&api.library).map(|before| [(old, before), (new, api)]);
             sides.map_or_else(Vec::new, |sides| library(sides, on, annotations))
@@ -71,7 +69,7 @@ impl Diff {
         Self {
             from: old.release.to_string(),
             to: new.release.to_string(),
-            changes: changes.collect(),
+            changes: changes.into_iter().flatten().collect(),
             not_compared: gaps.filter(|gap| !gap.targets.is_empty()).collect(),
         }
     }

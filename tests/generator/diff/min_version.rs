@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use ctk_codegen::reports::usage::CORE_SYS;
 use ctk_testkit::{assert_has, root};
 use serde_json::{Value, json};
 
@@ -55,6 +56,13 @@ fn a_toolkit_may_be_of_another_major_unless_the_call_or_the_library_cannot_cross
         ("ctk_core::Blas::new(&stream)", ["12.0", "12.0"]),
         ("v13_3::cupti::cuptiGetVersion", ["13.0", "13.0"]),
     ]);
+}
+
+#[test]
+fn a_library_that_uses_only_the_drivers_types_needs_no_driver() {
+    let [driver, toolkit] = limits(&report(&[("src/main.rs", "v13_3::nvtx::nvtxRangePushA")], ""));
+    assert_eq!(driver, "none");
+    assert_ne!(toolkit, "none");
 }
 
 #[test]
@@ -184,5 +192,5 @@ fn what_cannot_be_judged_names_the_next_step() {
 #[test]
 fn ctk_core_still_has_the_module_that_it_is_taken_for() {
     let source = fs::read_to_string(root().join("core/src/lib.rs")).unwrap();
-    assert!(source.contains("pub use ctk_bindings::v13_4 as sys;"));
+    assert!(source.contains(&format!("pub use ctk_bindings::{} as sys;", CORE_SYS.module())));
 }
