@@ -82,32 +82,3 @@ fn evaluate_term(term: &str, target: Target) -> bool {
     };
     (value.trim().trim_matches(['\'', '"']) == actual) == term.contains("==")
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use Target::*;
-
-    fn only(requirement: &str) -> (String, Vec<Target>) {
-        let (name, shipped) =
-            contents(&format!("Requires-Dist: {requirement}\n")).pop_first().unwrap();
-        (format!("{name} {}", shipped.version), shipped.targets)
-    }
-
-    #[test]
-    fn a_range_gives_its_lower_bound() {
-        assert_eq!(only("a_b<14,>=13.3.33").0, "a-b 13.3.33");
-        assert_eq!(only("a (>=1.2,<2)").0, "a 1.2");
-        assert_eq!(only("a==1.2.3.*; extra == 'all'").0, "a 1.2.3");
-    }
-
-    #[test]
-    fn windows_on_arm_has_to_be_named() {
-        let by_os = "a==1; (sys_platform == 'win32' or sys_platform == 'linux') and extra == 'x'";
-        assert_eq!(only(by_os).1, [LinuxX64, LinuxArm64, WindowsX64]);
-        let by_machine = "a==1; (sys_platform == 'linux' and platform_machine == 'x86_64' or \
-            sys_platform == \"win32\" and platform_machine == 'ARM64') and extra == 'x'";
-        assert_eq!(only(by_machine).1, [LinuxX64, WindowsArm64]);
-        assert_eq!(only("a==1; sys_platform != 'win32'").1, [LinuxX64, LinuxArm64]);
-    }
-}

@@ -10,7 +10,7 @@ mod download;
 mod examine;
 mod installed;
 mod located;
-mod metadata;
+pub mod metadata;
 mod missing;
 mod newer;
 mod origins;
@@ -35,7 +35,7 @@ pub use cache::Cache;
 pub use examine::binaries_under;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
-pub use newer::Newer;
+pub use newer::{Newer, version_rank};
 use pip::Pip;
 pub use plan::{WheelPlan, WheelPlanner};
 

@@ -59,7 +59,7 @@ impl Fetcher<'_> {
         for (name, release, pinned) in &components {
             let excluded = &self.manifest.components[*name].exclude;
             let usable = listed[&pinned.name].iter().filter(|version| {
-                rank(version) > rank(&pinned.version)
+                version_rank(version) > version_rank(&pinned.version)
                     && !excluded.keys().any(|excluded| excluded.is_same(version))
             });
             let candidates = usable.map(|version| {
@@ -139,7 +139,7 @@ fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
     match outcome.with_context(|| format!("cannot list the versions of {name}"))? {
         PipResult::NotFound { versions, .. } if !versions.is_empty() => {
             let versions = versions.into_iter().filter_map(|text| Version::try_from(text).ok());
-            Ok(versions.filter(|version| rank(version).1.is_some()).collect())
+            Ok(versions.filter(|version| version_rank(version).1.is_some()).collect())
         }
         _ => bail!(
             "pip finds no version of {name}, so codegen cannot check for newer ones. Check the \
@@ -150,7 +150,7 @@ fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
 
 /// A sort key for versions. Among equal numbers, a pre-release sorts first, then the final release,
 /// and then its `.postN` releases.
-fn rank(version: &Version) -> (Vec<u64>, Option<u64>) {
+pub fn version_rank(version: &Version) -> (Vec<u64>, Option<u64>) {
     let text = version.to_string();
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
     let mut numbers: Vec<u64> =
@@ -163,17 +163,4 @@ fn rank(version: &Version) -> (Vec<u64>, Option<u64>) {
         }
     };
     (numbers, stage)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn versions_sort_as_pip_sorts_them() {
-        let of = |text: &str| rank(&text.to_owned().try_into().unwrap());
-        let rising = ["2.9", "2.10.0rc1", "2.10", "2.10.0.post0", "2.10.post2", "2.10.1", "10.0"];
-        assert!(rising.windows(2).all(|pair| of(pair[0]) < of(pair[1])));
-        assert_eq!(of("2.10"), of("2.10.0.0"));
-    }
 }

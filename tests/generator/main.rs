@@ -14,3 +14,4 @@ mod golden;
 mod imports;
 mod lower;
 mod output;
+mod project;

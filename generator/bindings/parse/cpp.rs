@@ -32,7 +32,7 @@ pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
 
 /// Replaces the `#ifdef __cplusplus` before a block of prototypes that use `classes` with `#if 1`.
 /// Every byte keeps its offset, since comments are read from the file on disk.
-fn patched(text: &str, classes: &[&str]) -> String {
+pub fn patched(text: &str, classes: &[&str]) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let patch = |(at, line): (usize, &&str)| {
         let directive = line.split('/').next().unwrap_or_default().trim_end();
@@ -56,30 +56,4 @@ fn has_only_prototypes(lines: &[&str], classes: &[&str]) -> bool {
     lines[end].trim_start_matches(['#', ' ', '\t']).starts_with("endif")
         && !block.contains(['{', '}'])
         && words.any(|word| classes.contains(&word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_block_of_prototypes_is_enabled_in_place() {
-        let text = "# ifdef __cplusplus /* why */\r\nint f(half *x);\r\n#endif\r\n";
-        let expected = "#if 1               /* why */\r\nint f(half *x);\r\n#endif\r\n";
-        assert_eq!(patched(text, &["half"]), expected);
-    }
-
-    #[test]
-    fn other_blocks_stay_disabled() {
-        for block in [
-            "extern \"C\" {\n#endif",
-            "inline int f(half x) { return 0; }\n#endif",
-            "int f(half_life x);\n#endif",
-            "int f(half *x);\n#else\nint f(short *x);\n#endif",
-            "int f(half *x);",
-        ] {
-            let text = format!("#if defined(__cplusplus)\n{block}\n");
-            assert_eq!(patched(&text, &["half"]), text);
-        }
-    }
 }

@@ -7,7 +7,7 @@
 
 mod by_value;
 mod constants;
-mod cpp;
+pub mod cpp;
 mod dates;
 mod enums;
 mod find_comment;

@@ -9,7 +9,7 @@ mod exports;
 mod files;
 mod functions;
 mod inherited;
-mod layout;
+pub mod layout;
 mod module;
 mod prelude;
 mod records;

@@ -53,7 +53,7 @@ fn load_one(
         }
         (Some(own), None) => document::parse(&name, own, FORMAT),
         (_, Some(text)) => {
-            document::parse(&format!("the built-in {file}"), &without(text, unread), FORMAT)
+            document::parse(&format!("the built-in {file}"), &without_tables(text, unread), FORMAT)
         }
         (None, None) => Ok(Annotations::default()),
     }?;
@@ -63,7 +63,7 @@ fn load_one(
 
 /// Removes the `unread` tables from the text of a built-in file. In those files, a line that starts
 /// with `[` is always a table heading.
-fn without(text: &str, unread: &[&str]) -> String {
+pub fn without_tables(text: &str, unread: &[&str]) -> String {
     let is_read = |table: &&str| !unread.contains(&table.split([']', '.']).next().unwrap_or(table));
     let headings = memmem::find_iter(text.as_bytes(), "\n[").chain([text.len()]);
     let tables = headings.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 2)..end]));
@@ -85,36 +85,4 @@ fn own_keys(own: &str, built_in: &str) -> Result<BTreeMap<String, Vec<String>>> 
         Some((table.clone(), entries.map(|(key, _)| key.clone()).collect()))
     });
     Ok(tables.collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn leaving_tables_out_of_a_built_in_file_leaves_the_others_whole() {
-        let unread = ["roles", "summaries", "codes"];
-        for (file, text) in embedded::texts(&embedded::ANNOTATIONS) {
-            let mut expected: Table = text.parse().unwrap();
-            expected.retain(|table, _| !unread.contains(&table));
-            assert_eq!(without(text, &unread).parse::<Table>().unwrap(), expected, "{file}");
-        }
-    }
-
-    #[test]
-    fn a_projects_file_adds_to_the_built_in_one() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = "format = 1\n[codes]\nNEW = { explanation = 'New.' }\n\
-                    NVRTC_ERROR_COMPILATION = { explanation = 'Mine.' }\n";
-        std::fs::write(folder.path().join("nvrtc.toml"), text).unwrap();
-        let (built_in, merged) = (
-            load_one(None, "nvrtc", &[], &[]).unwrap(),
-            load_one(Some(folder.path()), "nvrtc", &[], &[]).unwrap(),
-        );
-        assert_eq!(merged.codes.len(), built_in.codes.len() + 1);
-        let replaced = &merged.codes["NVRTC_ERROR_COMPILATION"];
-        assert_eq!((replaced.explanation.as_str(), &replaced.hint), ("Mine.", &None));
-        assert_eq!(merged.status_type(), Some("nvrtcResult"));
-        assert_eq!(format!("{:?}", merged.roles), format!("{:?}", built_in.roles));
-    }
 }

@@ -17,7 +17,7 @@ use wildmatch::WildMatch;
 use crate::model::Os;
 use crate::model::attribute::ValueType;
 pub use groups::TextByPattern;
-pub use load::load;
+pub use load::{load, without_tables};
 pub use quirks::{Ids, PerThreadFlag, ResizedBuilds};
 pub use summaries::missing_summaries;
 pub use unused::unused_entries;

@@ -3,6 +3,7 @@
 mod cache;
 mod installed;
 mod lacking;
+mod metadata;
 mod releases;
 mod versions;
 mod wheels;

@@ -4,9 +4,11 @@
 //! expected files. `tests/commands/pipeline` also compiles the cases as one header, so keep their names apart.
 
 mod calls;
+mod cpp;
 mod exact;
 mod headers;
 mod initializers;
+mod layout;
 mod stand_ins;
 
 use std::thread;
