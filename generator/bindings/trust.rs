@@ -8,13 +8,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Error, Result};
-use rayon::prelude::*;
 
 use super::pipeline::Pipeline;
 use crate::common::progress;
 use crate::fetch::Fetcher;
 use crate::model::snapshot::{Damaged, Origin, Origins};
-use crate::model::{Release, Toolkit};
+use crate::model::{Release, Toolkit, parallel};
 use crate::project::Home;
 use crate::project::manifest::{DocSource, Selection};
 
@@ -38,12 +37,12 @@ impl StoredSnapshots {
         let mut stored =
             Self { toolkits: Vec::new(), origins: Origins::new(), damaged: Vec::new() };
         for release in store.releases() {
-            let read = Vec::from_iter(libraries.keys()).into_par_iter().map(|library| {
+            let read = parallel::map(libraries.keys(), |library| {
                 let origin = store.origin(release, library).unwrap_or_default();
                 ((release, library.clone()), origin, store.toolkit(release, &[library]))
             });
             let mut toolkit = Toolkit::empty(release);
-            for (key, origin, read) in read.collect::<Vec<_>>() {
+            for (key, origin, read) in read {
                 match read {
                     Err(error) if error.is::<Damaged>() => {
                         stored.damaged.push((key, origin, error))

@@ -6,12 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::catalog::{Catalog, LibraryRelease};
 use super::uses::{ResizedStruct, StructUses};
 use super::version::LibraryVersion;
-use crate::model::{Api, Release, Toolkit};
+use crate::model::{Api, Release, Toolkit, parallel};
 
 /// The range of library versions in which a function may be called. A bound is `None` if no
 /// snapshot beyond it has a struct of another size.
@@ -40,7 +38,7 @@ impl Guards {
                 toolkits.iter().filter_map(release)
             })
             .collect();
-        let results: Vec<_> = modules.par_iter().map(|&own| guard_library(catalog, own)).collect();
+        let results = parallel::map(&modules, |&own| guard_library(catalog, own));
         let mut all = Self::default();
         for (own, (guards, unguarded)) in modules.iter().zip(results) {
             let Api { library, release, .. } = own.api;

@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::abi::AbiCheck;
 use super::caller::Caller;
 use super::catalog::LibraryRelease;
 use super::guards::Guard;
 use super::symbols::{self, Mismatch};
 use super::version::VersionBound;
-use crate::model::{Item, MinorRelease, Target, Type};
+use crate::model::{Item, MinorRelease, Target, Type, parallel};
 
 /// What the loader does with one symbol, if the loaded library's version is in a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,8 +72,7 @@ impl<'a> SymbolRules<'a> {
         let other_majors = others.filter_map(|other| Some((caller.position(other)?, other)));
         let mut all = Self { caller, rules: HashMap::new(), other_majors: other_majors.collect() };
         let coverage = caller.coverage(caller.loadable());
-        let mismatches: Vec<_> =
-            coverage.par_iter().map(|covered| all.mismatches(covered.release)).collect();
+        let mismatches = parallel::map(&coverage, |covered| all.mismatches(covered.release));
         let mut changed = Vec::new();
         for (covered, mut mismatches) in coverage.iter().zip(mismatches) {
             // When a header stops declaring a function, the library may still export its symbol

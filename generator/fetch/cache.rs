@@ -19,11 +19,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::wheel;
 use crate::common::{digest, files};
+use crate::model::parallel;
 use crate::project::lock::Lock;
 
 #[derive(Clone)]
@@ -211,6 +211,6 @@ fn tree_digest(key: &str, include: &Path, checksum: Checksum) -> io::Result<Stri
     }
     files.sort();
     let line = |name: &String| Ok(format!("{} {name}\n", checksum(&include.join(name))?));
-    let lines: String = files.par_iter().map(line).collect::<io::Result<_>>()?;
+    let lines: String = parallel::map(&files, line).into_iter().collect::<io::Result<_>>()?;
     Ok(digest::sha256(format!("{key}\n{lines}").as_bytes()))
 }

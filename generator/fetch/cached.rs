@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use rayon::prelude::*;
 
 use super::download::{self, WheelRequest};
 use super::{Fetcher, Network};
 use crate::common::progress;
+use crate::model::parallel;
 use crate::project::lock::{Lock, Pin, WheelFile};
 use crate::project::manifest::WheelName;
 
@@ -105,7 +105,7 @@ impl Fetcher<'_> {
             };
             Some((file.clone(), pin.clone(), include))
         };
-        for (file, pin, include) in files.par_iter().filter_map(look).collect::<Vec<_>>() {
+        for (file, pin, include) in parallel::map(files.iter(), look).into_iter().flatten() {
             files.remove(&file);
             self.lock.set_pin(&file, pin);
             folders.extend(include.map(|include| (file, include)));

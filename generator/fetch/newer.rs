@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network};
 use crate::common::progress;
-use crate::model::{Release, Target};
+use crate::model::{Release, Target, parallel};
 use crate::project::lock::Wheel;
 use crate::project::manifest::{Version, WheelName};
 
@@ -40,9 +39,8 @@ impl Fetcher<'_> {
         let wheels: BTreeSet<&WheelName> = wheels.chain([toolkit]).collect();
         progress::step(format_args!("Looking up {} with pip", progress::list(&wheels)));
         let pip = self.pip()?;
-        let listed: Vec<_> =
-            wheels.par_iter().map(|&name| Ok((name, versions(pip, name)?))).collect();
-        let listed: BTreeMap<_, _> = listed.into_iter().collect::<Result<_>>()?;
+        let listed = parallel::try_map(wheels, |name| Ok((name, versions(pip, name)?)))?;
+        let listed = BTreeMap::from_iter(listed);
 
         // For each release or component to update, the candidate versions, oldest first.
         let mut choices: Vec<Vec<(&WheelName, &Version, Newer)>> = Vec::new();
@@ -73,7 +71,7 @@ impl Fetcher<'_> {
             });
             choices.push(candidates.collect());
         }
-        let newest = choices.into_par_iter().map(|candidates| {
+        let newest = parallel::try_map(choices, |candidates| {
             for (wheel, version, newer) in candidates.into_iter().rev() {
                 if !pip.is_yanked(wheel, version, Target::LinuxX64)? {
                     return Ok(Some(newer));
@@ -81,7 +79,7 @@ impl Fetcher<'_> {
             }
             Ok(None)
         });
-        newest.filter_map(Result::transpose).collect()
+        Ok(newest?.into_iter().flatten().collect())
     }
 
     /// Classifies a published release as an update, or returns `None` if the project does not need

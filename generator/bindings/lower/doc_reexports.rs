@@ -8,19 +8,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::{
     InheritedPage, Module, NameList, ReleaseModule, Submodule, SubmoduleItems, TargetsByName,
     inherit, merge_targets, without,
 };
+use crate::model::parallel;
 
 /// Item names, keyed by the path of the submodule whose rustdoc page shows them. The empty path is
 /// the library's module.
 type Pages = BTreeMap<&'static str, TargetsByName>;
 
 pub fn fill(releases: &mut [ReleaseModule]) {
-    inherit::chains(releases).into_par_iter().for_each(|mut chain| {
+    parallel::for_each(inherit::chains(releases), |mut chain| {
         let mut shown = Pages::new();
         let inherited =
             Vec::from_iter(chain.iter().map(|module| inherited_names(module, &mut shown)));

@@ -37,10 +37,9 @@ mod typed;
 mod view;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use crate::compat::{Guards, unexplained_values};
-use crate::model::{TargetSet, Toolkit};
+use crate::model::{TargetSet, Toolkit, parallel};
 pub use input::{Flavor, Input};
 pub use ir::*;
 pub use package::Package;
@@ -58,18 +57,15 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     let guards = Guards::derive(input.catalog, input.toolkits);
     let mut releases = Vec::new();
     for major in input.toolkits.chunk_by(|a, b| a.release.major == b.release.major) {
-        let mut lowered = (0..major.len())
-            .into_par_iter()
-            .map(|index| {
-                let later: TargetSet = major[index..].iter().flat_map(Toolkit::targets).collect();
-                shapes::release(input, &major[index], later, &guards)
-            })
-            .collect::<Result<Vec<ReleaseModule>>>()?;
+        let mut lowered = parallel::try_map(0..major.len(), |index| {
+            let later: TargetSet = major[index..].iter().flat_map(Toolkit::targets).collect();
+            shapes::release(input, &major[index], later, &guards)
+        })?;
         shared::extract(input.manifest, &mut lowered);
         inherit::link(&mut lowered);
         rust_names::fill(&mut lowered);
-        lowered.par_iter_mut().zip(major).for_each(|(release, toolkit)| {
-            release.modules.par_iter_mut().for_each(|module| {
+        parallel::for_each(lowered.iter_mut().zip(major), |(release, toolkit)| {
+            parallel::for_each(&mut release.modules, |module| {
                 status::fill(input, major, module);
                 docs::fill(input, major, toolkit, module);
                 ids::document(input.catalog, module);
@@ -84,11 +80,12 @@ pub fn lower<'a>(input: &Input<'a>) -> Result<Crate<'a>> {
     destructors::fill(input, &mut releases)?;
     prelude::fill(&mut releases);
     doc_reexports::fill(&mut releases);
-    let libraries = Vec::from_iter(input.libraries()).into_par_iter();
+    let unexplained =
+        parallel::map(input.libraries(), |name| unexplained_values(input.catalog, name));
     let warnings = [
         status::warnings(input, &status_pages),
         guards.warnings,
-        Vec::from_par_iter(libraries.filter_map(|name| unexplained_values(input.catalog, name))),
+        unexplained.into_iter().flatten().collect(),
         ids::warnings(&releases),
         unchecked,
         untyped,

@@ -2,17 +2,15 @@
 //! wrappers. Like the other submodules, a prelude lists only what differs from the previous
 //! release.
 
-use rayon::prelude::*;
-
 use super::{
     Definition, Module, Namespace, Prelude, ReleaseModule, Shape, TargetsByName, inherit,
     merge_targets, without,
 };
-use crate::model::TargetSet;
+use crate::model::{TargetSet, parallel};
 use crate::rust::names;
 
 pub fn fill(releases: &mut [ReleaseModule]) {
-    inherit::chains(releases).into_par_iter().for_each(|mut chain| {
+    parallel::for_each(inherit::chains(releases), |mut chain| {
         let name = names::unique("prelude", |name| {
             chain.iter().any(|module| {
                 module.definitions.keys().any(|item| module.rust_names.of(item) == name)

@@ -7,9 +7,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
-
 use super::{Definition, EnumKind, Module, Namespace, ReleaseModule, Shape};
+use crate::model::parallel;
 use crate::rust::names::{self, NameAllocator, RustNames};
 
 /// `releases` share one major version, and come oldest first.
@@ -18,13 +17,12 @@ pub fn fill(releases: &mut [ReleaseModule]) {
     for module in releases.iter_mut().flat_map(|release| &mut release.modules) {
         by_library.entry(module.library.clone()).or_default().push(module);
     }
-    let library_names: HashMap<String, RustNames> = (by_library.par_iter_mut())
-        .map(|(library, modules)| {
-            values(modules);
-            (library.clone(), items(modules))
-        })
-        .collect();
-    by_library.into_par_iter().flat_map(|(_, modules)| modules).for_each(|module| {
+    let library_names = parallel::map(&mut by_library, |(library, modules)| {
+        values(modules);
+        (library.clone(), items(modules))
+    });
+    let library_names: HashMap<String, RustNames> = library_names.into_iter().collect();
+    parallel::for_each(by_library.into_values().flatten(), |module| {
         module.rust_names = library_names[&module.library].clone();
         module.aliases = aliases(module);
         reexports_and_parameters(module, &library_names);

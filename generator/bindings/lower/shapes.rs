@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
 
 use super::ids;
 use super::view::View;
@@ -13,7 +12,7 @@ use super::{
     Shape, Symbol, constants, enums, loader, per_thread, platform, records,
 };
 use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
-use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
+use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type, parallel};
 
 /// The data that decides which versions of a library the functions in that library's module may be
 /// called with.
@@ -32,8 +31,8 @@ pub fn release(
 ) -> Result<ReleaseModule> {
     let targets = toolkit.targets();
     // The manifest lists a library after its dependencies, and the modules keep that order.
-    let apis: Vec<_> = input.libraries().filter_map(|name| toolkit.api(name)).collect();
-    let modules = apis.into_par_iter().map(|api| {
+    let apis = input.libraries().filter_map(|name| toolkit.api(name));
+    let modules = parallel::try_map(apis, |api| {
         let substitutes = (later - targets).into_iter().filter_map(|missing| {
             Some((missing, platform::substitute_target(missing, api.targets)?))
         });
@@ -59,8 +58,7 @@ pub fn release(
             .with_context(|| format!("in {library} {}", api.release))?,
             ..Module::default()
         })
-    });
-    let modules = modules.collect::<Result<_>>()?;
+    })?;
     Ok(ReleaseModule { version: toolkit.release.minor_release(), targets, modules })
 }
 

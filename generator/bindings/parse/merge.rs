@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use rayon::prelude::*;
-
 use super::by_value::{ByValueCheck, PassingDetails};
-use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit};
+use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit, parallel};
 use crate::rust::layout::Layout;
 
 /// What one library's headers declare for one target.
@@ -26,9 +24,9 @@ pub struct TargetDeclarations {
 
 /// The result lists the libraries in the same order as `all`.
 pub fn merge(release: Release, mut all: Vec<TargetDeclarations>) -> Toolkit {
-    all.par_iter_mut().for_each(TargetDeclarations::skip_unbindable);
+    parallel::for_each(&mut all, TargetDeclarations::skip_unbindable);
     let imports: Vec<_> = all.iter().map(|parsed| parsed.imports(&all)).collect();
-    all.par_iter_mut().zip(imports).for_each(|(parsed, imports)| parsed.import(imports));
+    parallel::for_each(all.iter_mut().zip(imports), |(parsed, imports)| parsed.import(imports));
 
     let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
     for TargetDeclarations { api, target, comments, .. } in all {

@@ -21,10 +21,10 @@ mod types;
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use rayon::prelude::*;
 
 use super::lower::Crate;
 use crate::common::{Files, embedded};
+use crate::model::parallel;
 use crate::rust::templates::Templates;
 use crate::rust::templates::with_line_feeds;
 
@@ -40,10 +40,9 @@ pub struct Rendered {
 pub fn render(lowered: &Crate) -> Result<Rendered> {
     let templates = Templates::new(lowered.package.identity.name.to_string())?;
     let own_text = lowered.package.own_text;
-    let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
-    let modules = modules.map(|module| module::files(module, &templates));
-    let (root_files, modules) =
-        rayon::join(|| root_files(lowered, &templates), || modules.collect::<Result<Vec<_>>>());
+    let modules = lowered.releases.iter().flat_map(|release| &release.modules);
+    let modules = || parallel::try_map(modules, |module| module::files(module, &templates));
+    let (root_files, modules) = rayon::join(|| root_files(lowered, &templates), modules);
     let mut bindings = root_files?;
     bindings.extend(modules?.into_iter().flatten());
 
@@ -55,7 +54,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
     }
 
     let notice = lowered.package.banner.to_owned();
-    bindings.par_iter_mut().chain(&mut explanations).for_each(|(path, text)| {
+    parallel::for_each(bindings.iter_mut().chain(&mut explanations), |(path, text)| {
         let line = match path.rsplit('.').next() {
             Some("rs") => format!("// {notice}\n\n"),
             Some("md") => format!("<!-- {notice} -->\n\n"),

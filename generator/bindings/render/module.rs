@@ -5,20 +5,18 @@ use minijinja::context;
 use minijinja::value::Serde;
 use proc_macro2::TokenStream;
 use quote::quote;
-use rayon::prelude::*;
 
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file};
 use super::{enums, functions, inherited, prelude, records, rust, submodules, typed, types};
 use crate::bindings::lower::{DefaultStream, Module, SHARED, Shape, platform};
 use crate::common::Files;
-use crate::model::TargetSet;
+use crate::model::{TargetSet, parallel};
 use crate::rust::templates::Templates;
 
 pub fn files(module: &Module, templates: &Templates) -> Result<Files> {
     let submodules =
-        module.submodules.par_iter().map(|submodule| submodules::files(submodule, module));
-    let (parts, submodules) =
-        rayon::join(|| parts(module, templates), || submodules.collect::<Result<Vec<_>>>());
+        || parallel::try_map(&module.submodules, |submodule| submodules::files(submodule, module));
+    let (parts, submodules) = rayon::join(|| parts(module, templates), submodules);
     let mut submodules = Files::from_iter(submodules?.into_iter().flatten());
     submodules.extend(prelude::file(module)?);
     submodules.extend(typed::file(module)?);
@@ -52,12 +50,13 @@ fn parts(module: &Module, templates: &Templates) -> Result<Files> {
     let own: Vec<_> = module.own().collect();
     let functions = own.iter().filter(|(_, definition)| definition.functions().next().is_some());
     let split = functions.count() > FUNCTIONS_PER_FILE;
-    let printed = own.par_iter().flat_map_iter(|&(name, definition)| {
-        definition.shapes.variants().map(move |(targets, shape)| {
-            Ok((file_name(shape, split), print(name, &definition.docs, shape, targets, module)?))
-        })
+    let shapes = own.iter().flat_map(|&(name, definition)| {
+        definition.shapes.variants().map(move |variant| (name, &definition.docs, variant))
     });
-    let mut files = by_file(printed.collect::<Result<Vec<_>>>()?.into_iter());
+    let printed = parallel::try_map(shapes, |(name, docs, (targets, shape))| {
+        Ok((file_name(shape, split), print(name, docs, shape, targets, module)?))
+    });
+    let mut files = by_file(printed?.into_iter());
     for (type_name, definition) in own {
         if let Some(table) = definition.status_table() {
             let mut codes = table.to_vec();

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use proc_macro2::TokenStream;
 use quote::quote;
-use rayon::prelude::*;
 
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file, join};
 use super::{checked, functions, inherited, rust};
 use crate::bindings::lower::{DefaultStream, Module, Namespace, Submodule, SubmoduleItems};
 use crate::common::Files;
+use crate::model::parallel;
 
 pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
     let (path, (docs, head)) = (submodule.path(), opening(submodule, module));
@@ -89,27 +89,18 @@ fn items(submodule: &Submodule, module: &Module) -> Result<Vec<String>> {
         TokenStream::from_iter([cfg(targets), alias])
     };
     match &submodule.contents {
-        SubmoduleItems::Symbols(entries) => entries
-            .par_iter()
-            .map(|entry| {
-                functions::symbol(names, &entry.name, &entry.function, &cfg(entry.targets))
-            })
-            .collect(),
-        SubmoduleItems::Raw(entries) => entries
-            .par_iter()
-            .map(|entry| {
-                let attributes = attributes(&entry.name, entry.targets);
-                functions::raw(names, &entry.name, &entry.function, &entry.docs, &attributes)
-            })
-            .collect(),
-        SubmoduleItems::Checked(functions) => functions
-            .par_iter()
-            .map(|function| {
-                rust::print(
-                    &function.docs,
-                    checked::tokens(names, function, &attributes(&function.name, function.targets)),
-                )
-            })
-            .collect(),
+        SubmoduleItems::Symbols(entries) => parallel::try_map(entries, |entry| {
+            functions::symbol(names, &entry.name, &entry.function, &cfg(entry.targets))
+        }),
+        SubmoduleItems::Raw(entries) => parallel::try_map(entries, |entry| {
+            let attributes = attributes(&entry.name, entry.targets);
+            functions::raw(names, &entry.name, &entry.function, &entry.docs, &attributes)
+        }),
+        SubmoduleItems::Checked(functions) => parallel::try_map(functions, |function| {
+            rust::print(
+                &function.docs,
+                checked::tokens(names, function, &attributes(&function.name, function.targets)),
+            )
+        }),
     }
 }

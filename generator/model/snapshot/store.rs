@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use crc32fast::Hasher;
 use memchr::memmem;
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::envelope::{Envelope, Origin, sum};
@@ -17,7 +16,7 @@ use super::migrate;
 use super::read::{self, Keep};
 use super::syntax::{path, word};
 use crate::common::{embedded, files};
-use crate::model::{Api, Release, Toolkit};
+use crate::model::{Api, Release, Toolkit, parallel};
 
 #[derive(Default)]
 pub struct Store {
@@ -108,13 +107,10 @@ impl Store {
     }
 
     fn gather(&self, release: Release, libraries: &[&str], keep: Keep) -> Result<Toolkit> {
-        let apis = libraries.par_iter().filter_map(|library| {
+        let apis = parallel::try_map(libraries, |library| {
             self.open(release, library, &mut None, |envelope| read::model(&envelope, keep))
-                .transpose()
-        });
-        // All results are collected first, so that the same error is reported every time.
-        let apis = apis.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-        Ok(Toolkit { release, apis, comments: BTreeMap::new() })
+        })?;
+        Ok(Toolkit { apis: apis.into_iter().flatten().collect(), ..Toolkit::empty(release) })
     }
 
     /// Opens a snapshot and passes it to `read`. Returns `None` if the snapshot, or the snapshot
@@ -189,8 +185,8 @@ fn by_library<L: Sync>(
         releases.iter().map(|&it| read(library, it, &mut base)).collect::<Result<Vec<_>>>()
     };
     let mut toolkits = Vec::from_iter(releases.iter().copied().map(Toolkit::empty));
-    for apis in libraries.par_iter().with_max_len(1).map(of_library).collect::<Vec<_>>() {
-        toolkits.iter_mut().zip(apis?).for_each(|(toolkit, api)| toolkit.apis.extend(api));
+    for apis in parallel::try_map(libraries, of_library)? {
+        toolkits.iter_mut().zip(apis).for_each(|(toolkit, api)| toolkit.apis.extend(api));
     }
     Ok(toolkits)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::envelope::{self, Origin};
@@ -37,8 +36,8 @@ pub fn files<'a>(
     origins: &Origins,
     may_share: impl Fn(&Api) -> bool,
 ) -> Files {
-    let apis = Vec::from_iter(toolkits).into_par_iter().flat_map(|toolkit| &toolkit.apis);
-    let all: Vec<_> = apis.map(|api| (api, items(api))).collect();
+    let apis = toolkits.into_iter().flat_map(|toolkit| &toolkit.apis);
+    let all = parallel::map(apis, |api| (api, items(api)));
     let each = all.iter().map(|(api, own)| {
         let is_base = |other: &Api| {
             (&other.library, other.release.major) == (&api.library, api.release.major)

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use memchr::memmem;
-use rayon::prelude::*;
 use toml::Table;
 
 use super::{AnnotationSet, Annotations};
 use crate::common::{embedded, files};
+use crate::model::parallel;
 use crate::project::document;
 
 const FORMAT: u32 = 1;
@@ -25,12 +25,10 @@ pub fn load(
     own: &[String],
     unread: &[&str],
 ) -> Result<AnnotationSet> {
-    let loaded: Vec<_> = libraries
-        .par_iter()
-        .map(|&library| Ok((library.to_owned(), load_one(folder, library, own, unread)?)))
-        .collect();
-    // Errors are collected in order, so that every run reports the same one.
-    loaded.into_iter().collect()
+    let loaded = parallel::try_map(libraries, |&library| {
+        Ok((library.to_owned(), load_one(folder, library, own, unread)?))
+    });
+    Ok(AnnotationSet::from_iter(loaded?))
 }
 
 fn load_one(

@@ -14,14 +14,13 @@ mod safety;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::view::View;
 use super::{
     CheckedFunction, Input, Module, ReleaseModule, TargetsByName, merge_targets, platform,
     submodules, without,
 };
-use crate::model::{Item, Toolkit};
+use crate::model::{Item, Toolkit, parallel};
 use crate::project::annotations::roles::{RoleMatch, Roles};
 use crate::project::manifest::Manifest;
 use plan::{CheckedPlanner, NotInRelease};
@@ -36,14 +35,12 @@ pub fn fill(input: &Input, releases: &mut [ReleaseModule]) -> Result<Vec<String>
             by_library.entry(module.library.clone()).or_default().push((toolkit, module));
         }
     }
-    let libraries: Vec<_> =
-        input.libraries().filter_map(|name| Some((name, by_library.remove(name)?))).collect();
-    let warnings = libraries.into_par_iter().map(|(name, modules)| {
+    let libraries = input.libraries().filter_map(|name| Some((name, by_library.remove(name)?)));
+    let warnings = parallel::try_map(libraries, |(name, modules)| {
         let context = || format!("cannot use [roles] of annotations/{name}.toml");
         library(input, name, modules).with_context(context)
     });
-    // Collecting in order first makes the reported error the same on every run.
-    Ok(warnings.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?.concat())
+    Ok(warnings?.concat())
 }
 
 /// `modules` has the library's module in each release, oldest first.

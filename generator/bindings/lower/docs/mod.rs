@@ -7,7 +7,6 @@ mod users;
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::prototype::prototype;
@@ -16,7 +15,7 @@ use super::{
     Shape,
 };
 use crate::doxygen;
-use crate::model::{self, Constant, Item, PerTarget, TargetSet, Toolkit, Type, Value};
+use crate::model::{self, Constant, Item, PerTarget, TargetSet, Toolkit, Type, Value, parallel};
 use crate::project::manifest::DocSource;
 pub use dates::FirstReleases;
 pub use sentences::summary;
@@ -30,9 +29,9 @@ pub fn fill(input: &Input, major: &[Toolkit], toolkit: &Toolkit, module: &mut Mo
     let paths = &paths(module);
     let constants = &struct_constants(toolkit, &module.library);
     let users = &TypeUsers::new(toolkit, &module.library);
-    let definitions = module.definitions.par_iter_mut();
-    let own = definitions.filter(|(_, definition)| definition.origin == module.release);
-    own.for_each(|(_, Definition { shapes, declaration, docs, .. })| {
+    let own =
+        module.definitions.values_mut().filter(|definition| definition.origin == module.release);
+    parallel::for_each(own, |Definition { shapes, declaration, docs, .. }| {
         let targets = shapes.targets();
         let writer =
             DocWriter { input, major, toolkit, paths, constants, users, declaration, targets };

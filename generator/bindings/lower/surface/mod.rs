@@ -13,17 +13,15 @@ mod unions;
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::definitions::Modules;
 use super::{Crate, Input, Module};
 use crate::model::surface::{Availability, Fact, Facts, Surface};
-use crate::model::{MinorRelease, TargetSet, Toolkit};
+use crate::model::{MinorRelease, TargetSet, Toolkit, parallel};
 use text::has;
 
 pub fn list(input: &Input, lowered: &Crate) -> Surface {
     let modules = Modules::of(&lowered.releases);
-    let libraries = Vec::from_iter(input.libraries()).into_par_iter().map(|library| {
+    let libraries = parallel::map(input.libraries(), |library| {
         let releases = lowered.releases.iter().zip(input.toolkits);
         let views = releases.filter_map(|(release, toolkit)| {
             let module = modules.get(release.version, library)?;
@@ -31,7 +29,7 @@ pub fn list(input: &Input, lowered: &Crate) -> Surface {
         });
         (library.to_owned(), library_facts(input, &modules, &Vec::from_iter(views)))
     });
-    Surface(libraries.collect())
+    Surface(libraries.into_iter().collect())
 }
 
 /// A library's module, with the targets on which it is public.

@@ -1,0 +1,51 @@
+//! Runs work on several items in parallel, and gives the results in the items' order.
+//!
+//! Each chain of rayon's iterators compiles its own copy of rayon's scheduling code. These functions
+//! box the work, so that all their callers share one copy.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+/// A list of up to this length has things like libraries, whose costs differ widely. Any thread may
+/// take any of its items, whereas a longer list is handed out in runs.
+const FEW: usize = 32;
+
+pub fn map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    // Plain loops give the compiler less to do than `collect`, and this is compiled for each caller.
+    let (work, mut slots) = (&work, Vec::new());
+    for item in items {
+        slots.push((Some(item), None));
+    }
+    let mut jobs: Vec<Job> = Vec::with_capacity(slots.len());
+    for (item, result) in &mut slots {
+        jobs.push(Box::new(move || *result = item.take().map(work)));
+    }
+    run(jobs);
+    let mut results = Vec::with_capacity(slots.len());
+    for (_, result) in slots {
+        results.push(result.expect("every job has run"));
+    }
+    results
+}
+
+/// If several items fail, the error is that of the first, so that every run reports the same one.
+pub fn try_map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    map(items, work).into_iter().collect()
+}
+
+pub fn for_each<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    map(items, work);
+}
+
+fn run(jobs: Vec<Job>) {
+    let longest_run = if jobs.len() <= FEW { 1 } else { usize::MAX };
+    jobs.into_par_iter().with_max_len(longest_run).for_each(|job| job());
+}
