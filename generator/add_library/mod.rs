@@ -66,8 +66,7 @@ pub fn library(
     let draft = Project::from_text(home.clone(), &entry.added_to(&text)?)?;
     let toolkits = models(&draft, fetcher, &mut entry, &mut follow_ups)?;
     let apis = toolkits.iter().filter_map(|toolkit| toolkit.api(name));
-    let items = apis.flat_map(|api| api.items.values()).flat_map(|variants| variants.values());
-    let imported_from = items.filter_map(|item| match item {
+    let imported_from = apis.flat_map(|api| api.all()).filter_map(|item| match item {
         Item::Import { library } => Some(library.clone()),
         _ => None,
     });

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use super::version::LibraryVersion;
-use crate::model::{Api, Constant, History, Item, Release, Scope, Target, Toolkit, Value};
+use crate::model::{Api, History, Release, Scope, Target, Toolkit};
 use crate::project::annotations::{AnnotationSet, Annotations};
 use crate::project::manifest::{Load, Manifest};
 
@@ -95,12 +95,7 @@ impl<'a> Catalog<'a> {
         let number = |name: &String| {
             let mut apis =
                 self.manifest.library_and_needs(library).filter_map(|name| toolkit.api(name));
-            match apis.find_map(|api| api.items.get(name))?.first()? {
-                Item::Constant(Constant { value: Value::Int(value), .. }) => {
-                    u16::try_from(*value).ok()
-                }
-                _ => None,
-            }
+            u16::try_from(apis.find_map(|api| api.items.get(name))?.first()?.integer()?).ok()
         };
         let macros = self.manifest.libraries.get(library)?.load.version_macros.as_ref()?;
         let [major, minor, patch] = macros.each_ref().map(number);
@@ -162,12 +157,7 @@ impl<'a> Catalog<'a> {
     /// The first version of `api`'s library in which `function` is known to be exported as
     /// `symbol`.
     pub fn symbol_since(&self, api: &Api, function: &str, symbol: &str) -> LibraryVersion {
-        let links = |item: &Item| match item {
-            Item::Function(declared) => declared.symbols().any(|linked| linked == symbol),
-            _ => false,
-        };
-        let has_symbol =
-            |api: &Api| api.items.get(function).is_some_and(|item| item.values().any(links));
+        let has_symbol = |api: &Api| api.links(function, symbol);
         self.first_own_version(&api.library, has_symbol).unwrap_or_else(|| {
             let known = self.history.symbol_since(&api.library, symbol);
             LibraryVersion::Cuda(known.unwrap_or(api.release.minor_release()))

@@ -34,12 +34,7 @@ impl<'a> Exports<'a> {
 
     /// The item `likely` is tried first, which usually saves a search.
     pub fn find(&mut self, symbol: &str, likely: Option<&'a Item>) -> Option<&'a Function> {
-        let if_linking = |item: Option<&'a Item>| match item? {
-            Item::Function(function) if function.symbols().any(|linked| linked == symbol) => {
-                Some(function)
-            }
-            _ => None,
-        };
+        let if_linking = |item: Option<&'a Item>| item?.linking(symbol);
         if_linking(likely).or_else(|| if_linking(self.scope.item(symbol))).or_else(|| {
             self.renamed.get_or_insert_with(|| renamed(self.scope)).get(symbol).copied()
         })

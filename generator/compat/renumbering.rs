@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 use super::caller::Caller;
 use super::catalog::Catalog;
 use super::version::VersionBound;
-use crate::model::{Api, Constant, Item, MinorRelease, Value};
+use crate::model::{Api, MinorRelease};
 use crate::project::annotations::Ids;
 
 /// One entry of the `[ids]` annotation, with the translation tables that one release module needs.
@@ -98,13 +98,10 @@ impl<'a> Numbering<'a> {
         let pattern = WildMatch::new(pattern);
         let counters = &catalog.annotations_of(library).counters;
         let numbers = |api: &'a Api| {
-            let numbers = api.items.iter().filter_map(|(name, item)| match item.first()? {
-                Item::Constant(Constant { value: Value::Int(number), .. })
-                    if pattern.matches(name) && !counters.contains_key(name) =>
-                {
-                    Some((name.as_str(), i64::try_from(*number).ok()?))
-                }
-                _ => None,
+            let numbers = api.items.iter().filter_map(|(name, item)| {
+                let number = i64::try_from(item.first()?.integer()?).ok()?;
+                (pattern.matches(name) && !counters.contains_key(name))
+                    .then_some((name.as_str(), number))
             });
             (api.release.minor_release(), IndexMap::from_iter(numbers))
         };

@@ -133,13 +133,7 @@ impl<'a> SymbolRules<'a> {
         let is_reached = |&(position, release): &(VersionBound, LibraryRelease)| {
             let applying = || rules.iter().filter(|rule| rule.versions.contains(&position));
             let is_refused = applying().any(|rule| rule.effect.refuses());
-            let links = |name: &str| {
-                let mut items =
-                    release.api.items.get(name).into_iter().flat_map(|item| item.values());
-                items.any(
-                    |item| matches!(item, Item::Function(f) if f.symbols().any(|s| s == symbol)),
-                )
-            };
+            let links = |name: &str| release.api.links(name, symbol);
             applying().any(|rule| rule.effect.is_fallback())
                 || !is_refused && (links(function) || links(symbol))
         };

@@ -134,8 +134,7 @@ fn values(api: &Api) -> impl Iterator<Item = (&str, Option<&str>, Value)> {
 
 /// The types that the library's functions take or return, directly or inside other types.
 fn passed_types(api: &Api) -> FxHashSet<&str> {
-    let items = api.items.values().flat_map(|variants| variants.values());
-    let functions = items.filter(|item| matches!(item, Item::Function(_)));
+    let functions = api.all().filter(|item| matches!(item, Item::Function(_)));
     let mut pending = Vec::from_iter(functions.flat_map(Item::references));
     let mut reached = FxHashSet::default();
     while let Some(name) = pending.pop() {

@@ -7,7 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::model::{Enum, Item, Scalar, Scope, ScopedType, Signature, Type};
+use crate::model::{Enum, Item, Scope, ScopedType, Signature, Type};
 
 /// The types that two releases give to one parameter, field or typedef. `left` is from the calling
 /// release or, in a diff, from the older one.
@@ -187,7 +187,7 @@ fn compare_kinds<'a>(left: ScopedType, right: ScopedType) -> Likeness<'a> {
         _ => undefined.extent().is_none() && undefined.name().is_some() && undefined.ty == other.ty,
     });
     if is_handle_as_void
-        || (is_integer(left) && is_integer(right) && left.extent() == right.extent())
+        || (left.is_integer() && right.is_integer() && left.extent() == right.extent())
     {
         Likeness::SameBits
     } else if is_same_struct {
@@ -203,11 +203,4 @@ fn address(ty: ScopedType, item: Option<&Item>) -> usize {
 
 fn is_void_pointer(ty: ScopedType) -> bool {
     matches!(ty.ty, Type::Pointer(_, to) if *ty.beside(to).resolve().ty == Type::Void)
-}
-
-fn is_integer(ty: ScopedType) -> bool {
-    match ty.ty {
-        Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
-        _ => matches!(ty.item(), Some(Item::Enum(_))),
-    }
 }

@@ -22,11 +22,8 @@ impl Fetcher<'_> {
         let mut folders = BTreeMap::new();
         self.take_cached(&mut files, &mut folders);
         let Some(first) = files.first() else { return Ok(folders) };
-        let damaged = |file: &&WheelFile| {
-            self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
-        };
         if self.network == Network::Offline {
-            let (state, file) = match files.iter().find(damaged) {
+            let (state, file) = match files.iter().find(|file| self.has_entry(file)) {
                 Some(file) => ("has a damaged copy of", file),
                 None => ("lacks", first),
             };
@@ -49,8 +46,8 @@ impl Fetcher<'_> {
             .into_iter()
             .map(|file| WheelRequest { sha256: self.sha256(&file), file })
             .collect();
-        for WheelRequest { file, sha256 } in &requests {
-            if sha256.as_ref().is_some_and(|sha256| cache.has_entry(sha256)) {
+        for WheelRequest { file, .. } in &requests {
+            if self.has_entry(file) {
                 progress::warning(format_args!(
                     "the cached headers of {file} are damaged; fetching them again"
                 ));

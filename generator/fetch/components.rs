@@ -36,9 +36,7 @@ impl Fetcher<'_> {
     /// Whether the component's headers can be had without a download.
     pub fn has_component(&mut self, release: Release, component: &str) -> bool {
         let file = self.component_file(release, component, Target::LinuxX64);
-        file.is_ok_and(|file| {
-            self.sha256(&file).is_some_and(|sha256| self.cache.has_entry(&sha256))
-        })
+        file.is_ok_and(|file| self.has_entry(&file))
     }
 
     /// Downloads a component's whole wheel into `folder`, for callers that need its shared

@@ -135,6 +135,11 @@ impl<'a> Fetcher<'a> {
         }
     }
 
+    /// Whether the cache has a folder for the wheel, even a damaged one.
+    fn has_entry(&self, file: &WheelFile) -> bool {
+        self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
+    }
+
     fn pip(&self) -> Result<&Pip> {
         match self.pip.get() {
             Some(pip) => Ok(pip),

@@ -26,10 +26,28 @@ impl Api {
         self.items.iter().filter_map(move |(name, item)| Some((name.as_str(), item.get(target)?)))
     }
 
-    /// The number of functions that the library has on at least one target.
-    pub fn function_count(&self) -> usize {
+    /// Each item, once for every definition that it has on some target.
+    pub fn all(&self) -> impl Iterator<Item = &Item> {
+        self.items.values().flat_map(|variants| variants.values())
+    }
+
+    /// The names of the functions that the library has on at least one target.
+    pub fn function_names(&self) -> impl Iterator<Item = &String> {
         let is_function = |item: &Item| matches!(item, Item::Function(_));
-        self.items.values().filter(|variants| variants.values().any(is_function)).count()
+        self.items
+            .iter()
+            .filter(move |(_, item)| item.values().any(is_function))
+            .map(|(name, _)| name)
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.function_names().count()
+    }
+
+    /// Whether the function `name` has this symbol on any target.
+    pub fn links(&self, name: &str, symbol: &str) -> bool {
+        let links = |item: &Item| item.linking(symbol).is_some();
+        self.items.get(name).is_some_and(|variants| variants.values().any(links))
     }
 
     /// The enumerators that an enum has on any target.

@@ -26,7 +26,7 @@ impl<'a> History<'a> {
         let mut seen = HashSet::new();
         for api in toolkits.iter().flat_map(|toolkit| &toolkit.apis) {
             let is_oldest = seen.insert(&api.library);
-            for item in api.items.values().flat_map(|variants| variants.values()) {
+            for item in api.all() {
                 let Item::Function(function) = item else { continue };
                 let dates = function.dates.filter(|_| is_oldest);
                 let dates = [dates.map(|it| it.symbol), dates.and_then(|it| it.per_thread_symbol)];

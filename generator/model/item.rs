@@ -197,6 +197,24 @@ impl Item {
         names
     }
 
+    /// The value of an integer constant.
+    pub fn integer(&self) -> Option<i128> {
+        match self {
+            Self::Constant(Constant { value: Value::Int(value), .. }) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The function, if this is one and `symbol` is among its symbols.
+    pub fn linking(&self, symbol: &str) -> Option<&Function> {
+        match self {
+            Self::Function(function) if function.symbols().any(|own| own == symbol) => {
+                Some(function)
+            }
+            _ => None,
+        }
+    }
+
     pub fn tag(&self) -> Option<&str> {
         match self {
             Self::Enum(Enum { tag, .. }) | Self::Record(Record { tag, .. }) => tag.as_deref(),

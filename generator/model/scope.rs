@@ -1,7 +1,7 @@
 //! Looks names up in one library on one target. This is the only code that follows typedefs and
 //! imports, and that knows how large a type is.
 
-use super::{Api, Item, Target, Toolkit, Type};
+use super::{Api, Item, Scalar, Target, Toolkit, Type};
 
 /// A longer chain of typedefs or arrays can only be a loop in a damaged snapshot.
 const MAX_STEPS: usize = 1024;
@@ -84,6 +84,14 @@ impl<'a> ScopedType<'a> {
             (element, count) = (element.beside(inner).resolve(), count.checked_mul(*length)?);
         }
         None
+    }
+
+    /// Whether this is an integer type or an enum. Typedefs must be resolved first.
+    pub fn is_integer(self) -> bool {
+        match self.ty {
+            Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
+            _ => matches!(self.item(), Some(Item::Enum(_))),
+        }
     }
 
     /// `None` for a type without a size, such as `void`.

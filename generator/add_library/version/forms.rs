@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
 use crate::add_library::names::mentions;
-use crate::model::{Access, Item, Record, Scalar, Scope, ScopedType, Signature, Type};
+use crate::model::{Access, Item, Record, Scope, ScopedType, Signature, Type};
 use crate::project::manifest::VersionProbe;
 
 /// What the major and the minor version are multiplied by in a combined version number.
@@ -110,9 +110,5 @@ fn pointee(ty: ScopedType, access: Option<Access>) -> Option<ScopedType> {
 
 fn is_integer(ty: ScopedType, bytes: u64) -> bool {
     let ty = ty.resolve();
-    let is_number = match ty.ty {
-        Type::Scalar(scalar) => !matches!(scalar, Scalar::Float | Scalar::Double),
-        _ => matches!(ty.item(), Some(Item::Enum(_))),
-    };
-    is_number && ty.extent().is_some_and(|extent| extent.size == bytes)
+    ty.is_integer() && ty.extent().is_some_and(|extent| extent.size == bytes)
 }

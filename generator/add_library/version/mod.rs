@@ -9,7 +9,7 @@ use super::entry::{Major, OwnVersion};
 use crate::add_library::follow_ups::FollowUps;
 use crate::add_library::names::mentions;
 use crate::bindings::parse;
-use crate::model::{Constant, Item, Scope, Value};
+use crate::model::{Item, Scope};
 use crate::project::manifest::VersionProbe;
 use forms::Weights;
 
@@ -19,10 +19,8 @@ const SUFFIXES: [&str; 8] =
     ["_", "get", "library", "lib", "version", "properties", "property", "info"];
 
 pub fn find(scope: Scope, newest: &Major, follow_ups: &mut FollowUps) -> OwnVersion {
-    let numbers = scope.api.on(scope.target).filter_map(|(name, item)| match item {
-        Item::Constant(Constant { value: Value::Int(value), .. }) => Some((name, *value)),
-        _ => None,
-    });
+    let numbers =
+        scope.api.on(scope.target).filter_map(|(name, item)| Some((name, item.integer()?)));
     let numbers = BTreeMap::from_iter(numbers);
     let macros = macros(&numbers);
     let weights = macros.as_ref().and_then(|macros| weights(&numbers, macros, newest));

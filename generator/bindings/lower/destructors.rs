@@ -48,7 +48,7 @@ fn of_module<'a>(
     implemented: &mut HashMap<TypeId<'a>, TargetSet>,
 ) -> Result<(Vec<Destructor>, TargetsByName)> {
     let (mut destructors, mut owned) = (Vec::new(), TargetsByName::new());
-    for (handle, name) in &input.catalog.annotations_of(&module.library).destructors {
+    for (handle, name) in &input.annotations_of(&module.library).destructors {
         let Some(definition) = module.definitions.get(name) else { continue };
         for (targets, function) in definition.functions() {
             for found in modules.resolve(module, handle, targets) {

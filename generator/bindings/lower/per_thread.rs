@@ -3,7 +3,7 @@
 
 use super::DefaultFlag;
 use super::view::View;
-use crate::model::{Constant, Function, Item, Value};
+use crate::model::{Function, Item};
 
 /// `None` if the function has no `[per_thread_flags]` entry, or this release does not declare the
 /// parameter or a constant that the entry names.
@@ -20,7 +20,7 @@ pub fn flag<'a>(view: View<'a>, name: &str, function: &'a Function) -> Option<De
 /// The value of a constant or an enumerator.
 fn value(view: View, wanted: &str) -> Option<i128> {
     view.api.on(view.target).find_map(|(name, item)| match item {
-        Item::Constant(Constant { value: Value::Int(value), .. }) if name == wanted => Some(*value),
+        Item::Constant(_) if name == wanted => item.integer(),
         Item::Enum(enumeration) => {
             Some(enumeration.enumerators.iter().find(|member| member.name == wanted)?.value)
         }

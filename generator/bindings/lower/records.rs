@@ -8,8 +8,7 @@ use super::{BitField, RustEq, RustField, RustRecord, StatusStruct, enums};
 use crate::compat;
 use crate::model::{self, Item, RecordKind, Scalar, Type};
 use crate::rust::layout::{Layout, Repr, Slot};
-use crate::rust::names;
-use crate::rust::names::NameAllocator;
+use crate::rust::names::{self, NameAllocator};
 
 /// Limits on the structs whose `Debug` is implemented by the generated crate's macro. The macro
 /// copies the fields to the stack, and must stay within rustc's recursion limit.

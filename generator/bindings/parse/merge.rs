@@ -28,7 +28,7 @@ pub fn merge(release: Release, mut all: Vec<TargetDeclarations>) -> Toolkit {
     let imports: Vec<_> = all.iter().map(|parsed| parsed.imports(&all)).collect();
     parallel::for_each(all.iter_mut().zip(imports), |(parsed, imports)| parsed.import(imports));
 
-    let mut toolkit = Toolkit { release, apis: Vec::new(), comments: BTreeMap::new() };
+    let mut toolkit = Toolkit::empty(release);
     for TargetDeclarations { api, target, comments, .. } in all {
         // If a comment differs between targets, the first target's is kept.
         let known = toolkit.comments.entry(api.library.clone()).or_default();

@@ -29,10 +29,16 @@ pub fn is_internal(name: &str) -> bool {
     name.starts_with("__")
 }
 
+/// The name of a field or a type, or `None` if it is anonymous. Newer versions of libclang return a
+/// description as the name of such a declaration.
+pub fn written_name(declaration: &Entity) -> Option<String> {
+    declaration.get_name().filter(|name| !name.contains([' ', '(']))
+}
+
 /// The type's C tag, such as `Foo` in `struct Foo`. `None` for an unnamed type, even though newer
 /// versions of libclang make up a tag for it.
 pub fn tag(declaration: Entity) -> Option<String> {
-    let name = declaration.get_name().filter(|name| !name.contains([' ', '(']))?;
+    let name = written_name(&declaration)?;
     // For `typedef struct { .. } Foo`, libclang reports `Foo` as the tag, but prints the type
     // without `struct`, `union` or `enum`.
     let printed = declaration.get_type()?.get_canonical_type().get_display_name();

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use clang::{Entity, EntityKind, PrintingPolicyFlag};
 
 use super::by_value::PassingDetails;
+use super::names::written_name;
 use super::reader::HeaderReader;
 use super::types::TypeSite;
 use super::unit::BYTE_ORDER;
@@ -123,12 +124,6 @@ impl<'tu> HeaderReader<'_, 'tu> {
 fn is_aligned(field: &Entity) -> bool {
     field.has_attributes()
         && field.get_children().iter().any(|child| child.get_kind() == EntityKind::AlignedAttr)
-}
-
-/// The field's name, or `None` for an anonymous member. Newer versions of libclang return a
-/// description as the name of such a member.
-fn written_name(field: &Entity) -> Option<String> {
-    field.get_name().filter(|name| !name.contains([' ', '(']))
 }
 
 /// The start of the record's declaration as clang prints it. libclang exposes most attributes in no

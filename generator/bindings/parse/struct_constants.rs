@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use clang::{Entity, EntityKind, EvaluationResult, PrintingPolicyFlag, TypeKind};
 
 use super::macro_text::outside_quotes;
+use super::names::written_name;
 use super::probes::BUILD_DEPENDENT;
 use super::reader::HeaderReader;
 use super::struct_values::Initializer;
@@ -128,7 +129,9 @@ fn infer_from_sizeof<'tu>(
                 operand.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(')'));
             let Some(record) = operand.and_then(|(type_name, _)| find(type_name)) else { continue };
             let fields = record.get_type()?.get_canonical_type().get_fields()?;
-            let mut fields = fields.iter().filter(|field| !field.is_bit_field() || has_name(field));
+            let mut fields = fields
+                .iter()
+                .filter(|field| !field.is_bit_field() || written_name(field).is_some());
             let field = match designated {
                 Some((field, _)) => Some(field.to_owned()),
                 None => fields.nth(position).filter(|_| is_in_order).and_then(Entity::get_name),
@@ -141,8 +144,4 @@ fn infer_from_sizeof<'tu>(
         }
     }
     found.iter().next().copied().filter(|_| found.len() == 1)
-}
-
-fn has_name(field: &Entity) -> bool {
-    field.get_name().is_some_and(|name| !name.contains('('))
 }

@@ -153,8 +153,7 @@ pub fn check(unit: &TranslationUnit, job: &Job, first_probe: u32) -> Result<Fail
             bail!("{place}{text}\n{}", hidden_names::ADVICE);
         }
         bail!(
-            "{place}{}\nthe headers of {} must compile as C11 for {}; fix that line, or supply the file that it needs",
-            diagnostic.get_text(),
+            "{place}{text}\nthe headers of {} must compile as C11 for {}; fix that line, or supply the file that it needs",
             job.name,
             job.target
         );

@@ -1,13 +1,12 @@
 //! Prints each enum as a newtype that can hold any value.
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::rust;
 use crate::bindings::lower::{EnumKind, RustEnum};
-use crate::model::TargetSet;
+use crate::model::{PerTarget, TargetSet};
 use crate::rust::names::RustNames;
 
 /// The most values to pass to a macro as a list. The time that rustc takes to match a macro's
@@ -41,12 +40,10 @@ pub fn values(
     among: TargetSet,
     feature_cfg: &TokenStream,
 ) -> Result<String> {
-    let mut variants: IndexMap<Vec<Option<i128>>, TargetSet> = IndexMap::new();
-    for target in targets {
-        let numbers = enumeration.values.iter().map(|value| value.on(target, targets)).collect();
-        let on = variants.entry(numbers).or_insert(TargetSet::NONE);
-        *on = *on | target.into();
-    }
+    let variants = PerTarget::from_iter(targets.into_iter().map(|target| {
+        let numbers = enumeration.values.iter().map(|value| value.on(target, targets));
+        (target.into(), Vec::from_iter(numbers))
+    }));
     let name = rust::item(names, name);
     let call = match enumeration.kind {
         EnumKind::Plain => "impl_enum",
@@ -54,8 +51,8 @@ pub fn values(
         EnumKind::Status(_) if enumeration.has_warnings => "impl_status_with_warnings",
         EnumKind::Status(_) => "impl_status",
     };
-    let printed = variants.into_iter().map(|(numbers, on)| {
-        let values = enumeration.values.iter().zip(numbers).filter_map(|(value, number)| {
+    let printed = variants.variants().map(|(on, numbers)| {
+        let values = enumeration.values.iter().zip(numbers).filter_map(|(value, &number)| {
             Some((value.docs.as_str(), enumeration.rust_names.of(&value.name), number?))
         });
         let cfg = TokenStream::from_iter([feature_cfg.clone(), rust::cfg(on, among)]);

@@ -25,8 +25,7 @@ use minijinja::{Value, context};
 use super::lower::Crate;
 use crate::common::{Files, embedded};
 use crate::model::parallel;
-use crate::rust::templates::Templates;
-use crate::rust::templates::with_line_feeds;
+use crate::rust::templates::{Templates, with_line_feeds};
 
 pub struct Rendered {
     /// The crate's files, by their paths from the crate's root.

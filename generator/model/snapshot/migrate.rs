@@ -22,8 +22,8 @@ pub fn to_present_format(text: Cow<'_, str>) -> Result<Cow<'_, str>> {
     let envelope = Envelope::open(&relabelled)?;
     let api = apply_lines(&envelope, envelope.facts, Keep::Everything, envelope.api.clone())?;
     // Types come after the functions that use them, so a truncated file usually lacks a type.
-    let items = api.items.values().flat_map(|variants| variants.values());
-    if let Some(name) = items.flat_map(Item::references).find(|it| !api.items.contains_key(*it)) {
+    let mut used = api.all().flat_map(Item::references);
+    if let Some(name) = used.find(|it| !api.items.contains_key(*it)) {
         bail!(Damaged(format!("is cut off, as it does not declare {name:?}")));
     }
     Ok(write(&api).into())

@@ -3,18 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{AnnotationSet, Annotations};
-use crate::model::{Item, Toolkit};
+use crate::model::Toolkit;
 
 /// Returns one warning for each library. If most of a library's functions lack a summary, nobody is
 /// maintaining its summaries, so it gets no warning.
 pub fn missing_summaries(annotations: &AnnotationSet, toolkits: &[Toolkit]) -> Vec<String> {
     let warning = |(library, annotations): (&String, &Annotations)| {
-        let items =
-            toolkits.iter().filter_map(|toolkit| toolkit.api(library)).flat_map(|api| &api.items);
-        let functions: BTreeSet<&String> = items
-            .filter(|(_, item)| item.values().any(|item| matches!(item, Item::Function(_))))
-            .map(|(name, _)| name)
-            .collect();
+        let apis = toolkits.iter().filter_map(|toolkit| toolkit.api(library));
+        let functions = BTreeSet::from_iter(apis.flat_map(|api| api.function_names()));
         let is_written =
             |name: &String| annotations.summaries.get(name).is_some_and(|text| !text.is_empty());
         let missing = functions.iter().filter(|name| !is_written(name));

@@ -10,7 +10,7 @@ use crate::bindings::lower::{
     CallKind, CheckedFunction, CheckedParam, Module, ParamKind, Pointee, RustFunction, enums,
     records,
 };
-use crate::model::{Access, Constant, Item, TargetSet, Type, Value};
+use crate::model::{Access, Item, TargetSet, Type};
 use crate::project::annotations::roles::{Amount, Role, RoleEntry};
 
 /// The error for a `[roles]` entry that names an item which this CUDA release does not declare. It
@@ -191,10 +191,8 @@ impl<'a> CheckedPlanner<'a> {
             Amount::Number(number) => i128::from(*number),
             Amount::Constant(name) => {
                 self.sources.push(name.clone());
-                match self.find(name) {
-                    Some(Item::Constant(Constant { value: Value::Int(value), .. })) => *value,
-                    _ => return Err(missing("integer constant", name)),
-                }
+                let value = self.find(name).and_then(Item::integer);
+                value.ok_or_else(|| missing("integer constant", name))?
             }
         };
         ensure!((1..=1 << 30).contains(&value), "{value} is not a length from 1 to 2^30");

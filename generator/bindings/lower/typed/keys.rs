@@ -29,7 +29,7 @@ pub fn all<'a>(
     missing: &mut dyn FnMut(&'static str, &str),
 ) -> Result<Vec<TypedItem>> {
     let (module, mut items) = (paths.module, Vec::new());
-    let annotations = paths.input.catalog.annotations_of(&module.library);
+    let annotations = paths.input.annotations_of(&module.library);
     for (name, usage) in enums(functions) {
         let found = paths.modules.resolve(module, name, module.targets).into_iter().next();
         let own = found.and_then(|found| module.definitions.get(found.name)?.enumeration());

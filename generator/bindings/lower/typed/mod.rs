@@ -68,7 +68,7 @@ fn items<'a>(
     module: &'a Module,
     missing: &mut Missing<'a>,
 ) -> Result<Vec<TypedItem>> {
-    let annotations = input.catalog.annotations_of(&module.library);
+    let annotations = input.annotations_of(&module.library);
     if annotations.attribute_functions.is_empty() {
         return Ok(Vec::new());
     }
