@@ -160,11 +160,11 @@ impl<'a> Pipeline<'a> {
             Product::Crate { banner, pins, known } => (banner, pins, known),
         };
         let history = history(toolkits, known.iter());
-        let render::Rendered { bindings: mut files, notice, .. } =
-            self.render(toolkits, &self.catalog(&history), Flavor::Standalone, banner)?;
+        let catalog = self.catalog(&history);
+        let mut files = self.render(toolkits, &catalog, Flavor::Standalone, banner)?.bindings;
         files.insert(
             skipped::FILE_NAME.into(),
-            format!("# {notice}\n\n{}", skipped::list(toolkits)),
+            format!("# {banner}\n\n{}", skipped::list(toolkits)),
         );
         files.extend(pins.iter().map(|pins| (lock::FILE_NAME.to_owned(), pins.to_string())));
         Ok(files)
@@ -180,7 +180,7 @@ impl<'a> Pipeline<'a> {
         let banner = command_line::banner(&["--all".to_owned()])?;
         let all = self::history(toolkits, history.iter().chain(known));
         let catalog = self.catalog(&all);
-        let render::Rendered { bindings, explanations, notice } =
+        let render::Rendered { bindings, explanations } =
             self.render(toolkits, &catalog, Flavor::Committed, &banner)?;
         let api = snapshot::files(history.iter().chain(toolkits), origins, |api| {
             self.project.manifest.is_extra(&api.library)
@@ -200,7 +200,7 @@ impl<'a> Pipeline<'a> {
             let page = majors::page(&catalog, self.selection.library_names().into_iter());
             files.insert(
                 format!("changes/{}", majors::FILE_NAME),
-                format!("<!-- {notice} -->\n\n{page}"),
+                format!("<!-- {banner} -->\n\n{page}"),
             );
         }
         Ok(files)
@@ -219,16 +219,11 @@ impl<'a> Pipeline<'a> {
         flavor: Flavor,
         banner: &str,
     ) -> Result<render::Rendered> {
-        let history = catalog.history;
-        self.project
-            .warnings(&self.annotations, toolkits, history)
-            .iter()
-            .for_each(progress::warning);
+        let warnings = self.project.warnings(&self.annotations, toolkits, catalog.history);
+        warnings.iter().for_each(progress::warning);
         let input = lower::Input {
             manifest: &self.project.manifest,
-            annotations: &self.annotations,
             toolkits,
-            history,
             catalog,
             doc_source: self.doc_source,
             flavor,
@@ -243,7 +238,7 @@ impl<'a> Pipeline<'a> {
             rayon::join(|| render::render(&lowered), || lower::surface::list(&input, &lowered));
         let mut rendered = rendered?;
         let sources = rendered.bindings.iter().map(|(path, text)| (path.as_str(), text.as_str()));
-        let list = listing::write(&surface, &sources.collect(), &rendered.notice);
+        let list = listing::write(&surface, &sources.collect(), banner);
         rendered.bindings.insert(listing::FILE_NAME.to_owned(), list);
         Ok(rendered)
     }

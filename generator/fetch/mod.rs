@@ -116,7 +116,7 @@ impl<'a> Fetcher<'a> {
         let folders = self.folders(files)?;
         // Plan again, since the download may have shown that a wheel does not exist.
         let locate = |&release: &Release| {
-            let WheelPlan { units, left_out, .. } = self.planner(release).plan(selection)?;
+            let WheelPlan { units, left_out } = self.planner(release).plan(selection)?;
             let mut set = HeaderSet { left_out, ..HeaderSet::new(release, None) };
             for plan::LibraryWheels { library, target, files } in units {
                 let include_dirs =

@@ -11,7 +11,6 @@ use crate::project::lock::{Lock, Pin, ReleaseWheels, Shipped, Wheel, WheelFile};
 use crate::project::manifest::{Manifest, Selection};
 
 pub struct WheelPlan {
-    pub release: Release,
     pub units: Vec<LibraryWheels>,
     pub left_out: LeftOut,
 }
@@ -39,7 +38,7 @@ pub struct WheelPlanner<'a> {
 impl WheelPlanner<'_> {
     pub fn plan(&self, selection: &Selection) -> Result<WheelPlan> {
         let Self { manifest, release, .. } = *self;
-        let mut plan = WheelPlan { release, units: Vec::new(), left_out: LeftOut::default() };
+        let mut plan = WheelPlan { units: Vec::new(), left_out: LeftOut::default() };
         let shipped = self.targets();
         for target in selection.named_targets - shipped {
             let reason = format!("the release does not ship for {target}");

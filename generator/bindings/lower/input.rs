@@ -1,20 +1,16 @@
 //! The models and settings that the crate is generated from.
 
 use crate::compat::Catalog;
-use crate::model::{History, Toolkit};
-use crate::project::annotations::{AnnotationSet, Annotations};
+use crate::model::Toolkit;
+use crate::project::annotations::Annotations;
 use crate::project::manifest::{DocSource, Manifest};
 
 pub struct Input<'a> {
     pub manifest: &'a Manifest,
-    pub annotations: &'a AnnotationSet,
     /// The releases to generate, oldest first, with at most one patch release of each minor
     /// release.
     pub toolkits: &'a [Toolkit],
-    /// Every known release, including those that are not generated.
-    pub history: &'a History<'a>,
-    /// Answers questions about compatibility between library versions, from `manifest`,
-    /// `annotations` and `history`.
+    /// The annotations, and every known release, including those that are not generated.
     pub catalog: &'a Catalog<'a>,
     pub doc_source: DocSource,
     pub flavor: Flavor,

@@ -32,8 +32,6 @@ pub struct Rendered {
     pub bindings: Files,
     /// The Markdown tables of status codes, as `<library>.md`.
     pub explanations: Files,
-    /// The "generated, do not edit" notice on the first line of each file.
-    pub notice: String,
 }
 
 pub fn render(lowered: &Crate) -> Result<Rendered> {
@@ -52,12 +50,12 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
         explanations.insert(format!("{}.md", page.library), text);
     }
 
-    let notice = lowered.package.banner.to_owned();
+    let banner = lowered.package.banner;
     parallel::for_each(bindings.iter_mut().chain(&mut explanations), |(path, text)| {
         let line = match path.rsplit('.').next() {
-            Some("rs") => format!("// {notice}\n\n"),
-            Some("md") => format!("<!-- {notice} -->\n\n"),
-            _ => format!("# {notice}\n\n"),
+            Some("rs") => format!("// {banner}\n\n"),
+            Some("md") => format!("<!-- {banner} -->\n\n"),
+            _ => format!("# {banner}\n\n"),
         };
         text.insert_str(0, &line);
     });
@@ -65,7 +63,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
     // NVIDIA's text.
     let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
-    Ok(Rendered { bindings, explanations, notice })
+    Ok(Rendered { bindings, explanations })
 }
 
 /// Every file outside the libraries' modules: the support code, `Cargo.toml`, the README and the

@@ -194,9 +194,7 @@ impl Inputs {
         let (history, flavor) = (&History::new(toolkits.iter().chain(&others)), Flavor::Standalone);
         work(&Input {
             manifest,
-            annotations,
             toolkits,
-            history,
             catalog: &Catalog::new(manifest, annotations, history),
             doc_source: *text,
             flavor,

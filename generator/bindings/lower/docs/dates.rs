@@ -26,7 +26,7 @@ impl<'a> FirstReleases<'a> {
 
     pub fn of_item(&self, name: &str) -> Option<LibraryVersion> {
         if !self.input.catalog.is_independent(self.library) {
-            return self.input.history.since(self.library, name).map(LibraryVersion::Cuda);
+            return self.input.catalog.history.since(self.library, name).map(LibraryVersion::Cuda);
         }
         self.input.catalog.first_own_version(self.library, |api| api.items.contains_key(name))
     }
@@ -87,7 +87,7 @@ impl<'a> FirstReleases<'a> {
     fn is_new(&self, version: LibraryVersion) -> bool {
         match version {
             LibraryVersion::Cuda(release) => {
-                self.input.history.reaches_before(self.library, release)
+                self.input.catalog.history.reaches_before(self.library, release)
             }
             LibraryVersion::Own(_) => self.timeline().any(|(other, _)| other < version),
         }
