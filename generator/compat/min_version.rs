@@ -19,7 +19,6 @@ pub struct MinVersion {
 }
 
 /// The minimum versions for one library of one release module.
-#[derive(Debug)]
 pub struct MinVersions {
     /// The oldest release whose shared library the release module can load. `None` for a library of
     /// the display driver, which is loaded whatever its release.

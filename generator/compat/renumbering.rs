@@ -24,7 +24,7 @@ pub struct IdSet<'a> {
 
 /// The constants that have one number in a release module, such as `v13_3`, and another number in a
 /// range of library versions.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct IdTable {
     pub versions: Range<VersionBound>,
     /// If `versions` are driver build numbers, such as 580.82, the name of the C function that
@@ -34,7 +34,7 @@ pub struct IdTable {
     pub ids: Vec<RenumberedId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct RenumberedId {
     pub name: String,
     pub in_module: i64,

@@ -12,13 +12,13 @@ use super::version::VersionBound;
 use crate::model::{Item, MinorRelease, Target, Type, parallel};
 
 /// What the loader does with one symbol, if the loaded library's version is in a range.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct SymbolRule {
     pub effect: Effect,
     pub versions: Range<VersionBound>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// The call is refused, because the loaded library expects a struct of another size.
     Resized,
@@ -46,7 +46,7 @@ impl Effect {
 }
 
 /// The part of another major release in which a function cannot be called.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum OtherMajor {
     All(u16),
     /// The first and the last release.

@@ -19,7 +19,7 @@ pub struct StructUses<'a> {
 }
 
 /// A struct's name in each of the two releases. A struct may be renamed when it grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StructNames<'a> {
     /// The library that declares the left struct.
     pub library: &'a str,
@@ -28,7 +28,6 @@ pub struct StructNames<'a> {
 }
 
 /// A struct whose size or alignment differs between the two releases.
-#[derive(Debug)]
 pub struct ResizedStruct<'a> {
     pub names: StructNames<'a>,
     /// The functions in which the program or the library would access memory past the end of the

@@ -3,7 +3,7 @@
 use super::text::{is_word, until, word};
 
 /// A Doxygen command that works on whole blocks. Inline commands are handled in `spans`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BlockCommand {
     Brief,
     Details,

@@ -1,7 +1,6 @@
 //! A parsed comment, as a list of blocks. The Markdown and plain-text writers both take this form.
 
 /// A paragraph, list item, code block or table. Nested lists are represented by `depth`.
-#[derive(Debug)]
 pub struct Block<'a> {
     pub section: Section,
     /// How many list items the block is nested in.
@@ -12,7 +11,7 @@ pub struct Block<'a> {
 }
 
 /// The sections, in the order in which the Markdown shows them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Summary,
     #[default]
@@ -22,7 +21,7 @@ pub enum Section {
     See,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(PartialEq)]
 pub enum BlockKind<'a> {
     Paragraph,
     /// A paragraph that opens with a label, such as "Note".

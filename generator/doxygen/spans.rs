@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::command::{self, Tag};
 use super::text::{byte_set, is_word, looks_like_code, until, word};
 
-#[derive(Debug)]
 pub enum InlineSpan<'a> {
     Text(Cow<'a, str>),
     Code(Cow<'a, str>),

@@ -8,7 +8,7 @@ use object::{Object, ReadCache};
 
 use crate::model::Os;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Binary {
     /// The path inside the wheel or the installation folder, with `/` as the separator.
     pub path: String,

@@ -18,7 +18,7 @@ pub struct Input<'a> {
     pub banner: &'a str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavor {
     /// A project's `generated/ctk-bindings`, whose users choose its Cargo features.
     Committed,

@@ -17,7 +17,7 @@ const REGISTER_BYTES: u64 = 32;
 
 /// Attributes and unnamed bit-fields, which affect how a record is passed by value but do not show
 /// in its fields and layout.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default, PartialEq)]
 pub struct PassingDetails {
     /// The unnamed bit-fields, in bits from the record's start.
     pub unnamed_bits: Vec<Range<u64>>,

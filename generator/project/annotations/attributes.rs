@@ -10,7 +10,7 @@ use crate::model::attribute::{Access, ValueType};
 use crate::model::{MinorRelease, Release};
 
 /// What one attribute holds. A bare string stands for a table with only `type`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Attribute {
     ty: ValueType,
@@ -30,7 +30,7 @@ struct AttributeTable {
 }
 
 /// The parameters of a function that reads or sets an attribute, by name.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AttributeFunction {
     /// The enum that selects the attribute.

@@ -25,7 +25,7 @@ pub use unused::unused_entries;
 /// Names, each with the reason that it is listed.
 pub type Reasons = BTreeMap<String, String>;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Annotations {
     pub format: u32,
@@ -88,7 +88,7 @@ pub struct Annotations {
     pub unowned: Reasons,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Status {
     #[serde(rename = "type")]
@@ -105,7 +105,7 @@ pub struct Status {
 }
 
 /// A struct that functions return in place of the bare status.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StatusWrapper {
     #[serde(rename = "type")]
@@ -117,7 +117,7 @@ pub struct StatusWrapper {
     pub detail_when: String,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ConstantType {
     #[serde(rename = "type")]
@@ -125,7 +125,7 @@ pub struct ConstantType {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NotExported {
     /// The system on which the function is missing. `None` means every system.
@@ -134,7 +134,7 @@ pub struct NotExported {
 }
 
 /// A naming rule: the struct `<constant><suffix>` must have `<constant>` in the field `field`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct VersionedStructs {
     pub field: String,
@@ -145,7 +145,7 @@ pub struct VersionedStructs {
 }
 
 /// The description of a status code, which is not copied from the headers.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CodeDescription {
     pub explanation: String,

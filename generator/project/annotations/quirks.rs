@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::model::Release;
 
 /// Builds of a library in which a struct's size differs from that in their release's headers.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ResizedBuilds {
     pub size: u64,
@@ -24,7 +24,7 @@ pub struct ResizedBuilds {
 }
 
 /// A range of versions, written `535..535.104`. The end is exclusive.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub struct VersionRange {
     pub from: Release,
@@ -52,7 +52,7 @@ impl TryFrom<String> for VersionRange {
 }
 
 /// ID constants that select what a function works on, and whose values changed between releases.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ids {
     /// The struct in whose `field` such a constant is passed.
@@ -64,7 +64,7 @@ pub struct Ids {
 }
 
 /// Builds of a library that number the constants differently from the release that they report.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RenumberedBuilds {
     /// The function that reports the build's version, as in [`ResizedBuilds`].
@@ -75,7 +75,7 @@ pub struct RenumberedBuilds {
 }
 
 /// A flag that the header's inline wrapper adds to an argument in per-thread default stream mode.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PerThreadFlag {
     pub param: String,

@@ -11,7 +11,6 @@ use crate::common::suggest;
 use crate::model::{Api, Item, Scalar};
 
 /// An entry in an annotations file that has no effect, usually because of a typo.
-#[derive(Debug)]
 pub struct UnusedEntry {
     table: &'static str,
     /// The name or pattern in the entry that matches nothing.

@@ -6,7 +6,7 @@ use crate::model::Access;
 
 /// The constants of one `[ids]` entry that a function takes, and their numbers in other versions of
 /// the library.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct PassedIds {
     pub pattern: String,
     /// The loader uses the first table whose version range includes the loaded library.
@@ -15,7 +15,7 @@ pub struct PassedIds {
 }
 
 /// A parameter that passes one or more structs that each contain an `[ids]` constant.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Carrier {
     /// The position of the parameter.
     pub param: usize,
@@ -24,7 +24,7 @@ pub struct Carrier {
     pub form: Form,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Value,
     Pointer {
@@ -35,7 +35,7 @@ pub enum Form {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Length {
     Fixed(u64),
     /// The position of the parameter that holds the length.

@@ -7,7 +7,7 @@ use super::{ConstValue, PassedIds, RustEnum, RustEq, RustRecord};
 use crate::compat::{Guard, LibraryVersion, OtherMajor, SymbolRule};
 use crate::model::{Signature, Type};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Shape {
     /// `ty` is `None` for a string constant.
     Constant {
@@ -32,7 +32,7 @@ pub enum Shape {
     Function(RustFunction),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum HandleKind {
     Pointer,
     /// An integer that holds a memory address.
@@ -40,7 +40,7 @@ pub enum HandleKind {
     Number,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct RustFunction {
     pub symbol: Symbol,
     pub per_thread_symbol: Option<Box<Symbol>>,
@@ -57,7 +57,7 @@ pub struct RustFunction {
     pub group: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Symbol {
     pub name: String,
     /// The first known CUDA release, or version of the library, that exports the symbol.
@@ -75,7 +75,7 @@ pub struct Symbol {
 }
 
 /// Bits that a call sets in an integer argument, unless the caller has set a bit of `mask`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct DefaultFlag {
     /// The parameter's position.
     pub param: usize,

@@ -9,7 +9,7 @@ use crate::model::{
 use crate::rust::layout::Repr;
 use crate::rust::names::RustNames;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct RustEnum {
     pub repr: Scalar,
     pub kind: EnumKind,
@@ -21,7 +21,7 @@ pub struct RustEnum {
     pub rust_names: RustNames,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum EnumKind {
     Plain,
     Flags,
@@ -29,7 +29,7 @@ pub enum EnumKind {
     Status(Vec<CodeRow>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct EnumValue {
     pub name: String,
     pub value: PerTarget<i128>,
@@ -47,7 +47,7 @@ impl EnumValue {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum ConstValue {
     Plain(Value),
     Bool(bool),
@@ -60,7 +60,7 @@ pub enum ConstValue {
 }
 
 /// One nonzero member of a struct constant.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Assignment {
     pub place: Vec<PathStep>,
     /// A bit-field's start and width, in the bytes at `place`.
@@ -68,7 +68,7 @@ pub struct Assignment {
     pub value: ConstValue,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum PathStep {
     Field(String),
     Index(u64),
@@ -76,7 +76,7 @@ pub enum PathStep {
     Inner,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct RustRecord {
     pub kind: RecordKind,
     pub repr: Repr,
@@ -92,7 +92,7 @@ pub struct RustRecord {
     pub status: Option<StatusStruct>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct RustField {
     /// The C name. It is `None` for padding and for the bytes that store bit-fields.
     pub declared: Option<String>,
@@ -101,7 +101,7 @@ pub struct RustField {
     pub docs: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct BitField {
     pub declared: String,
     /// The name of the getter.
@@ -122,7 +122,7 @@ pub struct BitField {
 
 /// A struct that functions return in place of a status. Its field `detail` holds a second status,
 /// which is valid when the field `code` equals `detail_when`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct StatusStruct {
     pub code: String,
     pub code_type: String,
@@ -132,7 +132,7 @@ pub struct StatusStruct {
 }
 
 /// Wraps a type or a signature so that `==` compares as Rust does: `c_uint` equals `u32`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct RustEq<T>(pub T);
 
 impl PartialEq for RustEq<Type> {
