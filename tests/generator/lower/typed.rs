@@ -5,7 +5,8 @@ use ctk_testkit::stages::{Inputs, Rendered, read_annotations, snapshot_text, sto
 
 const FACTS: &str = "enum cudaError_t size=4\nenum cudaError_t::cudaSuccess = 0\n\
     enum E size=4\nenum E::A = 0\nenum E::B = 1\nhandle H tag=H_st\n\
-    function set(h: H, key: E, value: *const c_void) -> cudaError_t\nfunction end(h: H) -> cudaError_t\n";
+    function set(h: H, key: E, value: *const c_void) -> cudaError_t\nfunction end(h: H) -> cudaError_t\n\
+    function get(type: E, out: *mut c_void) -> cudaError_t\n";
 const NOTES: &str = "format = 1\nstatus.type = 'cudaError_t'\n\
     attribute_functions.set = { key = 'key', set = 'value' }\n";
 
@@ -55,6 +56,12 @@ fn a_type_that_differs_between_releases_is_refused_by_the_others_libraries() {
         &new,
         &["v13_0::runtime::typed::{set,B}", "Key<runtime::E,u64>", "&[13],&[13,1]", "constNEW"],
     );
+}
+
+#[test]
+fn a_parameter_that_is_a_rust_keyword_is_named_as_in_the_header() {
+    let rendered = render("attribute_functions.get = { key = 'type', get = 'out' }").unwrap();
+    assert_has(&file(&rendered, "src/v13_0/runtime/typed.rs"), &["type_:Key<runtime::E"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::model::Type;
 use crate::model::attribute::Access;
 use crate::project::annotations::Annotations;
 use crate::project::annotations::attributes::AttributeFunction;
+use crate::rust::names::identifier;
 
 pub fn all(paths: &Paths, annotations: &Annotations) -> Result<Vec<TypedItem>> {
     let entries = annotations.attribute_functions.iter();
@@ -56,21 +57,25 @@ fn plan(
     ensure!(function.returns_status, "the function returns no status; remove the entry");
     ensure!(element_type.is_none() || size.is_some(), "`element_type` needs `size`");
     let params = &function.signature.params;
+    // The entry has the header's names, and the parameters have their Rust names by now.
     for name in [key, value].into_iter().chain([size, written, element_type].into_iter().flatten())
     {
-        ensure!(params.iter().any(|param| param.name == *name), "it has no parameter `{name}`");
+        ensure!(
+            params.iter().any(|param| param.name == identifier(name)),
+            "it has no parameter `{name}`"
+        );
     }
     let planned = params.iter().map(|param| {
-        let name = Some(&param.name);
+        let is = |name: &String| param.name == identifier(name);
         let mut ty =
             || paths.qualify(&param.ty, needs).context("it takes a callback; remove the entry");
         let planned = match &param.ty {
-            _ if name == Some(key) && element_type.is_none() => TypedParam::Key(ty()?),
-            _ if name == Some(value) => TypedParam::Value,
-            _ if name == element_type.as_ref() => TypedParam::ElementType(ty()?),
-            _ if name == written.as_ref() => TypedParam::Written,
-            Type::Pointer(..) if name == size.as_ref() => TypedParam::SizePointer,
-            _ if name == size.as_ref() => TypedParam::Size,
+            _ if is(key) && element_type.is_none() => TypedParam::Key(ty()?),
+            _ if is(value) => TypedParam::Value,
+            _ if element_type.iter().any(is) => TypedParam::ElementType(ty()?),
+            _ if written.iter().any(is) => TypedParam::Written,
+            Type::Pointer(..) if size.iter().any(is) => TypedParam::SizePointer,
+            _ if size.iter().any(is) => TypedParam::Size,
             _ => TypedParam::Plain(ty()?),
         };
         Ok((param.name.clone(), planned))
