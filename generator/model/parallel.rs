@@ -1,6 +1,6 @@
 //! Runs work on several items in parallel, and gives the results in the items' order.
 //!
-//! Each chain of rayon's iterators compiles its own copy of rayon's scheduling code. These functions
+//! Each chain of parallel iterators compiles its own copy of rayon's scheduler. These functions
 //! box the work, so that all their callers share one copy.
 
 use anyhow::Result;
@@ -16,7 +16,7 @@ pub fn map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    // Plain loops give the compiler less to do than `collect`, and this is compiled for each caller.
+    // This is compiled for each caller, and plain loops compile faster than `collect`.
     let (work, mut slots) = (&work, Vec::new());
     for item in items {
         slots.push((Some(item), None));
