@@ -3,24 +3,22 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::abi::AbiCheck;
 use super::caller::Caller;
 use super::catalog::LibraryRelease;
 use super::guards::Guard;
 use super::symbols::{self, Mismatch};
 use super::version::VersionBound;
-use crate::model::{Item, MinorRelease, Target, Type};
+use crate::model::{Item, MinorRelease, Target, Type, parallel};
 
 /// What the loader does with one symbol, if the loaded library's version is in a range.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct SymbolRule {
     pub effect: Effect,
     pub versions: Range<VersionBound>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// The call is refused, because the loaded library expects a struct of another size.
     Resized,
@@ -48,7 +46,7 @@ impl Effect {
 }
 
 /// The part of another major release in which a function cannot be called.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum OtherMajor {
     All(u16),
     /// The first and the last release.
@@ -74,8 +72,7 @@ impl<'a> SymbolRules<'a> {
         let other_majors = others.filter_map(|other| Some((caller.position(other)?, other)));
         let mut all = Self { caller, rules: HashMap::new(), other_majors: other_majors.collect() };
         let coverage = caller.coverage(caller.loadable());
-        let mismatches: Vec<_> =
-            coverage.par_iter().map(|covered| all.mismatches(covered.release)).collect();
+        let mismatches = parallel::map(&coverage, |covered| all.mismatches(covered.release));
         let mut changed = Vec::new();
         for (covered, mut mismatches) in coverage.iter().zip(mismatches) {
             // When a header stops declaring a function, the library may still export its symbol
@@ -136,13 +133,7 @@ impl<'a> SymbolRules<'a> {
         let is_reached = |&(position, release): &(VersionBound, LibraryRelease)| {
             let applying = || rules.iter().filter(|rule| rule.versions.contains(&position));
             let is_refused = applying().any(|rule| rule.effect.refuses());
-            let links = |name: &str| {
-                let mut items =
-                    release.api.items.get(name).into_iter().flat_map(|item| item.values());
-                items.any(
-                    |item| matches!(item, Item::Function(f) if f.symbols().any(|s| s == symbol)),
-                )
-            };
+            let links = |name: &str| release.api.links(name, symbol);
             applying().any(|rule| rule.effect.is_fallback())
                 || !is_refused && (links(function) || links(symbol))
         };

@@ -10,7 +10,7 @@ mod download;
 mod examine;
 mod installed;
 mod located;
-mod metadata;
+pub mod metadata;
 mod missing;
 mod newer;
 mod origins;
@@ -35,7 +35,7 @@ pub use cache::Cache;
 pub use examine::binaries_under;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
-pub use newer::Newer;
+pub use newer::{Newer, version_rank};
 use pip::Pip;
 pub use plan::{WheelPlan, WheelPlanner};
 
@@ -116,7 +116,7 @@ impl<'a> Fetcher<'a> {
         let folders = self.folders(files)?;
         // Plan again, since the download may have shown that a wheel does not exist.
         let locate = |&release: &Release| {
-            let WheelPlan { units, left_out, .. } = self.planner(release).plan(selection)?;
+            let WheelPlan { units, left_out } = self.planner(release).plan(selection)?;
             let mut set = HeaderSet { left_out, ..HeaderSet::new(release, None) };
             for plan::LibraryWheels { library, target, files } in units {
                 let include_dirs =
@@ -133,6 +133,11 @@ impl<'a> Fetcher<'a> {
             Pin::Sha256(sha256) => Some(sha256.clone()),
             Pin::Absent => None,
         }
+    }
+
+    /// Whether the cache has a folder for the wheel, even a damaged one.
+    fn has_entry(&self, file: &WheelFile) -> bool {
+        self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
     }
 
     fn pip(&self) -> Result<&Pip> {

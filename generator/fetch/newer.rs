@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network};
 use crate::common::progress;
-use crate::model::{Release, Target};
+use crate::model::{Release, Target, parallel};
 use crate::project::lock::Wheel;
 use crate::project::manifest::{Version, WheelName};
 
@@ -40,9 +39,8 @@ impl Fetcher<'_> {
         let wheels: BTreeSet<&WheelName> = wheels.chain([toolkit]).collect();
         progress::step(format_args!("Looking up {} with pip", progress::list(&wheels)));
         let pip = self.pip()?;
-        let listed: Vec<_> =
-            wheels.par_iter().map(|&name| Ok((name, versions(pip, name)?))).collect();
-        let listed: BTreeMap<_, _> = listed.into_iter().collect::<Result<_>>()?;
+        let listed = parallel::try_map(wheels, |name| Ok((name, versions(pip, name)?)))?;
+        let listed = BTreeMap::from_iter(listed);
 
         // For each release or component to update, the candidate versions, oldest first.
         let mut choices: Vec<Vec<(&WheelName, &Version, Newer)>> = Vec::new();
@@ -59,7 +57,7 @@ impl Fetcher<'_> {
         for (name, release, pinned) in &components {
             let excluded = &self.manifest.components[*name].exclude;
             let usable = listed[&pinned.name].iter().filter(|version| {
-                rank(version) > rank(&pinned.version)
+                version_rank(version) > version_rank(&pinned.version)
                     && !excluded.keys().any(|excluded| excluded.is_same(version))
             });
             let candidates = usable.map(|version| {
@@ -73,7 +71,7 @@ impl Fetcher<'_> {
             });
             choices.push(candidates.collect());
         }
-        let newest = choices.into_par_iter().map(|candidates| {
+        let newest = parallel::try_map(choices, |candidates| {
             for (wheel, version, newer) in candidates.into_iter().rev() {
                 if !pip.is_yanked(wheel, version, Target::LinuxX64)? {
                     return Ok(Some(newer));
@@ -81,7 +79,7 @@ impl Fetcher<'_> {
             }
             Ok(None)
         });
-        newest.filter_map(Result::transpose).collect()
+        Ok(newest?.into_iter().flatten().collect())
     }
 
     /// Classifies a published release as an update, or returns `None` if the project does not need
@@ -139,7 +137,7 @@ fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
     match outcome.with_context(|| format!("cannot list the versions of {name}"))? {
         PipResult::NotFound { versions, .. } if !versions.is_empty() => {
             let versions = versions.into_iter().filter_map(|text| Version::try_from(text).ok());
-            Ok(versions.filter(|version| rank(version).1.is_some()).collect())
+            Ok(versions.filter(|version| version_rank(version).1.is_some()).collect())
         }
         _ => bail!(
             "pip finds no version of {name}, so codegen cannot check for newer ones. Check the \
@@ -150,7 +148,7 @@ fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
 
 /// A sort key for versions. Among equal numbers, a pre-release sorts first, then the final release,
 /// and then its `.postN` releases.
-fn rank(version: &Version) -> (Vec<u64>, Option<u64>) {
+pub fn version_rank(version: &Version) -> (Vec<u64>, Option<u64>) {
     let text = version.to_string();
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
     let mut numbers: Vec<u64> =
@@ -163,17 +161,4 @@ fn rank(version: &Version) -> (Vec<u64>, Option<u64>) {
         }
     };
     (numbers, stage)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn versions_sort_as_pip_sorts_them() {
-        let of = |text: &str| rank(&text.to_owned().try_into().unwrap());
-        let rising = ["2.9", "2.10.0rc1", "2.10", "2.10.0.post0", "2.10.post2", "2.10.1", "10.0"];
-        assert!(rising.windows(2).all(|pair| of(pair[0]) < of(pair[1])));
-        assert_eq!(of("2.10"), of("2.10.0.0"));
-    }
 }

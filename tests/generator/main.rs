@@ -16,3 +16,4 @@ mod imports;
 mod lower;
 mod names;
 mod output;
+mod project;

@@ -9,7 +9,7 @@ mod exports;
 mod files;
 mod functions;
 mod inherited;
-mod layout;
+pub mod layout;
 mod module;
 mod prelude;
 mod records;
@@ -21,29 +21,25 @@ mod types;
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use rayon::prelude::*;
 
 use super::lower::Crate;
 use crate::common::{Files, embedded};
-use crate::rust::templates::Templates;
-use crate::rust::templates::with_line_feeds;
+use crate::model::parallel;
+use crate::rust::templates::{Templates, with_line_feeds};
 
 pub struct Rendered {
     /// The crate's files, by their paths from the crate's root.
     pub bindings: Files,
     /// The Markdown tables of status codes, as `<library>.md`.
     pub explanations: Files,
-    /// The "generated, do not edit" notice on the first line of each file.
-    pub notice: String,
 }
 
 pub fn render(lowered: &Crate) -> Result<Rendered> {
     let templates = Templates::new(lowered.package.identity.name.to_string())?;
     let own_text = lowered.package.own_text;
-    let modules = lowered.releases.par_iter().flat_map(|release| &release.modules);
-    let modules = modules.map(|module| module::files(module, &templates));
-    let (root_files, modules) =
-        rayon::join(|| root_files(lowered, &templates), || modules.collect::<Result<Vec<_>>>());
+    let modules = lowered.releases.iter().flat_map(|release| &release.modules);
+    let modules = || parallel::try_map(modules, |module| module::files(module, &templates));
+    let (root_files, modules) = rayon::join(|| root_files(lowered, &templates), modules);
     let mut bindings = root_files?;
     bindings.extend(modules?.into_iter().flatten());
 
@@ -54,12 +50,12 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
         explanations.insert(format!("{}.md", page.library), text);
     }
 
-    let notice = lowered.package.banner.to_owned();
-    bindings.par_iter_mut().chain(&mut explanations).for_each(|(path, text)| {
+    let banner = lowered.package.banner;
+    parallel::for_each(bindings.iter_mut().chain(&mut explanations), |(path, text)| {
         let line = match path.rsplit('.').next() {
-            Some("rs") => format!("// {notice}\n\n"),
-            Some("md") => format!("<!-- {notice} -->\n\n"),
-            _ => format!("# {notice}\n\n"),
+            Some("rs") => format!("// {banner}\n\n"),
+            Some("md") => format!("<!-- {banner} -->\n\n"),
+            _ => format!("# {banner}\n\n"),
         };
         text.insert_str(0, &line);
     });
@@ -67,7 +63,7 @@ pub fn render(lowered: &Crate) -> Result<Rendered> {
     // NVIDIA's text.
     let licences = embedded::LICENCES.into_iter().filter(|_| own_text);
     bindings.extend(licences.map(|(name, text)| (name.to_owned(), with_line_feeds(text))));
-    Ok(Rendered { bindings, explanations, notice })
+    Ok(Rendered { bindings, explanations })
 }
 
 /// Every file outside the libraries' modules: the support code, `Cargo.toml`, the README and the

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use memchr::memmem;
-use rayon::prelude::*;
 use toml::Table;
 
 use super::{AnnotationSet, Annotations};
 use crate::common::{embedded, files};
+use crate::model::parallel;
 use crate::project::document;
 
 const FORMAT: u32 = 1;
@@ -25,12 +25,10 @@ pub fn load(
     own: &[String],
     unread: &[&str],
 ) -> Result<AnnotationSet> {
-    let loaded: Vec<_> = libraries
-        .par_iter()
-        .map(|&library| Ok((library.to_owned(), load_one(folder, library, own, unread)?)))
-        .collect();
-    // Errors are collected in order, so that every run reports the same one.
-    loaded.into_iter().collect()
+    let loaded = parallel::try_map(libraries, |&library| {
+        Ok((library.to_owned(), load_one(folder, library, own, unread)?))
+    });
+    Ok(AnnotationSet::from_iter(loaded?))
 }
 
 fn load_one(
@@ -53,7 +51,7 @@ fn load_one(
         }
         (Some(own), None) => document::parse(&name, own, FORMAT),
         (_, Some(text)) => {
-            document::parse(&format!("the built-in {file}"), &without(text, unread), FORMAT)
+            document::parse(&format!("the built-in {file}"), &without_tables(text, unread), FORMAT)
         }
         (None, None) => Ok(Annotations::default()),
     }?;
@@ -63,7 +61,7 @@ fn load_one(
 
 /// Removes the `unread` tables from the text of a built-in file. In those files, a line that starts
 /// with `[` is always a table heading.
-fn without(text: &str, unread: &[&str]) -> String {
+pub fn without_tables(text: &str, unread: &[&str]) -> String {
     let is_read = |table: &&str| !unread.contains(&table.split([']', '.']).next().unwrap_or(table));
     let headings = memmem::find_iter(text.as_bytes(), "\n[").chain([text.len()]);
     let tables = headings.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 2)..end]));
@@ -85,36 +83,4 @@ fn own_keys(own: &str, built_in: &str) -> Result<BTreeMap<String, Vec<String>>> 
         Some((table.clone(), entries.map(|(key, _)| key.clone()).collect()))
     });
     Ok(tables.collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn leaving_tables_out_of_a_built_in_file_leaves_the_others_whole() {
-        let unread = ["roles", "summaries", "codes"];
-        for (file, text) in embedded::texts(&embedded::ANNOTATIONS) {
-            let mut expected: Table = text.parse().unwrap();
-            expected.retain(|table, _| !unread.contains(&table));
-            assert_eq!(without(text, &unread).parse::<Table>().unwrap(), expected, "{file}");
-        }
-    }
-
-    #[test]
-    fn a_projects_file_adds_to_the_built_in_one() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = "format = 1\n[codes]\nNEW = { explanation = 'New.' }\n\
-                    NVRTC_ERROR_COMPILATION = { explanation = 'Mine.' }\n";
-        std::fs::write(folder.path().join("nvrtc.toml"), text).unwrap();
-        let (built_in, merged) = (
-            load_one(None, "nvrtc", &[], &[]).unwrap(),
-            load_one(Some(folder.path()), "nvrtc", &[], &[]).unwrap(),
-        );
-        assert_eq!(merged.codes.len(), built_in.codes.len() + 1);
-        let replaced = &merged.codes["NVRTC_ERROR_COMPILATION"];
-        assert_eq!((replaced.explanation.as_str(), &replaced.hint), ("Mine.", &None));
-        assert_eq!(merged.status_type(), Some("nvrtcResult"));
-        assert_eq!(format!("{:?}", merged.roles), format!("{:?}", built_in.roles));
-    }
 }
