@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 use anyhow::{Error, Result};
 
 use super::pipeline::Pipeline;
-use crate::common::progress;
+use crate::common::{parallel, progress};
 use crate::fetch::Fetcher;
 use crate::model::snapshot::{Damaged, Origin, Origins};
-use crate::model::{Release, Toolkit, parallel};
+use crate::model::{Release, Toolkit};
 use crate::project::Home;
 use crate::project::manifest::{DocSource, Selection};
 

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::catalog::{Catalog, LibraryRelease};
 use super::uses::{ResizedStruct, StructUses};
 use super::version::LibraryVersion;
-use crate::model::{Api, Release, Toolkit, parallel};
+use crate::common::parallel;
+use crate::model::{Api, Release, Toolkit};
 
 /// The range of library versions in which a function may be called. A bound is `None` if no
 /// snapshot beyond it has a struct of another size.

@@ -9,7 +9,8 @@ use super::catalog::LibraryRelease;
 use super::guards::Guard;
 use super::symbols::{self, Mismatch};
 use super::version::VersionBound;
-use crate::model::{Item, MinorRelease, Target, Type, parallel};
+use crate::common::parallel;
+use crate::model::{Item, MinorRelease, Target, Type};
 
 /// What the loader does with one symbol, if the loaded library's version is in a range.
 #[derive(Clone, PartialEq, Eq)]

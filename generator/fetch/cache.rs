@@ -22,8 +22,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use walkdir::WalkDir;
 
 use super::wheel;
-use crate::common::{digest, files};
-use crate::model::parallel;
+use crate::common::{digest, files, parallel};
 use crate::project::lock::Lock;
 
 #[derive(Clone)]

@@ -7,8 +7,7 @@ use anyhow::{Result, bail};
 
 use super::download::{self, WheelRequest};
 use super::{Fetcher, Network};
-use crate::common::progress;
-use crate::model::parallel;
+use crate::common::{parallel, progress};
 use crate::project::lock::{Lock, Pin, WheelFile};
 use crate::project::manifest::WheelName;
 

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pip::{Pip, PipResult};
 use super::{Fetcher, Network};
-use crate::common::progress;
-use crate::model::{Release, Target, parallel};
+use crate::common::{parallel, progress};
+use crate::model::{Release, Target};
 use crate::project::lock::Wheel;
 use crate::project::manifest::{Version, WheelName};
 

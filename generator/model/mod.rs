@@ -9,7 +9,6 @@ mod history;
 mod item;
 mod items;
 mod members;
-pub mod parallel;
 mod release;
 mod scope;
 pub mod snapshot;

@@ -12,7 +12,7 @@ use super::{
     InheritedPage, Module, NameList, ReleaseModule, Submodule, SubmoduleItems, TargetsByName,
     inherit, merge_targets, without,
 };
-use crate::model::parallel;
+use crate::common::parallel;
 
 /// Item names, keyed by the path of the submodule whose rustdoc page shows them. The empty path is
 /// the library's module.

@@ -38,8 +38,9 @@ mod view;
 
 use anyhow::Result;
 
+use crate::common::parallel;
 use crate::compat::{Guards, unexplained_values};
-use crate::model::{TargetSet, Toolkit, parallel};
+use crate::model::{TargetSet, Toolkit};
 pub use input::{Flavor, Input};
 pub use ir::*;
 pub use package::Package;

@@ -6,7 +6,8 @@ use super::{
     Definition, Module, Namespace, Prelude, ReleaseModule, Shape, TargetsByName, inherit,
     merge_targets, without,
 };
-use crate::model::{TargetSet, parallel};
+use crate::common::parallel;
+use crate::model::TargetSet;
 use crate::rust::names;
 
 pub fn fill(releases: &mut [ReleaseModule]) {

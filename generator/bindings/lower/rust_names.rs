@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Definition, EnumKind, Module, Namespace, ReleaseModule, Shape};
-use crate::model::parallel;
+use crate::common::parallel;
 use crate::rust::names::{self, NameAllocator, RustNames};
 
 /// `releases` share one major version, and come oldest first.

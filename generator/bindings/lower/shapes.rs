@@ -11,8 +11,9 @@ use super::{
     CDeclaration, Definition, HandleKind, Input, Module, ReleaseModule, RustEq, RustFunction,
     Shape, Symbol, constants, enums, loader, per_thread, platform, records,
 };
+use crate::common::parallel;
 use crate::compat::{Caller, Guards, IdSet, LibraryRelease, SymbolRules};
-use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type, parallel};
+use crate::model::{self, Access, Item, PerTarget, Target, TargetSet, Toolkit, Type};
 
 /// The data that decides which versions of a library the functions in that library's module may be
 /// called with.

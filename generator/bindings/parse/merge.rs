@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::by_value::{ByValueCheck, PassingDetails};
-use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit, parallel};
+use crate::common::parallel;
+use crate::model::{Api, Comments, Item, Release, Scope, Target, Toolkit};
 use crate::rust::layout::Layout;
 
 /// What one library's headers declare for one target.

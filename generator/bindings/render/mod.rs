@@ -23,8 +23,7 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::lower::Crate;
-use crate::common::{Files, embedded};
-use crate::model::parallel;
+use crate::common::{Files, embedded, parallel};
 use crate::rust::templates::{Templates, with_line_feeds};
 
 pub struct Rendered {

@@ -9,8 +9,8 @@ use quote::quote;
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file};
 use super::{enums, functions, inherited, prelude, records, rust, submodules, typed, types};
 use crate::bindings::lower::{DefaultStream, Module, SHARED, Shape, platform};
-use crate::common::Files;
-use crate::model::{TargetSet, parallel};
+use crate::common::{Files, parallel};
+use crate::model::TargetSet;
 use crate::rust::templates::Templates;
 
 pub fn files(module: &Module, templates: &Templates) -> Result<Files> {

@@ -7,8 +7,7 @@ use quote::quote;
 use super::files::{FUNCTIONS_PER_FILE, by_file, group_file, join};
 use super::{checked, functions, inherited, rust};
 use crate::bindings::lower::{DefaultStream, Module, Namespace, Submodule, SubmoduleItems};
-use crate::common::Files;
-use crate::model::parallel;
+use crate::common::{Files, parallel};
 
 pub fn files(submodule: &Submodule, module: &Module) -> Result<Files> {
     let (path, (docs, head)) = (submodule.path(), opening(submodule, module));

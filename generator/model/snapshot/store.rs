@@ -15,8 +15,8 @@ use super::envelope::{Envelope, Origin, sum};
 use super::migrate;
 use super::read::{self, Keep};
 use super::syntax::{path, word};
-use crate::common::{embedded, files};
-use crate::model::{Api, Release, Toolkit, parallel};
+use crate::common::{embedded, files, parallel};
+use crate::model::{Api, Release, Toolkit};
 
 #[derive(Default)]
 pub struct Store {

@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::envelope::{self, Origin};
 use super::syntax::{REMOVED, path, quoted, word};
-use crate::common::Files;
+use crate::common::{Files, parallel};
 use crate::model::*;
 
 /// One line without its keyword, its item's name and its targets.
@@ -142,14 +142,11 @@ fn facts(item: &Item) -> (&'static str, Vec<Line<'_>>) {
         Item::Function(function) => {
             ("function", quote_signature(&function.signature).to_string(), linkage(function))
         }
-        Item::Record(Record { kind, size, align, fields, .. }) => {
-            let keyword = if *kind == RecordKind::Union { "union" } else { "struct" };
-            (
-                keyword,
-                format!(" size={size} align={align}{tag}"),
-                fields.iter().map(field).collect(),
-            )
-        }
+        Item::Record(Record { kind, size, align, fields, .. }) => (
+            kind.keyword(),
+            format!(" size={size} align={align}{tag}"),
+            fields.iter().map(field).collect(),
+        ),
         Item::Typedef(ty) => ("typedef", format!(" = {}", quote_names(ty)), Vec::new()),
         Item::Handle { .. } => ("handle", tag, Vec::new()),
         Item::Opaque { .. } => ("opaque", tag, Vec::new()),

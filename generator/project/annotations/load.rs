@@ -8,8 +8,7 @@ use memchr::memmem;
 use toml::Table;
 
 use super::{AnnotationSet, Annotations};
-use crate::common::{embedded, files};
-use crate::model::parallel;
+use crate::common::{embedded, files, parallel};
 use crate::project::document;
 
 const FORMAT: u32 = 1;

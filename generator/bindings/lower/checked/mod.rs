@@ -20,7 +20,8 @@ use super::{
     CheckedFunction, Input, Module, ReleaseModule, TargetsByName, merge_targets, platform,
     submodules, without,
 };
-use crate::model::{Item, Toolkit, parallel};
+use crate::common::parallel;
+use crate::model::{Item, Toolkit};
 use crate::project::annotations::roles::{RoleMatch, Roles};
 use crate::project::manifest::Manifest;
 use plan::{CheckedPlanner, NotInRelease};

@@ -14,8 +14,9 @@ use super::{
     CDeclaration, Definition, EnumKind, Input, Module, RustEnum, RustFunction, RustRecord, SHARED,
     Shape,
 };
+use crate::common::parallel;
 use crate::doxygen;
-use crate::model::{self, Constant, Item, PerTarget, TargetSet, Toolkit, Type, Value, parallel};
+use crate::model::{self, Constant, Item, PerTarget, TargetSet, Toolkit, Type, Value};
 use crate::project::manifest::DocSource;
 pub use dates::FirstReleases;
 pub use sentences::summary;

@@ -15,8 +15,9 @@ use std::collections::BTreeMap;
 
 use super::definitions::Modules;
 use super::{Crate, Input, Module};
+use crate::common::parallel;
 use crate::model::surface::{Availability, Fact, Facts, Surface};
-use crate::model::{MinorRelease, TargetSet, Toolkit, parallel};
+use crate::model::{MinorRelease, TargetSet, Toolkit};
 use text::has;
 
 pub fn list(input: &Input, lowered: &Crate) -> Surface {
