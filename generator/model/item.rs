@@ -162,6 +162,22 @@ pub struct Bits {
     pub width: u8,
 }
 
+impl RecordKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Struct => "struct",
+            Self::Union => "union",
+        }
+    }
+}
+
+impl Bits {
+    /// The bits as a range, such as `2..5`.
+    pub fn range_text(self) -> String {
+        format!("{}..{}", self.shift, u16::from(self.shift) + u16::from(self.width))
+    }
+}
+
 impl Enum {
     /// Whether both enums have the same values, whatever their enumerators are called.
     pub fn same_numbers(&self, other: &Self) -> bool {

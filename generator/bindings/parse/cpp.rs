@@ -21,13 +21,13 @@ pub fn typedefs(job: &Job) -> String {
 pub fn patched_headers(job: &Job) -> Vec<(PathBuf, String)> {
     let headers = &job.library.headers;
     let classes: Vec<&str> = headers.cpp_types.keys().map(String::as_str).collect();
-    let listed = headers.required.iter().chain(&headers.optional).filter(|_| !classes.is_empty());
+    let listed = headers.required.iter().chain(&headers.optional).chain(&headers.linux);
     let patch = |header: &String| {
         let path = job.find_header(header)?;
         let text = patched(&fs::read_to_string(&path).ok()?, &classes);
         Some((path, text))
     };
-    listed.filter_map(patch).collect()
+    listed.filter(|_| !classes.is_empty()).filter_map(patch).collect()
 }
 
 /// Replaces the `#ifdef __cplusplus` before a block of prototypes that use `classes` with `#if 1`.

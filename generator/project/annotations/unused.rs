@@ -70,10 +70,14 @@ pub fn unused_entries(
     found.patterns("exported_inlines", annotations.exported_inlines.keys(), &functions);
     found.patterns("skipped", annotations.skipped.keys(), &skipped);
     found.patterns("constant_types", annotations.constant_types.keys(), &constants);
-    for (table, groups) in [("groups", &annotations.groups), ("safety", &annotations.safety)] {
+    for (table, groups, among) in [
+        ("groups", &annotations.groups, &functions),
+        ("safety", &annotations.safety, &functions),
+        ("confirmed_attributes", &annotations.confirmed_attributes, &values),
+    ] {
         for (key, pattern) in groups.patterns().filter(|(key, _)| is_chosen(table, key)) {
-            if !functions.all.iter().any(|name| pattern.matches(name)) {
-                found.name(table, key, &pattern.pattern(), &functions);
+            if !among.all.iter().any(|name| pattern.matches(name)) {
+                found.name(table, key, &pattern.pattern(), among);
             }
         }
     }

@@ -7,16 +7,12 @@ use super::change::{Change, Severity};
 use super::compare::Comparison;
 use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{Named, Pairing, similarity};
-use super::types::form;
 use crate::compat::FieldPairs;
 use crate::model::{Bits, Member, RecordKind, is_reserved};
 
 fn facts((name, member): Named<&Member>, parent: &str) -> Facts {
-    let bits = member
-        .field
-        .bits
-        .map(|Bits { shift, width }| format!("{shift}..{}", u16::from(shift) + u16::from(width)));
-    let within: Vec<_> = member.within.iter().copied().map(form).collect();
+    let bits = member.field.bits.map(Bits::range_text);
+    let within: Vec<_> = member.within.iter().copied().map(RecordKind::keyword).collect();
     Facts::new(Kind::Field, name, Some(parent))
         .with(Property::Type, Datum::from(&member.field.ty))
         .with(Property::Offset, Datum::number(member.offset))

@@ -27,7 +27,6 @@ pub use comments::HeaderComment;
 pub use facts::{Datum, Facts, Kind, Property};
 pub use format::{Format, Row, platforms, rows};
 pub use report::{Diff, End};
-pub use types::form;
 
 /// Renders a Markdown file for `generated/changes/`. It contains no text from the headers.
 pub fn changes_page(old: &Toolkit, new: &Toolkit, annotations: &AnnotationSet) -> Result<String> {

@@ -8,7 +8,7 @@ use super::compare::Comparison;
 use super::facts::{Datum, Facts, Kind, Property};
 use super::pairing::{Named, Pairing, SIMILAR_NAMES, similarity};
 use super::side::DiffSide;
-use crate::model::{Enum, Item, RecordKind};
+use crate::model::{Enum, Item};
 
 pub fn pair<'a>(old: &DiffSide<'a>, new: &DiffSide<'a>) -> Pairing<'a, &'a Item> {
     let types =
@@ -99,7 +99,7 @@ fn facts((name, item): Named<&Item>) -> Facts {
                 .with(Property::Size, Datum::number(*size))
                 .with(Property::Type, Datum::Words(format!("{sign}{}", size.saturating_mul(8))))
         }
-        Item::Record(record) => of(Kind::Record, form(record.kind))
+        Item::Record(record) => of(Kind::Record, record.kind.keyword())
             .with(Property::Size, Datum::number(record.size))
             .with(Property::Align, Datum::number(record.align)),
         Item::Opaque { .. } => of(Kind::Record, "opaque"),
@@ -107,13 +107,6 @@ fn facts((name, item): Named<&Item>) -> Facts {
         Item::Import { library } => of(Kind::Typedef, "import")
             .with(Property::Type, Datum::Words(format!("{library}::{name}"))),
         _ => of(Kind::Typedef, "typedef").with(Property::Type, item.types().pop().map(Datum::from)),
-    }
-}
-
-pub fn form(kind: RecordKind) -> &'static str {
-    match kind {
-        RecordKind::Struct => "struct",
-        RecordKind::Union => "union",
     }
 }
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::model::snapshot::value_text;
 use crate::model::{Api, Constant, Item, Member, PerTarget, Record, Scope, Toolkit, Type};
-use crate::reports::diff::{form, platforms};
+use crate::reports::diff::platforms;
 
 /// The item's name, and the names of its [`parts`] on any target.
 pub fn family<'a>(api: &'a Api, name: &'a str) -> IndexSet<&'a str> {
@@ -80,7 +80,7 @@ fn item<'a>(scope: Scope<'a>, name: &'a str) -> Vec<String> {
         Item::Record(Record { kind, size, align, .. }) => {
             let mut members = scope.members(name);
             members.sort_by_key(|member| member.offset);
-            let head = format!("{} {name}, size {size}, alignment {align}{tag}", form(*kind));
+            let head = format!("{} {name}, size {size}, alignment {align}{tag}", kind.keyword());
             (head, members.iter().map(field).collect())
         }
         Item::Typedef(ty) => (format!("typedef {name} = {ty}"), Vec::new()),
@@ -93,8 +93,6 @@ fn item<'a>(scope: Scope<'a>, name: &'a str) -> Vec<String> {
 }
 
 fn field(Member { field, offset, .. }: &Member) -> String {
-    let bits = field
-        .bits
-        .map(|it| format!(", bits {}..{}", it.shift, u16::from(it.shift) + u16::from(it.width)));
+    let bits = field.bits.map(|bits| format!(", bits {}", bits.range_text()));
     format!("{}: {} at {offset}{}", field.name, field.ty, bits.unwrap_or_default())
 }

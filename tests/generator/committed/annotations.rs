@@ -22,10 +22,12 @@ fn a_stray_entry_and_a_missing_one_are_noticed() {
     let mut notes = annotations_of("nvrtc");
     notes.handles.insert("nvrtcNothing".into(), "It does not exist.".into());
     notes.codes.remove("NVRTC_SUCCESS");
+    notes.confirmed_attributes = toml::from_str("'Measured.' = ['NOTHING_*']").unwrap();
     assert_eq!(
         faults(&COMMITTED, "nvrtc", &notes),
         [
             "nvrtc: [handles] `nvrtcNothing` matches no typedef of an integer or `void *`",
+            "nvrtc: [confirmed_attributes] `NOTHING_*` matches no constant or enumerator",
             "nvrtc: NVRTC_SUCCESS has no explanation"
         ]
     );

@@ -81,7 +81,6 @@ fn read(text: &str) -> Module {
                 flatten(&import.tree, Vec::new(), list);
                 continue;
             }
-            Item::Mod(inline) if inline.ident == "tests" => continue,
             Item::Const(it) => Some(&it.ident),
             Item::Enum(it) => Some(&it.ident),
             Item::Fn(it) => Some(&it.sig.ident),

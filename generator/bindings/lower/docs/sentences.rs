@@ -2,7 +2,7 @@
 
 use crate::bindings::lower::RustFunction;
 use crate::doxygen;
-use crate::model::{Enum, Item, PerTarget, RecordKind};
+use crate::model::{Enum, Item, PerTarget};
 use crate::project::annotations::Annotations;
 
 /// The function's summary from the annotations, or else the name of its documentation group, as
@@ -26,7 +26,7 @@ pub fn type_facts(variants: &PerTarget<Item>, used_by: Option<String>) -> Option
         Item::Handle { tag } => format!("A handle: C's `struct {tag} *`."),
         Item::Opaque { tag } => format!("C's `struct {tag}`, which only the library defines."),
         Item::Record(record) => {
-            let keyword = if record.kind == RecordKind::Union { "union" } else { "struct" };
+            let keyword = record.kind.keyword();
             let same_size =
                 |item: &Item| matches!(item, Item::Record(other) if other.size == record.size);
             let size = match record.size {

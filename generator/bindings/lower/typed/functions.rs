@@ -26,6 +26,7 @@ pub fn all(paths: &Paths, annotations: &Annotations) -> Result<Vec<TypedItem>> {
         let raw = paths.module.rust_names.of(name);
         let verb = if access == Access::Read { "Reads" } else { "Sets" };
         let what = match (entry.element_type.is_some(), access) {
+            (true, Access::Read) if entry.written.is_none() => "into a slice",
             (true, Access::Read) => "into a slice, and returns the number of its elements",
             (true, Access::Write) => "from a slice",
             (false, _) => "whose key gives the value's type",

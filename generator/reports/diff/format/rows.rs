@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::wording::Markup;
 use crate::model::is_reserved;
-use crate::reports::diff::types::form;
 use crate::reports::diff::{Change, Kind, Property, Verb};
 
 #[derive(Serialize)]
@@ -85,7 +84,11 @@ pub fn record(name: &str, own: &[&Change], mut fields: Vec<&Change>, markup: Mar
     let summaries: Vec<_> = own.iter().map(|change| markup.summary(change)).collect();
     let reaches: BTreeSet<_> =
         own.iter().chain(&fields).flat_map(|change| &change.reaches).collect();
-    let label = fields.iter().find_map(|change| change.container).map_or("", form).to_owned();
+    let label = fields
+        .iter()
+        .find_map(|change| change.container)
+        .map_or("", |kind| kind.keyword())
+        .to_owned();
     // Reserved fields shrink whenever a new field takes their space. The new field's line already
     // says so.
     let is_only_reserved = |change: &Change| change.sides().all(|facts| is_reserved(&facts.name));
