@@ -1,13 +1,13 @@
 //! Opens shared libraries on Linux, with `dlopen`.
+//!
+//! It declares the C functions itself, because a dependency would have to compile before this crate
+//! could start, and that is a twentieth of a small program's clean build.
 
-use std::ffi::{CStr, OsStr, c_char, c_int, c_ulong, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_ulong, c_void};
 use std::fs::File;
 use std::io::Read;
-use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 const IS_ARM: bool = cfg!(target_arch = "aarch64");
 
@@ -32,10 +32,15 @@ pub(crate) const LIBRARY_FOLDERS: &[&str] = if IS_ARM {
 };
 
 unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn dlclose(handle: *mut c_void) -> c_int;
+    fn dlerror() -> *mut c_char;
     pub(super) fn dlinfo(handle: *mut c_void, request: c_int, answer: *mut c_void) -> c_int;
     safe fn getauxval(key: c_ulong) -> c_ulong;
 }
 const RTLD_DI_LINKMAP: c_int = 2;
+const RTLD_NOW: c_int = 2;
 const RTLD_NOLOAD: c_int = 4;
 const AT_SECURE: c_ulong = 23;
 
@@ -111,21 +116,25 @@ impl Handle {
     }
 
     fn with_flags(path: &Path, flags: c_int) -> Result<Self, String> {
+        let Ok(path) = CString::new(path.as_os_str().as_bytes()) else {
+            return Err(String::from("the path contains a NUL"));
+        };
         // Without `RTLD_NOW`, an unresolved import would end the process during a later call.
         // SAFETY: the file is NVIDIA's library, or one that the user chose in its place.
-        match unsafe { Library::open(Some(path.as_os_str()), RTLD_NOW | RTLD_LOCAL | flags) } {
-            Ok(library) => Ok(Self(library.into_raw())),
-            Err(error) => Err(format!("{}", std::error::Error::source(&error).unwrap_or(&error))),
-        }
+        let handle = unsafe { dlopen(path.as_ptr(), RTLD_NOW | flags) };
+        if handle.is_null() { Err(take_error()) } else { Ok(Self(handle)) }
     }
 
     /// Returns null if there is no such symbol.
     pub(crate) fn symbol(&self, name: &str) -> *mut c_void {
-        // SAFETY: the handle is open and stays open, and the symbol is used only as an address.
-        match unsafe { ManuallyDrop::new(Library::from_raw(self.0)).get::<*mut c_void>(name) } {
-            Ok(symbol) => symbol.into_raw(),
-            Err(_) => std::ptr::null_mut(),
+        let Ok(name) = CString::new(name.as_bytes()) else { return std::ptr::null_mut() };
+        // SAFETY: the handle is open.
+        let address = unsafe { dlsym(self.0, name.as_ptr()) };
+        if address.is_null() {
+            // Other code on this thread must not take our error for its own.
+            take_error();
         }
+        address
     }
 
     pub(crate) fn path(&self) -> PathBuf {
@@ -146,8 +155,19 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        // SAFETY: the handle came from `into_raw`, and is not used again.
-        drop(unsafe { Library::from_raw(self.0) });
+        // SAFETY: the handle is open, and is not used again.
+        unsafe { dlclose(self.0) };
+    }
+}
+
+/// The message of this thread's last failed call, which is then forgotten.
+fn take_error() -> String {
+    // SAFETY: the result is null or a C string, which lasts until this thread's next such call.
+    unsafe {
+        let message = dlerror();
+        let message =
+            if message.is_null() { c"no reason was given" } else { CStr::from_ptr(message) };
+        message.to_string_lossy().into_owned()
     }
 }
 
