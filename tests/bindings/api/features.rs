@@ -89,7 +89,11 @@ fn a_standalone_crate_has_the_same_paths_and_everything_on() {
             assert!(cufile::CUfileError_t::default().result().is_ok());
             println!("{:#x} {:?}", nvml::nvmlMemory_v2, unsafe { driver::cuInit(0) });
         }"#;
-    let package = Package::with("standalone-user", &folder, "default-features = true");
+    let manifest: toml::Table =
+        std::fs::read_to_string(folder.join("Cargo.toml")).unwrap().parse().unwrap();
+    let defaults = manifest["features"]["default"].as_array().unwrap();
+    assert!(features.iter().all(|feature| defaults.contains(&feature.as_str().into())));
+    let package = Package::new("standalone-user", &folder);
     let mut program = Command::new(package.program("main", program).build("main"));
     program.env_clear().env("CTK_DRIVER_PATH", folder.join("absent.so"));
     assert_eq!(output(&mut program), "0x2000028 LIBRARY_NOT_LOADED\n");

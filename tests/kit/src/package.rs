@@ -1,6 +1,7 @@
 //! Generates standalone crates, and compiles small programs against them or the committed one.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,10 +10,15 @@ use serde_json::Value;
 use crate::stages::PROJECT;
 use crate::{cargo, codegen, committed_crate, host, output, root, scratch, write};
 
-/// A package of small programs. All packages share one target folder.
+/// A package of small programs.
 pub struct Package {
     name: String,
     folder: PathBuf,
+    /// Packages with the same dependencies share this folder, and so build those once. Others have
+    /// their own, because Cargo runs only one build in a folder at a time.
+    target: PathBuf,
+    /// Whether other tests build its dependencies anyway, so that checking them would be extra work.
+    is_built_anyway: bool,
 }
 
 /// An error or a warning, from a program or from the generated crate.
@@ -60,7 +66,8 @@ impl Package {
             let is_chosen = |feature: &str| extras.iter().any(|it| it.as_ref() == feature);
             features.retain(|feature| !PROJECT.manifest.is_extra(feature) || is_chosen(feature));
         }
-        Self::with(name, bindings, &format!("default-features = false, features = {features:?}"))
+        let is_built_anyway = !features.iter().any(|feature| PROJECT.manifest.is_extra(feature));
+        Self { is_built_anyway, ..Self::with(name, bindings, &format!("features = {features:?}")) }
     }
 
     /// `options` are those of the dependency in Cargo.toml.
@@ -92,7 +99,10 @@ impl Package {
         );
         write(&folder.join("Cargo.toml"), &manifest);
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        Self { name: name.to_owned(), folder }
+        let mut hasher = DefaultHasher::new();
+        dependencies.hash(&mut hasher);
+        let target = scratch("packages-target").join(format!("{:016x}", hasher.finish()));
+        Self { name: name.to_owned(), folder, target, is_built_anyway: false }
     }
 
     /// Where the programs are, and so where their modules go.
@@ -111,12 +121,10 @@ impl Package {
     /// Checks every program. For another target than the host, the standard library is checked from
     /// its source first, which `scripts/with-cross-tools` provides.
     pub fn check(&self, target: &str) -> Vec<Diagnostic> {
-        let mut cargo = self.cargo("check");
-        if target != host().triple() {
-            cargo.args(["-Zbuild-std=std,panic_unwind", "--target", target]);
-            cargo.env("RUSTC_BOOTSTRAP", "1");
-        }
-        self.run(cargo)
+        self.run(match target == host().triple() {
+            true => self.cargo(if self.is_built_anyway { "build" } else { "check" }),
+            false => self.cargo_for("check", target),
+        })
     }
 
     /// Like [`Self::check`] for the host, with clippy's lints too.
@@ -131,7 +139,7 @@ impl Package {
         cargo.arg("--release");
         let diagnostics = self.run(cargo);
         assert!(diagnostics.is_empty(), "{diagnostics:#?}");
-        scratch("packages-target").join(format!("release/{}--{program}", self.name))
+        self.target.join(format!("release/{}--{program}", self.name))
     }
 
     /// Builds every program for the host, without a warning, and returns the file of this one.
@@ -139,16 +147,14 @@ impl Package {
     pub fn build(&self, program: &str) -> PathBuf {
         let diagnostics = self.run(self.cargo("build"));
         assert!(diagnostics.is_empty(), "{diagnostics:#?}");
-        scratch("packages-target").join(format!("debug/{}--{program}", self.name))
+        self.target.join(format!("debug/{}--{program}", self.name))
     }
 
     /// Like [`Self::build`], for Linux on Arm. It needs `scripts/with-cross-tools`.
     #[track_caller]
     pub fn build_for_arm(&self, program: &str) -> PathBuf {
-        let (mut cargo, target) = (self.cargo("build"), "aarch64-unknown-linux-gnu");
-        cargo
-            .args(["-Zbuild-std=std,panic_unwind", "--target", target])
-            .env("RUSTC_BOOTSTRAP", "1");
+        let target = "aarch64-unknown-linux-gnu";
+        let mut cargo = self.cargo_for("build", target);
         cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
         let diagnostics = self.run(cargo);
         assert!(diagnostics.is_empty(), "{diagnostics:#?}");
@@ -156,8 +162,16 @@ impl Package {
     }
 
     fn cargo(&self, verb: &str) -> Command {
-        let mut cargo = cargo(&self.folder, &scratch("packages-target"));
+        let mut cargo = cargo(&self.folder, &self.target);
         cargo.args([verb, "--bins", "--keep-going", "--message-format=json"]);
+        cargo
+    }
+
+    /// For another target, all packages share one folder, and so one build of the standard library.
+    fn cargo_for(&self, verb: &str, target: &str) -> Command {
+        let mut cargo = self.cargo(verb);
+        cargo.args(["-Zbuild-std=std,panic_unwind", "--target", target]);
+        cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", scratch("packages-target"));
         cargo
     }
 

@@ -8,6 +8,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use crate::{Said, codegen_in, exits, output};
@@ -59,8 +60,13 @@ impl Sandbox {
     }
 
     pub fn with_real_pip() -> Self {
+        // The `python3` on the path may be a version manager's script, which is slow to start.
+        static PYTHON: LazyLock<String> = LazyLock::new(|| {
+            let show = "import shlex, sys; print(shlex.quote(sys.executable), end='')";
+            output(Command::new("python3").args(["-c", show]))
+        });
         let sandbox = Self::new();
-        fs::remove_file(sandbox.path("bin/python3")).unwrap();
+        sandbox.script("bin/python3", &format!("#!/bin/sh\nexec {} \"$@\"\n", *PYTHON));
         sandbox
     }
 
