@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use ctk_testkit::write;
+use ctk_testkit::{output, write};
 
 use crate::measure::{Cost, in_turn, run};
 use crate::{ROOT, command};
 
-const NOTHING: &str = "fn main() {}";
-const MATH: &str = "'cublas', 'cublaslt', 'curand', 'cudnn'";
+pub const NOTHING: &str = "fn main() {}";
+const MORE: &str = "'cublas', 'cublaslt', 'curand', 'cudnn', 'nccl'";
 
 /// The README's example.
 const ON_CUDARC: &str = r#"
@@ -29,35 +29,41 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }"#;
 
+/// As a git dependency. Cargo builds that as it does a crate from a registry, and a path dependency
+/// incrementally and with its lints on.
+pub fn from_git(commit: &str) -> String {
+    let commit = output(&mut command("git", Path::new(ROOT), &format!("rev-parse {commit}")));
+    format!("git = 'file://{ROOT}', rev = '{}'", commit.trim())
+}
+
+pub fn bindings(source: &str, features: &str) -> String {
+    format!("ctk-bindings = {{ {source}, features = ['v13_3', {features}] }}")
+}
+
 pub fn all() {
-    let bindings = |features: &str| {
-        format!(
-            "ctk-bindings = {{ path = '{ROOT}/generated/ctk-bindings', features = ['v13_3', {features}] }}"
-        )
-    };
     let cudarc = |features: &str| {
         format!(
             "cudarc = {{ version = '=0.19.10', default-features = false, features = [\
              'std', 'driver', 'nvrtc', 'dynamic-loading', 'cuda-13030', {features}] }}"
         )
     };
-    compare(
-        "driver, runtime and NVRTC",
-        [(&bindings(""), NOTHING), (&cudarc("'runtime'"), NOTHING)],
-    );
-    let ours = bindings(&format!("{MATH}, 'nccl'"));
-    let peer = cudarc(&format!("'runtime', {MATH}, 'nccl'"));
-    compare("with five more libraries", [(&ours, NOTHING), (&peer, NOTHING)]);
-    let core = format!("ctk-core = {{ path = '{ROOT}/core' }}");
+    let sources = |folder: &str| [from_git("HEAD"), format!("path = '{ROOT}/{folder}'")];
+    for (what, features) in [("driver, runtime and NVRTC", ""), ("with five more libraries", MORE)]
+    {
+        let ours = sources("generated/ctk-bindings").map(|source| bindings(&source, features));
+        let peer = cudarc(&format!("'runtime', {features}"));
+        compare(what, 3, (ours, NOTHING), (&peer, NOTHING));
+    }
+    let core = sources("core").map(|source| format!("ctk-core = {{ {source} }}"));
     let example = include_str!("../../examples/kernels/main.rs");
-    compare("the README's example", [(&core, example), (&cudarc(""), ON_CUDARC)]);
+    compare("the README's example", 9, (core, example), (&cudarc(""), ON_CUDARC));
 }
 
-/// Each side is a dependency and a program.
-fn compare(what: &str, [ours, peer]: [(&str, &str); 2]) {
-    let (ours, peer) = (builder(ours), builder(peer));
-    let contenders: [&dyn Fn() -> Cost; 3] = [&|| ours("0"), &|| ours("1"), &|| peer("0")];
-    let [ours, by_path, peer] = in_turn(3, contenders);
+/// Each side has a dependency and a program. Ours has the dependency from git, and by path.
+fn compare(what: &str, rounds: usize, (ours, program): ([String; 2], &str), peer: (&str, &str)) {
+    let ([ours, by_path], peer) =
+        (ours.map(|ours| builder(&ours, program)), builder(peer.0, peer.1));
+    let [ours, by_path, peer] = in_turn(rounds, [&ours, &by_path, &peer]);
     println!(
         "  {what}: ours {ours}; cudarc {peer}; {:.2} times faster, and {:.2} as a path dependency",
         peer.seconds / ours.seconds,
@@ -65,8 +71,7 @@ fn compare(what: &str, [ours, peer]: [(&str, &str); 2]) {
     );
 }
 
-/// It takes the value of `CARGO_INCREMENTAL`, which is 0 for a crate from a registry or from git.
-fn builder((dependency, program): (&str, &str)) -> impl Fn(&str) -> Cost + use<> {
+pub fn builder(dependency: &str, program: &str) -> impl Fn() -> Cost + use<> {
     let folder = tempfile::tempdir().unwrap();
     let manifest =
         format!("[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependency}");
@@ -77,10 +82,10 @@ fn builder((dependency, program): (&str, &str)) -> impl Fn(&str) -> Cost + use<>
         write(&folder.path().join("src").join(file), text);
     }
     run([command(env!("CARGO"), folder.path(), "fetch")]);
-    move |incremental| {
+    move || {
         let target = tempfile::tempdir().unwrap();
         let mut cargo = command(env!("CARGO"), folder.path(), "build --offline");
-        cargo.env("CARGO_TARGET_DIR", target.path()).env("CARGO_INCREMENTAL", incremental);
+        cargo.env("CARGO_TARGET_DIR", target.path()).env_remove("CARGO_INCREMENTAL");
         run([cargo])
     }
 }

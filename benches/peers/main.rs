@@ -1,4 +1,5 @@
-//! Times the generator against bindgen, and the generated crate's build against cudarc's.
+//! Times the generator against bindgen, and the generated crate's build against cudarc's, and both
+//! against the last release.
 //!
 //! `scripts/bench` installs the peers and runs this.
 
@@ -6,6 +7,7 @@ mod building;
 mod kernels;
 mod measure;
 mod query;
+mod released;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -21,18 +23,21 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ONE_TARGET: &str = "--ctk 13.3.0 --target x86_64-unknown-linux-gnu --text header --out out";
 
 fn main() {
-    let filter =
-        env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let benchmarks: [(&str, fn()); 7] = [
+    let chosen = Vec::from_iter(env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|part| name.contains(part));
+    let benchmarks: [(&str, fn()); 10] = [
         ("generate", generate),
         ("all", all),
         ("scale", scale),
         ("query", query::all),
         ("kernels", kernels::all),
         ("build", building::all),
-        ("first-run", first_run),
+        ("released-output", released::generating),
+        ("released-crate", released::building),
+        ("released-first-run", released::first_run),
+        ("released-tests", released::testing),
     ];
-    for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| name.contains(&filter)) {
+    for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| is_chosen(name)) {
         println!("{name}");
         benchmark();
     }
@@ -129,21 +134,4 @@ fn scale() {
         ten.seconds / one.seconds,
         ten.peak_mb / one.peak_mb
     );
-}
-
-/// From a clone to the end of the README's first command, against the first release. Nothing is
-/// cached but the crates' sources.
-fn first_run() {
-    let [first, now] = ["fe72359", "HEAD"].map(|commit| {
-        let folder = tempfile::tempdir().unwrap();
-        let clone = folder.path().join("clone");
-        let mut script = command(clone.join("scripts/codegen"), &clone, "--ctk 13.3.0");
-        script.env("CTK_CODEGEN_CACHE", folder.path().join("cache")).env("PIP_NO_CACHE_DIR", "1");
-        run([
-            command("git", folder.path(), &format!("clone {ROOT} clone")),
-            command("git", &clone, &format!("checkout {commit}")),
-            script,
-        ])
-    });
-    println!("  now {now}; at first {first}; {:.2} of the time", now.seconds / first.seconds);
 }

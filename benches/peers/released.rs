@@ -1,0 +1,75 @@
+//! Times the committed source against the last release.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+
+use ctk_testkit::{cargo, output, scratch};
+use tempfile::TempDir;
+
+use crate::building::{NOTHING, bindings, builder, from_git};
+use crate::measure::{Cost, in_turn, run};
+use crate::{ONE_TARGET, ROOT, codegen, command};
+
+const RELEASE: &str = "63f23b1";
+const BOTH: [&str; 2] = ["HEAD", RELEASE];
+
+fn report([now, then]: [Cost; 2]) {
+    println!("  now {now}; at {RELEASE} {then}; {:.2} of the time", now.seconds / then.seconds);
+}
+
+/// A temporary folder with the clone in it, the clone's path, and what cloning cost.
+fn clone(commit: &str) -> (TempDir, PathBuf, Cost) {
+    let folder = tempfile::tempdir().unwrap();
+    let clone = folder.path().join("clone");
+    let cost = run([
+        command("git", folder.path(), &format!("clone --no-checkout {ROOT} clone")),
+        command("git", &clone, &format!("checkout {commit}")),
+    ]);
+    (folder, clone, cost)
+}
+
+/// The work of the benchmark `generate`.
+pub fn generating() {
+    let ((_folder, clone, _), target) = (clone(RELEASE), scratch("last-release"));
+    output(cargo(&clone, &target).args(["build", "--release", "--locked", "--bin", "codegen"]));
+    let released = || {
+        let folder = tempfile::tempdir().unwrap();
+        // It has no `--text`, and always writes the headers' comments.
+        let arguments = ONE_TARGET.replace("--text header", "");
+        run([command(target.join("release/codegen"), folder.path(), &arguments)])
+    };
+    report(in_turn(21, [&|| codegen(ONE_TARGET, &[]), &released]));
+}
+
+/// A clean build of the default libraries.
+pub fn building() {
+    let [now, then] = BOTH.map(|commit| builder(&bindings(&from_git(commit), ""), NOTHING));
+    report(in_turn(7, [&now, &then]));
+}
+
+/// From a clone to the end of the README's first command. Nothing is cached but the crates' sources.
+pub fn first_run() {
+    let [(now, wheels), (then, wheels_then)] = BOTH.map(|commit| {
+        let (folder, clone, cloning) = clone(commit);
+        let cache = folder.path().join("cache");
+        let mut script = command(clone.join("scripts/codegen"), &clone, "--ctk 13.3.0");
+        script.env("CTK_CODEGEN_CACHE", &cache).env("PIP_NO_CACHE_DIR", "1");
+        let cost = run([script]);
+        let entries = fs::read_dir(cache.join("v1/headers")).unwrap();
+        let wheels: BTreeSet<OsString> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        (Cost { seconds: cloning.seconds + cost.seconds, ..cost }, wheels)
+    });
+    report([now, then]);
+    let new = wheels.difference(&wheels_then).count();
+    println!("  {} wheels against {}, of which {new} are new", wheels.len(), wheels_then.len());
+}
+
+/// `scripts/test` in a fresh clone, with the headers cached.
+pub fn testing() {
+    report(BOTH.map(|commit| {
+        let (_folder, clone, _) = clone(commit);
+        run([command(clone.join("scripts/test"), &clone, "")])
+    }));
+}
