@@ -52,28 +52,35 @@ fn on_request_facts(present: &Features, target: &str) -> Vec<Fact> {
     facts
 }
 
-fn check_committed(target: &str) {
+fn check_default_libraries(target: &str) {
+    let package = Package::new(&format!("released-{target}"), &committed_crate());
+    assert_kept(&broken(&package, &pins::read(&here("pins/crate"), target), target));
+}
+
+fn check_extra_libraries(target: &str) {
     let present = features::read(&committed_crate().join("Cargo.toml"));
-    let mut facts = pins::read(&here("pins/crate"), target);
-    facts.extend(on_request_facts(&present, target));
-    facts.sort();
-    let package = Package::with_extras(
-        &format!("released-{target}"),
-        &committed_crate(),
-        &on_request_libraries(),
-    );
-    assert_kept(&broken(&package, &facts, target));
+    let (name, libraries) = (format!("released-extras-{target}"), on_request_libraries());
+    let package = Package::with_extras(&name, &committed_crate(), &libraries);
+    assert_kept(&broken(&package, &on_request_facts(&present, target), target));
 }
 
 #[test]
 fn the_crate_keeps_its_api() {
-    check_committed(host().triple());
+    check_default_libraries(host().triple());
+}
+
+#[test]
+fn the_extra_libraries_keep_their_api() {
+    check_extra_libraries(host().triple());
 }
 
 #[test]
 #[ignore = "slow: other targets, through scripts/with-cross-tools"]
 fn the_crate_keeps_its_api_on_the_other_targets() {
-    TARGETS.into_iter().filter(|target| *target != host().triple()).for_each(check_committed);
+    for target in TARGETS.into_iter().filter(|target| *target != host().triple()) {
+        check_default_libraries(target);
+        check_extra_libraries(target);
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! The programs in `pins/programs` still compile: two use all of `ctk-core`, and one the launcher
-//! files that the release wrote, both as they were stored and after they are generated again.
+//! The programs in `pins/programs` still compile: two use all of `ctk-core`, and two the launcher
+//! files that a release wrote, both as they were stored and after they are generated again.
 
 use std::fs;
 
@@ -16,12 +16,18 @@ fn errors(package: &Package) -> Vec<String> {
     Vec::from_iter(package.check(host().triple()).into_iter().map(|error| error.message))
 }
 
-fn with_stored_launchers(name: &str) -> Package {
-    let package = Package::for_launchers(name);
-    for (path, text) in tree(&here("fixtures/launchers")) {
+/// Each fixture of launchers, with its files.
+const LAUNCHERS: [(&str, &[&str]); 2] = [
+    ("launchers", &["core_source", "core_arch", "cudarc_module", "cudarc_arch", "core_host_code"]),
+    ("launchers-2", &["core_source", "core_arch", "cudarc_module", "host_functions"]),
+];
+
+fn with_stored_launchers(prefix: &str, fixture: &str) -> Package {
+    let package = Package::for_launchers(&format!("{prefix}-{fixture}"));
+    for (path, text) in tree(&here("fixtures").join(fixture)) {
         write(&package.folder().join(path), text);
     }
-    package.program("launchers", &program("launchers.rs"));
+    package.program("launchers", &program(&format!("{fixture}.rs")));
     package
 }
 
@@ -53,15 +59,22 @@ fn a_changed_signature_of_core_is_reported() {
 
 #[test]
 fn stored_launchers_keep_compiling() {
-    assert_kept(&errors(&with_stored_launchers("released-launchers")));
+    for (fixture, _) in LAUNCHERS {
+        assert_kept(&errors(&with_stored_launchers("released", fixture)));
+    }
 }
 
 #[test]
 #[ignore = "needs the network: downloads NVRTC and nvcc"]
 fn stored_launchers_are_generated_again_from_their_first_line() {
-    let package = with_stored_launchers("released-new-launchers");
+    for (fixture, files) in LAUNCHERS {
+        generate_again(&with_stored_launchers("released-new", fixture), files);
+    }
+}
+
+fn generate_again(package: &Package, files: &[&str]) {
     let folder = package.folder();
-    for name in ["core_source", "core_arch", "cudarc_module", "cudarc_arch", "core_host_code"] {
+    for &name in files {
         let path = folder.join(format!("{name}.rs"));
         let stored = fs::read_to_string(&path).unwrap();
         write(&path, String::from_iter(stored.split_inclusive('\n').take(2)));
@@ -85,5 +98,5 @@ fn stored_launchers_are_generated_again_from_their_first_line() {
         let lost = options.filter(|option| !new.lines().next().unwrap().contains(option));
         assert_kept(&Vec::from_iter(lost.map(|option| format!("{name} lost `{option}`"))));
     }
-    assert_kept(&errors(&package));
+    assert_kept(&errors(package));
 }

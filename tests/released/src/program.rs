@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `mod` | the module exists |
 //! | `fn f: unsafe fn(A) -> R` | a function, method or tuple constructor has this signature; `const fn` too |
+//! | `generic G` | a generic function, generic type or trait exists; a program in `pins/programs` uses such items |
 //! | `const C: T`, `static S: T` | it has exactly this type |
 //! | `value E::V`, `pattern E::V` | `V` is an `E`; it can be matched on |
 //! | `type A = B` | the two are one type |
@@ -18,7 +19,8 @@ const OPENING: &str = "#![allow(warnings)] #![deny(unused_unsafe)] \
     trait Distinct {} const fn any<T>() -> T { panic!() } fn main() {}";
 
 const IMPORTS: &str = "use {ctk_bindings::*, crate::{Distinct, any}, core::{ffi::*, ops::*}, \
-    core::{fmt::{Debug, Display}, hash::Hash, panic::{RefUnwindSafe, UnwindSafe}}, std::path::Path};";
+    core::{fmt::{Debug, Display}, hash::Hash, panic::{RefUnwindSafe, UnwindSafe}, ptr::NonNull}, \
+    std::path::{Path, PathBuf}};";
 
 /// rustc has a fixed cost for each function, and one that grows faster than its length.
 const FACTS_IN_A_FUNCTION: usize = 16;
@@ -71,6 +73,7 @@ fn assertion(fact: &Fact, number: usize) -> String {
     let path = format!("{place}::{name}");
     match kind {
         "mod" => format!("use {place} as _;"),
+        "generic" => format!("use {path} as _;"),
         "fn" | "const-fn" => function(&path, rest, kind == "const-fn", number),
         "const" => format!("let v = ({path},); let _: ({rest},) = v;"),
         "static" => format!("let _: *const {rest} = &raw const {path};"),

@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use released::pins::{Fact, HERE, ROOT};
-use rustdoc_types::{Crate, Id, Impl, Item, ItemEnum, StructKind, Type, Visibility};
+use rustdoc_types::{
+    Crate, GenericParamDefKind, Id, Impl, Item, ItemEnum, StructKind, Type, Visibility,
+};
 
 use crate::names::{self, Names, Namespace};
 use crate::spelling::Speller;
@@ -19,7 +21,13 @@ pub fn of(docs: &Crate, features: &[String]) -> Vec<Fact> {
     let root = names::public(docs, &docs.index[&docs.root]);
     let mut walk = Walk { docs, facts: Vec::new(), spellings: type_names(&root), homes: [].into() };
     walk.module([HERE, ROOT, HERE], &root);
-    let at_root = walk.spellings.clone();
+    let mut at_root = walk.spellings.clone();
+    // The keys of the `typed` modules are of these types.
+    for (_, module) in modules(&root).filter(|(name, _)| *name == "attribute") {
+        let mut types = type_names(&names::public(docs, module));
+        types.retain(|id, _| !matches!(docs.index[id].inner, ItemEnum::Trait(_)));
+        at_root.extend(types.into_iter().map(|(id, name)| (id, format!("attribute::{name}"))));
+    }
 
     for (release, module) in modules(&root) {
         let mut libraries: Vec<_> = modules(&names::public(docs, module)).collect();
@@ -88,6 +96,7 @@ impl Walk<'_> {
         let speller = Speller { docs: self.docs, names: &self.spellings, this: name };
         let line = match (&item.inner, namespace) {
             (ItemEnum::Module(_), _) => return Vec::new(),
+            _ if is_generic(item) => format!("generic {name}"),
             (ItemEnum::Function(_), _) => function(speller, name, item),
             (ItemEnum::Constant { type_, .. }, _) => format!("const {name}: {}", speller.ty(type_)),
             (ItemEnum::Static(it), _) => format!("static {name}: {}", speller.ty(&it.type_)),
@@ -144,7 +153,7 @@ impl Walk<'_> {
 
         let mut values: Vec<_> = self.items(variants).flat_map(|it| &it.name).collect();
         let mut traits = BTreeMap::<String, Vec<String>>::new();
-        for block in self.items(impls) {
+        for block in self.items(impls).filter(|block| !is_generic(block)) {
             let ItemEnum::Impl(block) = &block.inner else { unreachable!() };
             if block.trait_.is_some() {
                 if let Some(bound) = self.bound(speller, block) {
@@ -161,6 +170,7 @@ impl Walk<'_> {
                         ty if ty == name => values.push(own_name),
                         ty => lines.push(format!("const {path}: {ty}")),
                     },
+                    _ if is_generic(member) => {}
                     _ => lines.push(function(speller, &path, member)),
                 }
             }
@@ -193,6 +203,18 @@ impl Walk<'_> {
     fn items(&self, ids: &[Id]) -> impl Iterator<Item = &Item> {
         ids.iter().map(|id| &self.docs.index[id])
     }
+}
+
+/// Whether it is a trait, or has a type parameter other than an `impl Trait`.
+fn is_generic(item: &Item) -> bool {
+    let generics = match &item.inner {
+        ItemEnum::Function(function) => &function.generics,
+        ItemEnum::Impl(block) => &block.generics,
+        ItemEnum::Struct(record) => &record.generics,
+        other => return matches!(other, ItemEnum::Trait(_)),
+    };
+    let mut kinds = generics.params.iter().map(|param| &param.kind);
+    kinds.any(|kind| matches!(kind, GenericParamDefKind::Type { is_synthetic: false, .. }))
 }
 
 fn function(speller: Speller, path: &str, item: &Item) -> String {

@@ -37,7 +37,9 @@ fn main() -> ExitCode {
         let held = pins.entry(target).or_default();
         held.extend(pins::read(folder, target));
         for bindings in crates {
-            let found = facts::of(&document(bindings, target), &features::names(bindings));
+            let all = features::names(bindings);
+            let wanted = Vec::from_iter(all.iter().filter(|feature| !is_elsewhere(feature)));
+            let found = facts::of(&document(bindings, &wanted, target), &all);
             held.extend(found.into_iter().filter(|fact| !is_elsewhere(&fact.library)));
         }
         println!("{target}: {} facts", held.len());
@@ -58,13 +60,12 @@ fn main() -> ExitCode {
 
 /// Private items are included, since they hide names that a glob would bring in. Hidden ones are
 /// too, since the preludes and the globs between releases have no pages.
-fn document(bindings: &Path, target: &str) -> rustdoc_types::Crate {
+fn document(bindings: &Path, features: &[&String], target: &str) -> rustdoc_types::Crate {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/pin");
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]\n\
-         [dependencies]\nctk-bindings = {{ path = {:?}, features = {:?} }}\n",
+         [dependencies]\nctk-bindings = {{ path = {:?}, features = {features:?} }}\n",
         bindings.canonicalize().unwrap(),
-        features::names(bindings),
     );
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
