@@ -41,8 +41,8 @@ impl Accepted {
         })?;
         let (mut entries, mut has_format) = (Vec::new(), false);
         // Users append the output of several runs, so the `MAGIC` line may appear again.
-        for (line, text) in (1..).zip(text.lines().map(|line| line.trim_start_matches(BOM).trim()))
-        {
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        for (line, text) in (1..).zip(lines.map(|line| line.trim_start_matches(BOM).trim())) {
             let place = || format!("{file}:{line}");
             if let Some(format) = text.strip_prefix(MAGIC) {
                 check_format(format.trim()).with_context(place)?;

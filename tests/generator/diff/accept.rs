@@ -37,6 +37,7 @@ fn format_1_is_written_and_read_however_it_was_saved() {
     assert_eq!(run(&format!("{step} --format accept")).output(), FORMAT_1);
     let saved = format!("\u{feff}# Ours.\n\n{FORMAT_1}").replace('\n', " \r\n");
     gate(&saved, step).exited(0).prints("additive), 7 accepted").prints("210 -> 333 (accepted)");
+    gate(&FORMAT_1.replace('\n', "\r"), step).exited(0).prints("additive), 7 accepted");
     let changes = with_file(FORMAT_1, &format!("{step} --format json")).changes();
     assert!(changes.iter().all(|it| (it["accepted"] == true) == (it["severity"] != "additive")));
 }
