@@ -19,8 +19,8 @@ const OPENING: &str = "#![allow(warnings)] #![deny(unused_unsafe)] \
     trait Distinct {} const fn any<T>() -> T { panic!() } fn main() {}";
 
 const IMPORTS: &str = "use {ctk_bindings::*, crate::{Distinct, any}, core::{ffi::*, ops::*}, \
-    core::{fmt::{Debug, Display}, hash::Hash, panic::{RefUnwindSafe, UnwindSafe}, ptr::NonNull}, \
-    std::path::{Path, PathBuf}};";
+    core::{fmt::{Debug, Display, LowerHex, Pointer}, hash::Hash, ptr::NonNull}, \
+    core::panic::{RefUnwindSafe, UnwindSafe}, std::path::{Path, PathBuf}};";
 
 /// rustc has a fixed cost for each function, and one that grows faster than its length.
 const FACTS_IN_A_FUNCTION: usize = 16;

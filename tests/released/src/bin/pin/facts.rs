@@ -77,7 +77,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn module(&mut self, [release, library, module]: [&str; 3], names: &Names) {
         let mut lines = vec!["mod".to_owned()];
-        for (&(namespace, name), item) in names {
+        // A prelude only repeats other modules' items, and the tests of the bindings show that it has them all.
+        for (&(namespace, name), item) in names.iter().filter(|_| module != "prelude") {
             lines.extend(self.item(namespace, name, item));
         }
         self.facts.extend(lines.into_iter().map(|line| Fact {
