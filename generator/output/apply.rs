@@ -51,8 +51,7 @@ fn stage(
         fs::write(staging.join(INTERIM_LIST), file_list::text(both.iter()))?;
         fs::write(staging.join(file_list::NAME), file_list::text(files.keys()))?;
     }
-    let changes = Vec::from_iter(plan.changes.iter().enumerate());
-    let written = parallel::map(&changes, |(index, change)| {
+    let written = parallel::map(plan.changes.iter().enumerate(), |(index, change)| {
         fs::write(staging.join(index.to_string()), change.new)
     });
     written.into_iter().collect()

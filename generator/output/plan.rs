@@ -154,6 +154,6 @@ fn changes<'a>(
         let old = (old != new.as_bytes()).then(|| normalized(&old)).filter(|old| old != new);
         Ok(old.map(|old| FileChange { path, old: Some(old), new }))
     };
-    let compared = parallel::map(&Vec::from_iter(files), |&(path, new)| compare(path, new));
+    let compared = parallel::map(files, |(path, new)| compare(path, new));
     compared.into_iter().filter_map(Result::transpose).collect()
 }
