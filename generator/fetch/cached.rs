@@ -54,7 +54,7 @@ impl Fetcher<'_> {
         }
         self.announce_size(&requests);
         let mut learned = Lock::default();
-        for fetched in download::headers(self.pip()?, &writer, &requests)? {
+        for fetched in download::headers(&writer, &requests)? {
             learned.set_pin(&fetched.file, fetched.pin);
             folders.extend(fetched.include.map(|include| (fetched.file, include)));
         }

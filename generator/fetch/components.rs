@@ -63,7 +63,7 @@ impl Fetcher<'_> {
 
     pub(super) fn download(&self, file: &WheelFile, into: &Path) -> Result<PathBuf> {
         let request = WheelRequest { file: file.clone(), sha256: self.sha256(file) };
-        download::whole(self.pip()?, &request, into)
+        download::whole(&request, into)
     }
 
     pub(super) fn component_file(

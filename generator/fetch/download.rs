@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::cache::CacheWriter;
-use super::pip::{Pip, PipResult, platform_tags};
+use super::pip::{self, PipResult, platform_tags};
 use super::wheel;
 use crate::common::{digest, progress};
 use crate::model::Target;
@@ -32,7 +32,7 @@ pub struct Fetched {
     pub include: Option<PathBuf>,
 }
 
-pub fn headers(pip: &Pip, cache: &CacheWriter, requests: &[WheelRequest]) -> Result<Vec<Fetched>> {
+pub fn headers(cache: &CacheWriter, requests: &[WheelRequest]) -> Result<Vec<Fetched>> {
     let count = requests.len();
     let plural = if count == 1 { "" } else { "s" };
     progress::step(format_args!("Fetching {count} wheel{plural} with pip"));
@@ -43,7 +43,7 @@ pub fn headers(pip: &Pip, cache: &CacheWriter, requests: &[WheelRequest]) -> Res
     let pool = rayon::ThreadPoolBuilder::new().num_threads(PARALLEL_RUNS).build()?;
     let fetched: Result<Vec<_>> = pool.install(|| {
         let batches = batches(requests).into_par_iter().with_max_len(1);
-        batches.map(|batch| run(pip, cache, batch, &bar)).collect()
+        batches.map(|batch| run(cache, batch, &bar)).collect()
     });
     bar.finish_and_clear();
     Ok(fetched?.into_iter().flatten().collect())
@@ -67,7 +67,6 @@ fn batches(requests: &[WheelRequest]) -> Vec<Vec<&WheelRequest>> {
 }
 
 fn run(
-    pip: &Pip,
     cache: &CacheWriter,
     mut batch: Vec<&WheelRequest>,
     bar: &ProgressBar,
@@ -79,7 +78,7 @@ fn run(
         let requirements: Vec<_> =
             batch.iter().map(|request| request.file.wheel.to_string()).collect();
         let PipResult::NotFound { requirement, versions, log } =
-            pip.download(&requirements, first.file.platform, folder.path(), &report)?
+            pip::download(&requirements, first.file.platform, folder.path(), &report)?
         else {
             break;
         };
@@ -109,10 +108,10 @@ fn run(
 }
 
 /// Downloads one wheel into `folder` without unpacking it.
-pub fn whole(pip: &Pip, request: &WheelRequest, folder: &Path) -> Result<PathBuf> {
+pub fn whole(request: &WheelRequest, folder: &Path) -> Result<PathBuf> {
     let file = &request.file;
     let report = |line: &str| progress::step(line);
-    match pip.download(&[file.wheel.to_string()], file.platform, folder, &report)? {
+    match pip::download(&[file.wheel.to_string()], file.platform, folder, &report)? {
         PipResult::Saved => Ok(verified(request, folder)?.0),
         PipResult::NotFound { versions, .. } => bail!(not_found(file, &versions)),
     }

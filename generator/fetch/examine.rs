@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::download::{self, WheelRequest};
-use super::pip::PipResult;
+use super::pip::{self, PipResult};
 use super::{Binary, Fetcher, Network, wheel};
 use crate::common::progress;
 use crate::model::{Release, Target};
@@ -46,7 +46,7 @@ impl Fetcher<'_> {
         progress::step(format_args!("Fetching {wanted} for {} with pip", platform.short_name()));
         let report = |line: &str| progress::step(line);
         if let PipResult::NotFound { versions, .. } =
-            self.pip()?.download(&[wanted], platform, folder.path(), &report)?
+            pip::download(&[wanted], platform, folder.path(), &report)?
         {
             return Ok(Err(versions));
         }

@@ -23,7 +23,6 @@ mod wheel;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 
@@ -36,7 +35,6 @@ pub use examine::binaries_under;
 pub use installed::installed;
 pub use located::{HeaderSet, Located};
 pub use newer::{Newer, version_rank};
-use pip::Pip;
 pub use plan::{WheelPlan, WheelPlanner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,12 +49,11 @@ pub struct Fetcher<'a> {
     pub lock: Lock,
     pub cache: Cache,
     network: Network,
-    pip: OnceLock<Pip>,
 }
 
 impl<'a> Fetcher<'a> {
     pub fn new(manifest: &'a Manifest, lock: Lock, cache: Cache, network: Network) -> Self {
-        Self { manifest, lock, cache, network, pip: OnceLock::new() }
+        Self { manifest, lock, cache, network }
     }
 
     /// Adds these pins, replacing any that the fetcher has for the same files.
@@ -138,13 +135,6 @@ impl<'a> Fetcher<'a> {
     /// Whether the cache has a folder for the wheel, even a damaged one.
     fn has_entry(&self, file: &WheelFile) -> bool {
         self.sha256(file).is_some_and(|sha256| self.cache.has_entry(&sha256))
-    }
-
-    fn pip(&self) -> Result<&Pip> {
-        match self.pip.get() {
-            Some(pip) => Ok(pip),
-            None => Pip::find().map(|pip| self.pip.get_or_init(|| pip)),
-        }
     }
 
     /// A lock with just the pins that the selection needs in these releases.

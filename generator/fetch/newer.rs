@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::pip::{Pip, PipResult};
+use super::pip::{self, PipResult};
 use super::{Fetcher, Network};
 use crate::common::{parallel, progress};
 use crate::model::{Release, Target};
@@ -38,8 +38,7 @@ impl Fetcher<'_> {
         let wheels = components.iter().map(|(.., wheel)| &wheel.name);
         let wheels: BTreeSet<&WheelName> = wheels.chain([toolkit]).collect();
         progress::step(format_args!("Looking up {} with pip", progress::list(&wheels)));
-        let pip = self.pip()?;
-        let listed = parallel::try_map(wheels, |name| Ok((name, versions(pip, name)?)))?;
+        let listed = parallel::try_map(wheels, |name| Ok((name, versions(name)?)))?;
         let listed = BTreeMap::from_iter(listed);
 
         // For each release or component to update, the candidate versions, oldest first.
@@ -73,7 +72,7 @@ impl Fetcher<'_> {
         }
         let newest = parallel::try_map(choices, |candidates| {
             for (wheel, version, newer) in candidates.into_iter().rev() {
-                if !pip.is_yanked(wheel, version, Target::LinuxX64)? {
+                if !pip::is_yanked(wheel, version, Target::LinuxX64)? {
                     return Ok(Some(newer));
                 }
             }
@@ -130,10 +129,10 @@ impl Fetcher<'_> {
 }
 
 /// The versions that have a wheel for Linux x86-64, oldest first, without pre-releases.
-fn versions(pip: &Pip, name: &WheelName) -> Result<Vec<Version>> {
+fn versions(name: &WheelName) -> Result<Vec<Version>> {
     let (folder, asked) = (tempfile::tempdir()?, [format!("{name}=={NO_VERSION}")]);
     let outcome =
-        pip.download(&asked, Target::LinuxX64, folder.path(), &|line| progress::step(line));
+        pip::download(&asked, Target::LinuxX64, folder.path(), &|line| progress::step(line));
     match outcome.with_context(|| format!("cannot list the versions of {name}"))? {
         PipResult::NotFound { versions, .. } if !versions.is_empty() => {
             let versions = versions.into_iter().filter_map(|text| Version::try_from(text).ok());

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, bail};
 
 use super::pip_log::PipLog;
 use super::pip_process::{self, PipOutput};
@@ -44,8 +44,6 @@ const OVERRIDES: [(&str, &str); 9] = [
 const NETWORK_ERRORS: [&str; 5] =
     ["ConnectionError", "ConnectionPool", "ProxyError", "SSLError", "HTTP error"];
 
-pub struct Pip(&'static [&'static str]);
-
 pub enum PipResult {
     Saved,
     /// Nothing was saved: every index answered, but none had a matching file for this requirement.
@@ -56,69 +54,50 @@ pub enum PipResult {
     },
 }
 
-impl Pip {
-    pub fn find() -> Result<Self> {
-        let works = |pip: &Self| {
-            pip.command().arg("--version").output().is_ok_and(|run| run.status.success())
-        };
-        COMMANDS.into_iter().map(Self).find(works).context(
-            "pip was not found, and codegen downloads the headers with it. Install it (on Debian \
-             or Ubuntu: `sudo apt-get install python3-pip`; elsewhere: `python3 -m ensurepip`; \
-             with only uv: `uv tool install pip`, then `uv tool update-shell`), or read an \
-             installed toolkit with --cuda-home",
-        )
+/// Saves the wheels for `platform` in `folder`. `report` gets each line of progress.
+pub fn download(
+    requirements: &[String],
+    platform: Target,
+    folder: &Path,
+    report: &dyn Fn(&str),
+) -> Result<PipResult> {
+    let (run, log) = run_download(&[], requirements, platform, folder, report)?;
+    if !run.is_success {
+        return failure(&run.stderr, log, requirements);
     }
+    // pip accepts a yanked version if it is requested exactly, and warns. Pass that warning on.
+    let yanked = run.stderr.lines().filter(|line| line.contains("yanked"));
+    yanked.for_each(|line| report(&format!("  pip: {line}")));
+    Ok(PipResult::Saved)
+}
 
-    fn command(&self) -> Command {
-        let mut command = Command::new(self.0[0]);
-        command.args(&self.0[1..]).envs(OVERRIDES).stdin(Stdio::null());
-        command
+/// Whether the publisher has withdrawn the version's wheels for `platform`.
+///
+/// Before 23.3, pip lists yanked versions like any other, but no pip selects one for a version
+/// range. So this asks for a range that contains only this version. If pip finds a match,
+/// `--require-hashes` makes it stop before downloading.
+pub fn is_yanked(name: &WheelName, version: &Version, platform: Target) -> Result<bool> {
+    let (folder, range) = (tempfile::tempdir()?, [format!("{name}>={version},<={version}")]);
+    let (options, report) = (["--require-hashes"], |line: &str| progress::step(line));
+    let (run, log) = run_download(&options, &range, platform, folder.path(), &report)?;
+    if run.is_success || run.stderr.contains("--require-hashes mode") {
+        return Ok(false);
     }
+    failure(&run.stderr, log, &range).map(|_| true)
+}
 
-    /// Saves the wheels for `platform` in `folder`. `report` gets each line of progress.
-    pub fn download(
-        &self,
-        requirements: &[String],
-        platform: Target,
-        folder: &Path,
-        report: &dyn Fn(&str),
-    ) -> Result<PipResult> {
-        let (run, log) = self.run_download(&[], requirements, platform, folder, report)?;
-        if !run.is_success {
-            return failure(&run.stderr, log, requirements);
-        }
-        // pip accepts a yanked version if it is requested exactly, and warns. Pass that warning on.
-        let yanked = run.stderr.lines().filter(|line| line.contains("yanked"));
-        yanked.for_each(|line| report(&format!("  pip: {line}")));
-        Ok(PipResult::Saved)
-    }
-
-    /// Whether the publisher has withdrawn the version's wheels for `platform`.
-    ///
-    /// Before 23.3, pip lists yanked versions like any other, but no pip selects one for a version
-    /// range. So this asks for a range that contains only this version. If pip finds a match,
-    /// `--require-hashes` makes it stop before downloading.
-    pub fn is_yanked(&self, name: &WheelName, version: &Version, platform: Target) -> Result<bool> {
-        let (folder, range) = (tempfile::tempdir()?, [format!("{name}>={version},<={version}")]);
-        let (options, report) = (["--require-hashes"], |line: &str| progress::step(line));
-        let (run, log) = self.run_download(&options, &range, platform, folder.path(), &report)?;
-        if run.is_success || run.stderr.contains("--require-hashes mode") {
-            return Ok(false);
-        }
-        failure(&run.stderr, log, &range).map(|_| true)
-    }
-
-    fn run_download(
-        &self,
-        options: &[&str],
-        requirements: &[String],
-        platform: Target,
-        folder: &Path,
-        report: &dyn Fn(&str),
-    ) -> Result<(PipOutput, PipLog)> {
-        let log = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-        let tags = platform_tags(platform);
-        let mut command = self.command();
+/// Runs the first of [`COMMANDS`] that starts pip.
+fn run_download(
+    options: &[&str],
+    requirements: &[String],
+    platform: Target,
+    folder: &Path,
+    report: &dyn Fn(&str),
+) -> Result<(PipOutput, PipLog)> {
+    let log = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    let tags = platform_tags(platform);
+    for start in COMMANDS {
+        let mut command = command(start);
         command
             .args(["download", "--no-deps", "--only-binary=:all:", "--no-color"])
             .args(["--disable-pip-version-check", "--progress-bar=off"])
@@ -131,9 +110,29 @@ impl Pip {
             .arg("--dest")
             .arg(folder)
             .args(requirements);
-        let run = pip_process::run(&mut command, folder, report)?;
-        Ok((run, PipLog::parse(&String::from_utf8_lossy(&std::fs::read(log)?))))
+        let run = pip_process::run(&mut command, folder, report);
+        let logged = std::fs::read(&log)?;
+        // pip takes half a second to start, so it is asked for its version only as a last resort.
+        if run.as_ref().is_ok_and(|run| run.is_success) || !logged.is_empty() || is_pip(start) {
+            return Ok((run?, PipLog::parse(&String::from_utf8_lossy(&logged))));
+        }
     }
+    bail!(
+        "pip was not found, and codegen downloads the headers with it. Install it (on Debian or \
+         Ubuntu: `sudo apt-get install python3-pip`; elsewhere: `python3 -m ensurepip`; with only \
+         uv: `uv tool install pip`, then `uv tool update-shell`), or read an installed toolkit \
+         with --cuda-home"
+    )
+}
+
+fn command(start: &[&str]) -> Command {
+    let mut command = Command::new(start[0]);
+    command.args(&start[1..]).envs(OVERRIDES).stdin(Stdio::null());
+    command
+}
+
+fn is_pip(start: &[&str]) -> bool {
+    command(start).arg("--version").output().is_ok_and(|run| run.status.success())
 }
 
 /// Interprets a failed run of pip: either a requirement has no matching file, or it is an error.

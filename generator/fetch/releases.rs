@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cache::CacheWriter;
-use super::pip::{Pip, PipResult};
+use super::pip::{self, PipResult};
 use super::{Fetcher, Network, metadata, wheel};
 use crate::common::progress;
 use crate::model::{Release, ReleaseSpec, Target};
@@ -65,7 +65,7 @@ impl Fetcher<'_> {
             );
         }
         let writer = self.cache.writer()?;
-        let (release, contents) = ask_index(self.pip()?, &writer, self.manifest, spec)?;
+        let (release, contents) = ask_index(&writer, self.manifest, spec)?;
         let mut learned = Lock::default();
         learned.releases.insert(release, contents);
         // `codegen list` shows every remembered release, so remember only those that can be used.
@@ -78,7 +78,6 @@ impl Fetcher<'_> {
 }
 
 fn ask_index(
-    pip: &Pip,
     cache: &CacheWriter,
     manifest: &Manifest,
     spec: ReleaseSpec,
@@ -104,7 +103,7 @@ fn ask_index(
         }
     };
     if let PipResult::NotFound { versions, .. } =
-        pip.download(&[requirement], Target::LinuxX64, folder.path(), &report)?
+        pip::download(&[requirement], Target::LinuxX64, folder.path(), &report)?
     {
         ensure!(
             declined.is_empty(),
