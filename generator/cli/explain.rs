@@ -41,9 +41,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Outcome> {
     // the default libraries.
     let built_in = Manifest::embedded()?;
     let usual = project.manifest.select(&[], &[])?.libraries;
-    let is_extra = |it: &String| {
-        !usual.contains(it) && (project.manifest.is_extra(it) || built_in.is_extra(it))
-    };
+    let extras = [project.manifest.extras(), built_in.extras()].concat();
+    let is_extra = |it: &String| !usual.contains(it) && extras.contains(&it.as_str());
     let typed = explain::bare(&args.code);
     let name = Some(typed).filter(|_| explain::number(typed).is_none());
     let leaves_extras = named.is_empty() && name.is_none();

@@ -47,5 +47,7 @@ fn nearest_of<'a>(typed: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<
 
 /// A name's letters and digits in lower case, so that `SOME_NAME` and `someName` are equal.
 pub fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut folded = name.to_lowercase();
+    folded.retain(char::is_alphanumeric);
+    folded
 }

@@ -45,7 +45,7 @@ impl<'a> Catalog<'a> {
             manifest,
             annotations,
             history,
-            extra_libraries: libraries.clone().filter(|name| manifest.is_extra(name)).collect(),
+            extra_libraries: manifest.extras().into_iter().collect(),
             timelines: HashMap::new(),
             has_unexplained_value: libraries.map(|name| (name, OnceLock::new())).collect(),
         };

@@ -39,6 +39,11 @@ impl Items {
         self.0.sort_keys();
     }
 
+    /// This takes linear time.
+    pub fn remove(&mut self, name: &str) {
+        self.0.shift_remove(name);
+    }
+
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &PerTarget<Item>) -> bool) {
         self.0.retain(|name, variants| keep(name, variants));
     }
@@ -54,9 +59,12 @@ impl Deref for Items {
 
 impl Extend<(String, Variants)> for Items {
     fn extend<I: IntoIterator<Item = (String, Variants)>>(&mut self, items: I) {
+        let before = self.0.len();
         self.0.extend(items);
-        // The stable sort is quicker here, because both halves are sorted already.
-        self.0.sort_keys();
+        if self.0.len() > before {
+            // The stable sort is quicker here, because both halves are sorted already.
+            self.0.sort_keys();
+        }
     }
 }
 

@@ -56,7 +56,8 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let named = |target: &Self| [target.triple(), target.short_name()].contains(&text.trim());
+        let name = text.trim();
+        let named = |target: &Self| name == target.short_name() || name == target.triple();
         Self::ALL.into_iter().find(named).ok_or_else(|| {
             let valid = Self::ALL.map(Self::triple).join(", ");
             anyhow!("unknown target `{text}`; the targets are {valid}")
@@ -92,7 +93,7 @@ impl TargetSet {
     pub const ALL: Self = Self(0b1111);
 
     pub fn contains(self, target: Target) -> bool {
-        self.0 & Self::from(target).0 != 0
+        self.0 & (1 << target as u8) != 0
     }
 
     pub fn is_empty(self) -> bool {
@@ -194,7 +195,7 @@ impl<T> PerTarget<T> {
     }
 
     pub fn targets(&self) -> TargetSet {
-        self.variants().flat_map(|(targets, _)| targets).collect()
+        self.0.iter().fold(TargetSet::NONE, |all, (targets, _)| all | *targets)
     }
 }
 
@@ -217,8 +218,10 @@ impl<T: PartialEq> PerTarget<T> {
                 self.0.push((targets, value));
             }
         }
-        self.0.retain(|(held, _)| !held.is_empty());
-        self.0.sort_by_key(|(held, _)| held.first());
+        if self.0.len() > 1 || targets.is_empty() {
+            self.0.retain(|(held, _)| !held.is_empty());
+            self.0.sort_by_key(|(held, _)| held.first());
+        }
     }
 }
 

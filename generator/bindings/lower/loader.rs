@@ -65,8 +65,10 @@ struct FileNames {
 
 pub fn statics<'a>(input: &Input<'a>) -> Vec<Static<'a>> {
     let mut statics = Vec::new();
-    for (name, library) in &input.manifest.libraries {
-        let users = users(input, name);
+    let libraries = &input.manifest.libraries;
+    let all_needs = Vec::from_iter(libraries.values().map(|it| needs(input.manifest, it)));
+    for (name, library) in libraries {
+        let users = users(input, name, &all_needs);
         let majors: BTreeSet<u16> =
             users.iter().flat_map(|user| searched_majors(input, user)).collect();
         let with_features = |item: Static<'a>| {
@@ -126,15 +128,20 @@ fn own_major(input: &Input, library: &str, major: u16) -> Option<u16> {
 }
 
 /// The library itself, and every library whose loading may load it, directly or indirectly.
-fn users<'a>(input: &Input<'a>, library: &'a str) -> IndexSet<&'a str> {
+/// `all_needs` has the [`needs`] of each library of the manifest.
+fn users<'a>(
+    input: &Input<'a>,
+    library: &'a str,
+    all_needs: &[IndexSet<&str>],
+) -> IndexSet<&'a str> {
     let mut users = IndexSet::from([library]);
     if library == input.manifest.toolkit.driver {
         users.extend(input.libraries().filter(|name| !crossable_majors(input, name).is_empty()));
     }
     let mut visited = 0;
     while let Some(&loaded) = users.get_index(visited) {
-        let libraries = input.manifest.libraries.iter();
-        let direct = libraries.filter(|(_, user)| needs(input.manifest, user).contains(loaded));
+        let libraries = input.manifest.libraries.keys().zip(all_needs);
+        let direct = libraries.filter(|(_, needs)| needs.contains(loaded));
         users.extend(direct.map(|(name, _)| name.as_str()));
         visited += 1;
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
+use super::scan::Bytes;
 use super::syntax::is_name_char;
 use crate::model::{Access, Param, Part, Scalar, Signature, Step, Type, Value};
 
@@ -34,47 +35,60 @@ fn excerpt(text: &str) -> String {
     format!("`{start}{}`", if text.chars().nth(60).is_some() { "..." } else { "" })
 }
 
-/// The unread rest of a line. It never starts with a space.
+static SPACE: Bytes = Bytes::only(b" \t\n\x0c\r");
+static TOKEN: Bytes = Bytes::all_except(b" ,]}");
+static ASCII_NAME: Bytes =
+    Bytes::only(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
+
+/// A place in a line. It is never at a space.
 #[derive(Clone)]
 pub struct Cursor<'a> {
-    rest: &'a str,
+    line: &'a str,
+    bytes: &'a [u8],
+    at: usize,
     depth: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(line: &'a str) -> Self {
-        Self { rest: line.trim_ascii(), depth: 0 }
+        let line = line.trim_ascii();
+        Self { line, bytes: line.as_bytes(), at: 0, depth: 0 }
     }
 
-    fn take(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at(length);
-        self.rest = rest.trim_ascii_start();
-        taken
+    fn rest(&self) -> &'a str {
+        &self.line[self.at..]
     }
 
-    fn span(&self, inside: impl Fn(char) -> bool) -> &'a str {
-        &self.rest[..self.rest.find(|c| !inside(c)).unwrap_or(self.rest.len())]
+    fn move_to(&mut self, offset: usize) {
+        self.at = SPACE.end(self.bytes, offset);
     }
 
     pub fn expected(&self, what: &str) -> Error {
-        match self.rest {
+        match self.rest() {
             "" => anyhow!("expected {what}, but the line ends"),
             rest => anyhow!("expected {what} at {}", excerpt(rest)),
         }
     }
 
     pub fn is_at(&self, token: &str) -> bool {
-        self.rest.starts_with(token)
+        let (mut token, mut at) = (token.as_bytes(), self.at);
+        while let [byte, rest @ ..] = token {
+            if at == self.bytes.len() || self.bytes[at] != *byte {
+                return false;
+            }
+            (token, at) = (rest, at + 1);
+        }
+        true
     }
 
     pub fn is_done(&self) -> bool {
-        self.rest.is_empty()
+        self.at == self.bytes.len()
     }
 
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.is_at(token);
         if found {
-            self.take(token.len());
+            self.move_to(self.at + token.len());
         }
         found
     }
@@ -89,9 +103,9 @@ impl<'a> Cursor<'a> {
 
     /// The next run of characters up to a space, a comma or a bracket, if `read` can parse it.
     pub fn token<T>(&mut self, what: &str, read: impl Fn(&'a str) -> Option<T>) -> Result<T> {
-        let token = self.span(|c| !matches!(c, ' ' | ',' | ']' | '}'));
-        let value = read(token).ok_or_else(|| self.expected(what))?;
-        self.take(token.len());
+        let end = TOKEN.end(self.bytes, self.at);
+        let Some(value) = read(&self.line[self.at..end]) else { return Err(self.expected(what)) };
+        self.move_to(end);
         Ok(value)
     }
 
@@ -104,13 +118,17 @@ impl<'a> Cursor<'a> {
     /// A name, bare or in quotes.
     pub fn name(&mut self) -> Result<Cow<'a, str>> {
         // Nearly every name is ASCII, which needs no decoding.
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        let plain = self.rest.bytes().take_while(is_plain).count();
-        let others = Self { rest: &self.rest[plain..], ..*self }.span(is_name_char);
-        match plain + others.len() {
-            0 if self.is_at("\"") => self.text().map(Cow::Owned),
-            0 => Err(self.expected("a name")),
-            length => Ok(self.take(length).into()),
+        let (start, mut end) = (self.at, ASCII_NAME.end(self.bytes, self.at));
+        if end < self.bytes.len() && !self.bytes[end].is_ascii() {
+            end = self.line.len() - self.line[end..].trim_start_matches(is_name_char).len();
+        }
+        if end > start {
+            self.move_to(end);
+            Ok(Cow::Borrowed(&self.line[start..end]))
+        } else if self.is_at("\"") {
+            self.text().map(Cow::Owned)
+        } else {
+            Err(self.expected("a name"))
         }
     }
 
@@ -121,10 +139,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn text(&mut self) -> Result<String> {
-        let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+        let mut strings = serde_json::Deserializer::from_str(self.rest()).into_iter::<String>();
         let text = strings.next().and_then(Result::ok);
         let text = text.ok_or_else(|| self.expected("text in quotes"))?;
-        self.take(strings.byte_offset());
+        self.move_to(self.at + strings.byte_offset());
         Ok(text)
     }
 

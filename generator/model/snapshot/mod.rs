@@ -7,6 +7,7 @@ mod envelope;
 mod fact;
 mod migrate;
 mod read;
+mod scan;
 mod search;
 mod store;
 mod syntax;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::cursor::Cursor;
 use super::envelope::{Envelope, damage_at, targets};
@@ -57,11 +57,13 @@ pub fn model(envelope: &Envelope, keep: Keep) -> Result<Api> {
 /// Adds the items of `facts` to `api`, and removes those that `facts` removes.
 pub fn apply_lines(envelope: &Envelope, facts: &str, keep: Keep, mut api: Api) -> Result<Api> {
     let mut items = ItemsSoFar { targets: api.targets, by_name: IndexMap::default() };
-    let mut removed = FxHashSet::default();
-    for (index, line) in facts.lines().enumerate().filter(|(_, line)| keep.keeps(line)) {
+    for (index, line) in facts.lines().enumerate() {
+        if !keep.keeps(line) {
+            continue;
+        }
         let mut line = Cursor::new(line);
         let read = match envelope.based_on.is_some() && line.eat(REMOVED) {
-            true => line.name().map(|name| _ = removed.insert(name)),
+            true => line.name().map(|name| api.items.remove(&name)),
             false if line.is_done() => continue,
             false => items.read_line(line),
         };
@@ -69,7 +71,6 @@ pub fn apply_lines(envelope: &Envelope, facts: &str, keep: Keep, mut api: Api) -
     }
     let finish =
         |(name, variants): (Cow<str>, Vec<_>)| (name.into(), PerTarget::from_iter(variants).into());
-    api.items.retain(|name, _| !removed.contains(name));
     api.items.extend(items.by_name.into_iter().map(finish));
     Ok(api)
 }
@@ -86,7 +87,11 @@ impl<'a> ItemsSoFar<'a> {
         let on = if line.eat("@ ") { targets(&mut line, self.targets)? } else { self.targets };
         line.end()?;
 
-        let variants = self.by_name.entry(name).or_default();
+        // Most lines are about the same item as the line before, which saves hashing the name.
+        let variants = match self.by_name.last_mut() {
+            Some((last, variants)) if *last == name => variants,
+            _ => self.by_name.entry(name).or_default(),
+        };
         let declared = variants.iter().fold(TargetSet::NONE, |set, (held, _)| set | *held);
         match fact {
             Fact::Item(item) => {

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::envelope::Envelope;
 use super::read::{self, Keep};
+use super::scan::{Bytes, LINE};
 use super::store::Store;
 use super::syntax::path;
 use crate::model::Api;
@@ -48,19 +49,50 @@ impl Store {
 /// Whether the snapshot may declare a name that `is_wanted`. No line is parsed, so the answer is also
 /// yes for an item of the base that this snapshot removes, and for a damaged file.
 fn may_declare(envelope: &Envelope, skips_base: bool, is_wanted: impl Fn(&str) -> bool) -> bool {
-    let starts_wanted = |text: &str| {
-        let text = text.trim_start_matches('"');
-        let end = text.bytes().position(|it| b" (:.\"".contains(&it));
-        is_wanted(&text[..end.unwrap_or(text.len())])
-    };
-    let base = if skips_base { "" } else { envelope.base_facts };
-    let lines = base.lines().chain(envelope.facts.lines());
-    let mut facts = lines.filter_map(|line| line.split_once(' '));
     envelope.verify().is_err()
-        || facts.any(|(keyword, rest)| match keyword {
-            "note" | "since" | "import" => false,
-            "enum" if rest.contains("::") => rest.split("::").any(starts_wanted),
-            // A tag or a symbol follows `=`.
-            _ => rest.split('=').any(starts_wanted),
-        })
+        || (!skips_base && may_name(envelope.base_facts, &is_wanted))
+        || may_name(envelope.facts, &is_wanted)
+}
+
+/// An item's name follows the first word of a line, an enumerator follows `::`, and a tag or a
+/// symbol follows `=`.
+fn may_name(facts: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+    static NAME: Bytes = Bytes::all_except(b" (:.=\"\r\n");
+    static OTHER: Bytes = Bytes::all_except(b"=\n");
+    let (bytes, mut at) = (facts.as_bytes(), 0);
+    let name_at = |start: usize| {
+        let start = if start < bytes.len() && bytes[start] == b'"' { start + 1 } else { start };
+        let end = NAME.end(bytes, start);
+        (&facts[start..end], end)
+    };
+    let mut item = "";
+    while at < bytes.len() {
+        let keyword = NAME.end(bytes, at);
+        let has_name = keyword < bytes.len() && bytes[keyword] == b' ';
+        if !has_name || matches!(&bytes[at..keyword], b"note" | b"since" | b"import") {
+            at = LINE.end(bytes, keyword) + 1;
+            continue;
+        }
+        let (name, end) = name_at(keyword + 1);
+        // The lines of an item are adjacent.
+        if name != item && is_wanted(name) {
+            return true;
+        }
+        (item, at) = (name, end);
+        loop {
+            let (name, end) = match &bytes[at..] {
+                [b':', b':', ..] => name_at(at + 2),
+                [b'=', b' ' | b'0'..=b'9', ..] => ("", at + 1),
+                [b'=', ..] => name_at(at + 1),
+                [] | [b'\n', ..] => break,
+                _ => ("", at),
+            };
+            if !name.is_empty() && is_wanted(name) {
+                return true;
+            }
+            at = OTHER.end(bytes, end);
+        }
+        at += 1;
+    }
+    false
 }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use crc32fast::Hasher;
@@ -18,7 +19,7 @@ use super::syntax::{path, word};
 use crate::common::{embedded, files, parallel};
 use crate::model::{Api, Release, Toolkit};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     /// The folder that contains each snapshot, by release and library. `None` means built into
     /// codegen.
@@ -36,8 +37,11 @@ pub(super) struct Base {
 
 impl Store {
     pub fn built_in() -> Self {
-        let files = embedded::files(&embedded::SNAPSHOTS).into_iter();
-        Self { files: files.filter_map(|file| Some((key(file.path())?, None))).collect() }
+        static BUILT_IN: LazyLock<Store> = LazyLock::new(|| {
+            let files = embedded::files(&embedded::SNAPSHOTS).into_iter();
+            Store { files: files.filter_map(|file| Some((key(file.path())?, None))).collect() }
+        });
+        BUILT_IN.clone()
     }
 
     /// The snapshots in a project's `generated/api`, which need not exist.
@@ -62,6 +66,13 @@ impl Store {
     /// missing.
     pub fn toolkit(&self, release: Release, libraries: &[&str]) -> Result<Toolkit> {
         self.gather(release, libraries, Keep::Everything)
+    }
+
+    /// Like [`Self::toolkit`] for each release, but reads a common base snapshot only once.
+    pub fn toolkits(&self, releases: &[Release], libraries: &[&str]) -> Result<Vec<Toolkit>> {
+        by_library(releases, libraries, |library, release, base| {
+            self.open(release, library, base, |envelope| read::model(&envelope, Keep::Everything))
+        })
     }
 
     /// Like [`Self::toolkit`], without the notes that feed the documentation.

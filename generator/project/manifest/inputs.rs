@@ -30,18 +30,18 @@ impl Manifest {
 
     /// Whether both manifests parse the library from the same wheels, with the same settings.
     pub fn parses_same_as(&self, other: &Self, library: &str, release: Release) -> bool {
-        let sources = |manifest: &Self, name: &str| {
-            let library = manifest.libraries.get(name)?;
-            let components = library.components.iter().map(|name| {
-                let component = &manifest.components[name];
-                let version =
-                    manifest.overrides.get(&release).and_then(|versions| versions.get(name));
-                (&component.wheel, &component.version, &component.folder, version)
-            });
-            Some(format!("{:?}", (&library.headers, &library.needs, Vec::from_iter(components))))
-        };
         let mut libraries = self.library_and_needs(library);
         self.own_libraries.iter().all(|own| own != library)
-            && libraries.all(|name| sources(self, name) == sources(other, name))
+            && libraries.all(|name| self.sources(name, release) == other.sources(name, release))
+    }
+
+    fn sources<'a>(&'a self, name: &str, release: Release) -> Option<impl PartialEq + use<'a>> {
+        let library = self.libraries.get(name)?;
+        let components = library.components.iter().map(|name| {
+            let component = &self.components[name];
+            let version = self.overrides.get(&release).and_then(|versions| versions.get(name));
+            (&component.wheel, &component.version, &component.folder, version)
+        });
+        Some((&library.headers, &library.needs, Vec::from_iter(components)))
     }
 }

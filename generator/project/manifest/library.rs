@@ -35,7 +35,7 @@ pub struct Library {
 
 /// Headers that show which release introduced each version of a function, through typedef names
 /// such as `PFN_cuCtxCreate_v3020`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DateHeaders {
     /// The headers with these typedefs, which are parsed if they exist.
@@ -61,7 +61,7 @@ impl Library {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Headers {
     pub required: Vec<String>,

@@ -1,6 +1,6 @@
 //! Turns `--lib` and `--target` into the libraries and targets that a command works on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -77,10 +77,18 @@ impl Manifest {
         self.history.iter().copied().filter(is_free).collect()
     }
 
-    /// Whether the library is generated only because of `extra_libraries`.
+    /// The libraries that are generated only because of `extra_libraries`.
+    pub fn extras(&self) -> Vec<&str> {
+        let (mut extras, defaults) = (
+            self.with_siblings(&self.extra_libraries),
+            self.with_siblings(&self.default_libraries),
+        );
+        extras.retain(|library| !defaults.contains(library));
+        extras
+    }
+
     pub fn is_extra(&self, library: &str) -> bool {
-        self.with_siblings(&self.extra_libraries).contains(&library)
-            && !self.with_siblings(&self.default_libraries).contains(&library)
+        self.extras().contains(&library)
     }
 
     fn choose_version(
@@ -144,13 +152,15 @@ impl Manifest {
 
     /// The libraries and all their dependencies, in the manifest's order.
     pub fn with_needs(&self, libraries: &[String]) -> Vec<&str> {
-        let mut wanted: BTreeSet<&String> = libraries.iter().collect();
+        let (mut wanted, mut all) = (Vec::from_iter(libraries), Vec::new());
         // A library comes after its dependencies, so one backward pass finds them all.
         for (name, library) in self.libraries.iter().rev() {
-            if wanted.contains(name) {
+            if wanted.contains(&name) {
                 wanted.extend(&library.needs);
+                all.push(name.as_str());
             }
         }
-        self.libraries.keys().filter(|name| wanted.contains(name)).map(String::as_str).collect()
+        all.reverse();
+        all
     }
 }

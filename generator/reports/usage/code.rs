@@ -1,8 +1,9 @@
 //! Looks up names across all the Rust files of the user's code.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::c_names::{CName, c_names};
@@ -11,6 +12,7 @@ use super::images::KernelImage;
 use super::pasted::normalize;
 use super::paths::RustPath;
 use super::source::RustFile;
+use super::words::Words;
 use crate::model::{Api, Item, MinorRelease};
 
 /// The release whose bindings `ctk_core::sys` re-exports.
@@ -20,9 +22,10 @@ pub struct Usage {
     files: Vec<RustFile>,
     dependencies: Dependencies,
     /// Each identifier, with the index of the first file that has it.
-    identifiers: HashMap<String, usize>,
+    identifiers: FxHashMap<String, usize>,
     /// Each symbol that is named in a string, with the index of the first file that has it.
-    symbols: HashMap<String, usize>,
+    symbols: FxHashMap<String, usize>,
+    words: Words,
     /// The words that a macro may paste into a name. This is `None` if the code pastes no names.
     fragments: Option<HashSet<String>>,
 }
@@ -41,7 +44,7 @@ fn mention_in(file: &RustFile, name: &str, line: usize) -> Mention {
 
 impl Usage {
     pub(super) fn new(files: Vec<RustFile>, dependencies: Dependencies) -> Self {
-        let (mut identifiers, mut symbols) = (HashMap::new(), HashMap::new());
+        let (mut identifiers, mut symbols) = (FxHashMap::default(), FxHashMap::default());
         for (index, file) in files.iter().enumerate().rev() {
             identifiers.extend(file.identifiers.keys().map(|name| (name.clone(), index)));
             symbols.extend(file.symbols.keys().map(|name| (name.clone(), index)));
@@ -50,7 +53,13 @@ impl Usage {
             let literals = files.iter().flat_map(|file| &file.literals);
             identifiers.keys().chain(literals).map(|word| normalize(word)).collect()
         });
-        Self { files, dependencies, identifiers, symbols, fragments }
+        let words = Words::new(identifiers.keys().chain(symbols.keys()));
+        Self { files, dependencies, identifiers, symbols, words, fragments }
+    }
+
+    /// A quick test that is true of every C name that [`Self::of`] finds, and of few others.
+    pub(super) fn may_use(&self, name: &str) -> bool {
+        self.words.contains(name) || (self.fragments.is_some() && self.pasted(name).is_some())
     }
 
     /// Every identifier, and every symbol that is named in a string.
@@ -89,7 +98,7 @@ impl Usage {
 
     /// The library's names that the code uses, each with its first use.
     pub fn of<'a>(&self, api: &'a Api) -> impl Iterator<Item = (CName<'a>, Mention)> {
-        c_names(api).filter_map(|c_name| {
+        c_names(api).filter(|c_name| self.may_use(c_name.text)).filter_map(|c_name| {
             let CName { text, name, item, is_enumerator } = c_name;
             // By default, bindgen puts the enum's name before each of its values.
             let joined = || self.identifier(&[item.tag().unwrap_or(name), text].join("_"));

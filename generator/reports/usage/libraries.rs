@@ -1,8 +1,7 @@
 //! Finds which libraries some code uses.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::code::Usage;
 use super::paths::module_release;
@@ -14,15 +13,7 @@ use crate::project::manifest::Manifest;
 /// The libraries that the code uses, in the manifest's order. Every release is searched, since a
 /// name may exist in only one.
 pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Result<Vec<String>> {
-    // What follows each underscore counts as a word too, because bindgen prefixes an enumerator
-    // with the name of its enum.
-    let words = HashSet::<&str>::from_iter(
-        usage
-            .words()
-            .flat_map(|word| word.match_indices('_').map(|(at, _)| &word[at + 1..]).chain([word])),
-    );
-    let is_wanted = |name: &str| words.contains(name) || usage.pasted(name).is_some();
-    let in_paths = HashSet::<&String>::from_iter(usage.paths().flat_map(|(_, path)| {
+    let in_paths = FxHashSet::<&String>::from_iter(usage.paths().flat_map(|(_, path)| {
         let pairs = path.segments.windows(2);
         pairs.filter(|pair| module_release(&pair[0]).is_some()).map(|pair| &pair[1])
     }));
@@ -41,7 +32,7 @@ pub fn used_libraries(usage: &Usage, manifest: &Manifest, store: &Store) -> Resu
             return Ok(usage.words().any(|word| word.to_lowercase().starts_with(library)));
         }
         let store = if store.has(library) { store } else { &built_in };
-        store.any_declarations(library, is_wanted, |api| uses_library(usage, api))
+        store.any_declarations(library, |name| usage.may_use(name), |api| uses_library(usage, api))
     };
     let all = Vec::from_iter(manifest.libraries.keys());
     let answers = parallel::map(&all, |library| is_used(library));

@@ -20,6 +20,7 @@ mod source;
 mod strings;
 mod tokens;
 mod walk;
+mod words;
 
 pub use c_names::{CName, c_names};
 pub use code::{CORE_SYS, Mention, Usage};

@@ -1,0 +1,36 @@
+//! Finds where a word or a line ends.
+//!
+//! Every byte of every snapshot passes through here. These are plain loops over a table, because
+//! the dev profile is not optimised, and there an iterator with a closure is ten times slower.
+
+/// A set of bytes.
+pub struct Bytes([bool; 256]);
+
+impl Bytes {
+    pub const fn only(bytes: &[u8]) -> Self {
+        Self::marking(bytes, true)
+    }
+
+    pub const fn all_except(bytes: &[u8]) -> Self {
+        Self::marking(bytes, false)
+    }
+
+    const fn marking(mut bytes: &[u8], is_member: bool) -> Self {
+        let mut table = [!is_member; 256];
+        while let [byte, rest @ ..] = bytes {
+            (table[*byte as usize], bytes) = (is_member, rest);
+        }
+        Self(table)
+    }
+
+    /// The offset of the first byte from `start` on that is not in the set, or else the length.
+    pub fn end(&self, text: &[u8], start: usize) -> usize {
+        let (mut at, length) = (start, text.len());
+        while at < length && self.0[text[at] as usize] {
+            at += 1;
+        }
+        at
+    }
+}
+
+pub static LINE: Bytes = Bytes::all_except(b"\n");
