@@ -57,10 +57,18 @@ fn check_default_libraries(target: &str) {
     assert_kept(&broken(&package, &pins::read(&here("pins/crate"), target), target));
 }
 
-fn check_extra_libraries(target: &str) {
-    let present = features::read(&committed_crate().join("Cargo.toml"));
-    let (name, libraries) = (format!("released-extras-{target}"), on_request_libraries());
-    let package = Package::with_extras(&name, &committed_crate(), &libraries);
+/// The majors share nothing, so they are checked side by side.
+fn check_extra_libraries(major: u16, target: &str) {
+    let mut present = features::read(&committed_crate().join("Cargo.toml"));
+    let is_release = |name: &String| name.starts_with('v');
+    present.retain(|name, _| !is_release(name) || name.starts_with(&format!("v{major}_")));
+    let releases = present.keys().filter(|name| is_release(name)).cloned();
+    let features = Vec::from_iter(releases.chain(on_request_libraries()));
+    let package = Package::with(
+        &format!("released-extras-{major}-{target}"),
+        &committed_crate(),
+        &format!("default-features = false, features = {features:?}"),
+    );
     assert_kept(&broken(&package, &on_request_facts(&present, target), target));
 }
 
@@ -70,8 +78,13 @@ fn the_crate_keeps_its_api() {
 }
 
 #[test]
-fn the_extra_libraries_keep_their_api() {
-    check_extra_libraries(host().triple());
+fn the_extra_libraries_keep_their_api_of_cuda_12() {
+    check_extra_libraries(12, host().triple());
+}
+
+#[test]
+fn the_extra_libraries_keep_their_api_of_cuda_13() {
+    check_extra_libraries(13, host().triple());
 }
 
 #[test]
@@ -79,7 +92,8 @@ fn the_extra_libraries_keep_their_api() {
 fn the_crate_keeps_its_api_on_the_other_targets() {
     for target in TARGETS.into_iter().filter(|target| *target != host().triple()) {
         check_default_libraries(target);
-        check_extra_libraries(target);
+        check_extra_libraries(12, target);
+        check_extra_libraries(13, target);
     }
 }
 

@@ -22,8 +22,7 @@ const LAUNCHERS: [(&str, &[&str]); 2] = [
     ("launchers-2", &["core_source", "core_arch", "cudarc_module", "host_functions"]),
 ];
 
-fn with_stored_launchers(prefix: &str, fixture: &str) -> Package {
-    let package = Package::for_launchers(&format!("{prefix}-{fixture}"));
+fn with_stored_launchers(package: Package, fixture: &str) -> Package {
     for (path, text) in tree(&here("fixtures").join(fixture)) {
         write(&package.folder().join(path), text);
     }
@@ -33,7 +32,7 @@ fn with_stored_launchers(prefix: &str, fixture: &str) -> Package {
 
 #[test]
 fn core_keeps_its_api() {
-    let package = Package::for_launchers("released-core");
+    let package = Package::prebuilt("released-core");
     assert_kept(&errors(package.program("core", &program("core.rs"))));
 }
 
@@ -52,7 +51,7 @@ fn the_safe_library_calls_keep_their_api() {
 
 #[test]
 fn a_changed_signature_of_core_is_reported() {
-    let package = Package::for_launchers("released-spoiled-core");
+    let package = Package::prebuilt("released-spoiled-core");
     let spoiled = program("core.rs").replace("let _: String = gpu.name", "let _: u8 = gpu.name");
     assert_reports(&errors(package.program("core", &spoiled)), &["gpu.name()"]);
 }
@@ -60,7 +59,8 @@ fn a_changed_signature_of_core_is_reported() {
 #[test]
 fn stored_launchers_keep_compiling() {
     for (fixture, _) in LAUNCHERS {
-        assert_kept(&errors(&with_stored_launchers("released", fixture)));
+        let package = Package::prebuilt(&format!("released-{fixture}"));
+        assert_kept(&errors(&with_stored_launchers(package, fixture)));
     }
 }
 
@@ -68,7 +68,10 @@ fn stored_launchers_keep_compiling() {
 #[ignore = "needs the network: downloads NVRTC and nvcc"]
 fn stored_launchers_are_generated_again_from_their_first_line() {
     for (fixture, files) in LAUNCHERS {
-        generate_again(&with_stored_launchers("released-new", fixture), files);
+        let package = Package::for_launchers(&format!("released-new-{fixture}"));
+        let package = with_stored_launchers(package, fixture);
+        assert_kept(&errors(&package));
+        generate_again(&package, files);
     }
 }
 

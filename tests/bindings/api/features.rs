@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use ctk_codegen::common::parallel;
 use ctk_codegen::model::Target;
 use ctk_testkit::package::{Package, all_features, standalone_13_3, standalone_crate};
 use ctk_testkit::stages::PROJECT;
@@ -37,9 +38,8 @@ fn compiles_with(releases: &[&str], libraries: &[&str]) {
 #[test]
 fn each_library_compiles_alone() {
     let newest = PROJECT.manifest.releases.last().unwrap().minor_release().module();
-    for library in &PROJECT.manifest.default_libraries {
-        compiles_with(&["v12_9", &newest], &[library]);
-    }
+    let libraries = &PROJECT.manifest.default_libraries;
+    parallel::for_each(libraries, |library| compiles_with(&["v12_9", &newest], &[library]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Checks what several releases in one program share, and what they keep apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ctk_bindings::{v12_9, v13_0, v13_1, v13_2, v13_3, v13_4, v13_5};
 use ctk_codegen::model::{Api, Item, Target};
@@ -113,26 +113,38 @@ fn paths(api: &Api, target: Target) -> BTreeSet<String> {
 
 #[test]
 fn a_module_lacks_each_name_that_its_release_dropped() {
-    let mut imports = Vec::new();
+    let mut dropped = BTreeMap::<String, BTreeSet<String>>::new();
     for library in &PROJECT.manifest.default_libraries {
         let mut earlier = BTreeSet::new();
         for &release in &PROJECT.manifest.releases {
             let now = paths(&committed_api(release, library), host());
             let module = format!("ctk_bindings::{}::{library}", release.minor_release().module());
-            let dropped = earlier.difference(&now);
-            imports.extend(dropped.map(|path| format!("use {module}::{path} as _;\n")));
+            for path in earlier.difference(&now).map(|path| format!("{module}::{path}")) {
+                let (module, name) = path.rsplit_once("::").unwrap();
+                dropped.entry(module.to_owned()).or_default().insert(name.to_owned());
+            }
             earlier.extend(now);
         }
     }
-    assert!(imports.iter().any(|it| it.contains("v13_5::driver::CUdevSmResourceSplit_flags")));
-    let package = Package::new("dropped", &committed_crate());
-    let errors =
-        package.program("main", &(imports.concat() + "fn main() {}")).check(host().triple());
-    let is_refusal = |code: &str| ["E0432", "E0603"].contains(&code);
-    let refused: BTreeSet<usize> =
-        errors.iter().filter(|it| is_refusal(&it.code)).map(|it| it.line).collect();
-    let allowed: Vec<_> =
-        imports.iter().zip(1..).filter(|(_, line)| !refused.contains(line)).collect();
-    assert!(allowed.is_empty(), "{allowed:#?}");
-    println!("{} paths are refused", imports.len());
+    assert!(dropped["ctk_bindings::v13_5::driver"].contains("CUdevSmResourceSplit_flags"));
+
+    // rustc is slow to report an import that fails. So each name is defined again, in the namespaces
+    // of both types and values, and is ambiguous if the module has it too.
+    let lacks = |number: usize, module: &str, names: &BTreeSet<String>| {
+        let own = String::from_iter(names.iter().map(|name| format!("pub struct {name};")));
+        let names = String::from_iter(names.iter().map(|name| format!("{name}, ")));
+        format!(
+            "mod m{number} {{ mod own {{ {own} }} use {{own::*, {module}::*}}; \
+             mod both {{ use super::{{ {names} }}; }} }}"
+        )
+    };
+    let mut program = "#![allow(unused, nonstandard_style)] fn main() {}\n".to_owned();
+    for (number, name) in ["cuInit", "CUresult"].into_iter().enumerate() {
+        let present = lacks(number, "ctk_bindings::v13_5::driver", &[name.to_owned()].into());
+        program += &format!("{present} // E0659\n");
+    }
+    program
+        .extend(dropped.iter().zip(2..).map(|((module, names), n)| lacks(n, module, names) + "\n"));
+    assert_diagnostics("dropped", host().triple(), &program);
+    println!("{} paths are absent", dropped.values().map(BTreeSet::len).sum::<usize>());
 }

@@ -5,16 +5,35 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use ctk_testkit::{assert_has, wheels};
+use ctk_testkit::{assert_has, cargo, root, scratch, wheels, write};
 
-use crate::world::{World, built, cargo_build, output};
+use crate::world::{World, output};
 
 /// The standard library is built from its source, since a host may have no way to add a target.
 fn build_for(target: &str) -> PathBuf {
-    let mut cargo = cargo_build();
-    cargo.args(["-Zbuild-std=std,panic_abort", "--target", target]).env("RUSTC_BOOTSTRAP", "1");
+    let manifest = format!(
+        r#"package = {{ name = "program", edition = "2024" }}
+        bin = [
+            {{ name = "program", path = '{root}/tests/bindings/loader/program.rs' }},
+            {{ name = "doctor", path = '{root}/examples/doctor.rs' }},
+        ]
+        workspace = {{}}
+        profile.dev = {{ panic = "abort", debug = false }}
+        [dependencies]
+        libloading = "0.9"
+        [dependencies.ctk-bindings]
+        path = '{root}/generated/ctk-bindings'
+        features = ["v12_9", "v13_5", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
+        root = root().display()
+    );
+    let (folder, built) = (tempfile::tempdir().unwrap(), scratch("loader/target"));
+    write(&folder.path().join("Cargo.toml"), manifest);
+    fs::copy(root().join("Cargo.lock"), folder.path().join("Cargo.lock")).unwrap();
+    let mut cargo = cargo(folder.path(), &built);
+    cargo.args(["build", "--quiet", "-Zbuild-std=std,panic_abort", "--target", target]);
+    cargo.env("RUSTC_BOOTSTRAP", "1");
     output(cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc"));
-    built().join(target).join("debug")
+    built.join(target).join("debug")
 }
 
 #[test]

@@ -1,15 +1,20 @@
 //! The `doctor` example warns of compilers that do not belong together.
 
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
 use ctk_testkit::assert_has;
 
-use crate::world::{World, output, program};
+use crate::world::{World, build, output};
+
+static DOCTOR: LazyLock<PathBuf> = LazyLock::new(|| build("examples/doctor.rs"));
 
 fn warnings(nvrtc: &str, nvjitlink: &str) -> String {
     let mut world = World::new();
     world.fake(&format!("lib/libnvrtc.so.{}", &nvrtc[..2]), nvrtc);
     world.fake(&format!("lib/libnvJitLink.so.{}", &nvjitlink[..2]), nvjitlink);
     world.point("CTK_NVRTC_PATH", "lib").point("CTK_NVJITLINK_PATH", "lib");
-    let report = output(&mut world.command(program().with_file_name("doctor")));
+    let report = output(&mut world.command(&*DOCTOR));
     assert_has(&report, &["found    NVRTC"]);
     report.lines().filter(|line| line.starts_with("warning")).collect()
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use ctk_testkit::{c, cargo, root, scratch, write};
+use ctk_testkit::{c, prebuilt, root, scratch, write};
 
 pub const SITE: &str = "lib/python3.12/site-packages";
 
@@ -17,49 +17,19 @@ pub fn output(command: &mut Command) -> String {
     ctk_testkit::output(command).replace("\r\n", "\n").trim_end().to_owned()
 }
 
-/// The target folder of `program.rs`.
-pub fn built() -> PathBuf {
-    scratch("loader/target")
-}
-
-/// The `cargo build` of `program.rs`, whose results go to [`built`].
-pub fn cargo_build() -> Command {
-    static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
-        let manifest = format!(
-            r#"package = {{ name = "program", edition = "2024" }}
-            bin = [
-                {{ name = "program", path = '{root}/tests/bindings/loader/program.rs' }},
-                {{ name = "doctor", path = '{root}/examples/doctor.rs' }},
-            ]
-            workspace = {{}}
-            profile.dev = {{ panic = "abort", debug = false }}
-            [dependencies]
-            libloading = "0.9"
-            [dependencies.ctk-bindings]
-            path = '{root}/generated/ctk-bindings'
-            features = ["v12_9", "v13_5", "nvjitlink", "nvfatbin", "nvvm", "nvml", "cufile"]"#,
-            root = root().display()
-        );
-        let folder = scratch("loader");
-        let lock = fs::read(root().join("Cargo.lock")).unwrap();
-        // Test runners that start a process for each test get here many times at once.
-        for (name, bytes) in [("Cargo.toml", manifest.as_bytes()), ("Cargo.lock", &lock)] {
-            let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
-            fs::write(&file, bytes).unwrap();
-            file.persist(folder.join(name)).unwrap();
-        }
-        folder
-    });
-    let mut cargo = cargo(&PACKAGE, &built());
-    cargo.args(["build", "--quiet"]);
-    cargo
+/// Builds a source of the repository, so that a panic ends it at once.
+pub fn build(source: &str) -> PathBuf {
+    let program = scratch("loader").join(Path::new(source).file_stem().unwrap());
+    // Test runners that start a process for each test get here many times at once.
+    let folder = tempfile::tempdir_in(scratch("loader")).unwrap();
+    let unfinished = folder.path().join("program");
+    output(prebuilt::rustc(&root().join(source), &unfinished).arg("-Cpanic=abort"));
+    fs::rename(unfinished, &program).unwrap();
+    program
 }
 
 pub fn program() -> &'static Path {
-    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-        output(&mut cargo_build());
-        built().join("debug/program")
-    });
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| build("tests/bindings/loader/program.rs"));
     &PROGRAM
 }
 

@@ -83,34 +83,34 @@ fn a_missing_libclang_names_the_command_that_installs_it() {
 #[test]
 fn no_committed_file_repeats_a_sentence_of_the_headers() {
     const RUN: usize = 9;
-    let words = |path: &Path| -> Vec<String> {
+    // Lists of names and prototypes are facts. Prose is what has two of English's small words.
+    let prose = |path: &Path| -> Vec<String> {
         let text = String::from_utf8_lossy(&fs::read(path).unwrap()).to_lowercase();
-        text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    // Lists of names and prototypes are facts. Prose is what has English's small words.
-    let is_prose = |run: &&[String]| {
-        run.iter()
-            .filter(|word| ["the", "is", "of", "to", "that", "be", "this"].contains(&word.as_str()))
-            .count()
-            > 1
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+        let (mut runs, mut small) = (Vec::new(), [None; 2]);
+        for (end, word) in words.iter().enumerate() {
+            if matches!(*word, "the" | "is" | "of" | "to" | "that" | "be" | "this") {
+                small = [small[1], Some(end)];
+            }
+            if let (Some(start), Some(earlier)) = ((end + 1).checked_sub(RUN), small[0])
+                && earlier >= start
+            {
+                runs.push(words[start..=end].join(" "));
+            }
+        }
+        runs
     };
     let mut theirs = HashSet::new();
     for header in include_dirs("13.3.0").iter().flat_map(|folder| files(folder)) {
-        theirs.extend(words(&header).windows(RUN).filter(is_prose).map(|run| run.join(" ")));
+        theirs.extend(prose(&header));
     }
     assert!(theirs.len() > 10_000);
     for file in ["annotations", "core", "docs", "generated", "generator", "templates", "tests"]
         .iter()
         .flat_map(|folder| files(&root().join(folder)))
     {
-        let copied = words(&file)
-            .windows(RUN)
-            .filter(is_prose)
-            .map(|run| run.join(" "))
-            .find(|run| theirs.contains(run));
+        let copied = prose(&file).into_iter().find(|run| theirs.contains(run));
         assert_eq!(copied, None, "{}", file.display());
     }
 }

@@ -1,8 +1,8 @@
 //! Programs that would be unsound do not compile.
 
 use ctk_core::*;
+use ctk_testkit::host;
 use ctk_testkit::package::Package;
-use ctk_testkit::{host, root};
 
 /// Each line is the body of a function, with the error that it must get.
 const MISUSES: &[(&str, &str)] = &[
@@ -66,8 +66,7 @@ fn misuse_does_not_compile() {
         let parameters = "s: &Stream, k: &Kernel, mut x: Buffer<f32>, mut p: Pinned<f32>";
         source += &format!("fn case_{index}({parameters}) -> Result<()> {{ {body} Ok(()) }}\n");
     }
-    let package =
-        Package::depending_on("core-misuse", &format!("ctk-core.path = {:?}", root().join("core")));
+    let package = Package::prebuilt("core-misuse");
     let mut found = package.program("all", &source).check(host().triple());
     found.retain(|it| it.program == "all");
     found.sort_by_key(|it| it.line);

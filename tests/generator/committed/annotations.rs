@@ -1,5 +1,7 @@
 //! Every annotation of a committed library must match something in a committed release.
 
+use std::collections::BTreeSet;
+
 use ctk_codegen::model::Item;
 use ctk_codegen::project::annotations::Annotations;
 use ctk_testkit::annotations::faults;
@@ -41,11 +43,13 @@ fn each_function_has_a_sentence_or_in_an_extra_library_a_group() {
         let items = COMMITTED.iter().flat_map(|toolkit| &toolkit.api(library).unwrap().items);
         let functions =
             items.filter(|(_, it)| it.values().any(|it| matches!(it, Item::Function(_))));
+        let is_extra = PROJECT.manifest.is_extra(library);
         let has_sentence = |name: &String| {
             summaries.get(name).is_some_and(|it| it.ends_with('.'))
-                || PROJECT.manifest.is_extra(library) && groups.of(name).is_some()
+                || is_extra && groups.of(name).is_some()
         };
-        let lacking = functions.map(|(name, _)| name).filter(|name| !has_sentence(name));
+        let names = BTreeSet::from_iter(functions.map(|(name, _)| name));
+        let lacking = names.into_iter().filter(|name| !has_sentence(name));
         assert_eq!(
             Vec::from_iter(lacking),
             [""; 0],

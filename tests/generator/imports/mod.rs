@@ -4,6 +4,7 @@ mod graph;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use ctk_testkit::{root, tree};
 use graph::Graph;
@@ -58,6 +59,8 @@ fn forbidden(graph: &Graph) -> BTreeSet<String> {
     faults
 }
 
+static GENERATOR: LazyLock<Graph> = LazyLock::new(|| graph_of("generator"));
+
 fn graph_of(folder: &str) -> Graph {
     // A generated crate has `support` as a module, so its paths start with `crate::support`.
     let module = Path::new(if folder == "support" { folder } else { "" });
@@ -69,7 +72,7 @@ fn graph_of(folder: &str) -> Graph {
 
 #[test]
 fn each_part_imports_only_what_it_may() {
-    assert_eq!(forbidden(&graph_of("generator")), BTreeSet::new());
+    assert_eq!(forbidden(&GENERATOR), BTreeSet::new());
 }
 
 /// A small generator, whose renderer has this source.
@@ -104,9 +107,8 @@ fn circles(graph: &Graph) -> Vec<String> {
 
 #[test]
 fn no_two_files_import_each_other() {
-    for folder in ["generator", "support"] {
-        assert_eq!(circles(&graph_of(folder)), [""; 0], "in {folder}");
-    }
+    assert_eq!(circles(&GENERATOR), [""; 0]);
+    assert_eq!(circles(&graph_of("support")), [""; 0]);
 }
 
 #[test]

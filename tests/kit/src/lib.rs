@@ -10,6 +10,7 @@ pub mod demo;
 mod folders;
 pub mod oracle;
 pub mod package;
+pub mod prebuilt;
 mod process;
 #[cfg(unix)]
 pub mod sandbox;

@@ -4,11 +4,15 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{LazyLock, Mutex};
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::stages::PROJECT;
-use crate::{cargo, codegen, committed_crate, host, output, root, scratch, write};
+use crate::{
+    cargo, codegen, committed_crate, finish, host, output, prebuilt, root, scratch, write,
+};
 
 /// A package of small programs.
 pub struct Package {
@@ -17,8 +21,9 @@ pub struct Package {
     /// Packages with the same dependencies share this folder, and so build those once. Others have
     /// their own, because Cargo runs only one build in a folder at a time.
     target: PathBuf,
-    /// Whether other tests build its dependencies anyway, so that checking them would be extra work.
-    is_built_anyway: bool,
+    /// Whether the workspace's own builds of its dependencies serve for the host.
+    is_prebuilt: bool,
+    programs: Mutex<Vec<String>>,
 }
 
 /// An error or a warning, from a program or from the generated crate.
@@ -42,7 +47,13 @@ pub fn standalone_crate(name: &str, arguments: &[&str]) -> PathBuf {
 
 /// A standalone crate of 13.3.0's default libraries, for the host, with the headers' comments.
 pub fn standalone_13_3() -> PathBuf {
-    standalone_crate("13.3", &["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"])
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        standalone_crate(
+            "13.3",
+            &["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"],
+        )
+    });
+    FOLDER.clone()
 }
 
 /// Every feature of a generated crate.
@@ -66,8 +77,9 @@ impl Package {
             let is_chosen = |feature: &str| extras.iter().any(|it| it.as_ref() == feature);
             features.retain(|feature| !PROJECT.manifest.is_extra(feature) || is_chosen(feature));
         }
-        let is_built_anyway = !features.iter().any(|feature| PROJECT.manifest.is_extra(feature));
-        Self { is_built_anyway, ..Self::with(name, bindings, &format!("features = {features:?}")) }
+        let is_prebuilt = bindings == committed_crate()
+            && !features.iter().any(|feature| PROJECT.manifest.is_extra(feature));
+        Self { is_prebuilt, ..Self::with(name, bindings, &format!("features = {features:?}")) }
     }
 
     /// `options` are those of the dependency in Cargo.toml.
@@ -75,7 +87,12 @@ impl Package {
         Self::depending_on(name, &format!("ctk-bindings = {{ path = {bindings:?}, {options} }}"))
     }
 
-    /// With what the users of either flavour of launchers depend on.
+    /// With the workspace's own builds of `ctk-core`, the bindings and cudarc, for the host only.
+    pub fn prebuilt(name: &str) -> Self {
+        Self { is_prebuilt: true, ..Self::depending_on(name, "") }
+    }
+
+    /// With what the users of either flavour of launchers depend on, and cudarc's oldest CUDA 12.
     pub fn for_launchers(name: &str) -> Self {
         let dependencies = format!(
             "ctk-core = {{ path = {:?}, features = ['half'] }}\nhalf = '2'\n\
@@ -102,7 +119,13 @@ impl Package {
         let mut hasher = DefaultHasher::new();
         dependencies.hash(&mut hasher);
         let target = scratch("packages-target").join(format!("{:016x}", hasher.finish()));
-        Self { name: name.to_owned(), folder, target, is_built_anyway: false }
+        Self {
+            name: name.to_owned(),
+            folder,
+            target,
+            is_prebuilt: false,
+            programs: Mutex::default(),
+        }
     }
 
     /// Where the programs are, and so where their modules go.
@@ -115,16 +138,21 @@ impl Package {
         let path = self.folder.join("Cargo.toml");
         let bin = format!("[[bin]]\nname = '{}--{name}'\npath = '{name}.rs'\n", self.name);
         fs::write(&path, fs::read_to_string(&path).unwrap() + &bin).unwrap();
+        self.programs.lock().unwrap().push(name.to_owned());
         self
     }
 
     /// Checks every program. For another target than the host, the standard library is checked from
     /// its source first, which `scripts/with-cross-tools` provides.
     pub fn check(&self, target: &str) -> Vec<Diagnostic> {
-        self.run(match target == host().triple() {
-            true => self.cargo(if self.is_built_anyway { "build" } else { "check" }),
-            false => self.cargo_for("check", target),
-        })
+        if target != host().triple() {
+            return self.run(self.cargo_for("check", target));
+        }
+        if !self.is_prebuilt {
+            return self.run(self.cargo("check"));
+        }
+        let (folder, programs) = (&self.folder, self.programs.lock().unwrap().clone());
+        programs.par_iter().flat_map(|program| compile(folder, program, "metadata")).collect()
     }
 
     /// Like [`Self::check`] for the host, with clippy's lints too.
@@ -142,12 +170,17 @@ impl Package {
         self.target.join(format!("release/{}--{program}", self.name))
     }
 
-    /// Builds every program for the host, without a warning, and returns the file of this one.
+    /// Builds the program for the host, without a warning, and returns its file.
     #[track_caller]
     pub fn build(&self, program: &str) -> PathBuf {
-        let diagnostics = self.run(self.cargo("build"));
+        let (diagnostics, file) = if self.is_prebuilt {
+            (compile(&self.folder, program, "link"), self.folder.join(format!("{program}.link")))
+        } else {
+            let file = self.target.join(format!("debug/{}--{program}", self.name));
+            (self.run(self.cargo("build")), file)
+        };
         assert!(diagnostics.is_empty(), "{diagnostics:#?}");
-        self.target.join(format!("debug/{}--{program}", self.name))
+        file
     }
 
     /// Like [`Self::build`], for Linux on Arm. It needs `scripts/with-cross-tools`.
@@ -193,19 +226,35 @@ impl Package {
         diagnostics
     }
 
-    /// One message may be about several lines.
+    /// The diagnostics in one of Cargo's messages, unless it is about some other crate.
     fn diagnostics(&self, json: &Value) -> Vec<Diagnostic> {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let (target, message) = (text(&json["target"]["name"]), &json["message"]);
+        let target = json["target"]["name"].as_str().unwrap_or_default();
         let own = target.strip_prefix(&format!("{}--", self.name));
-        let Some(program) = own.or((target == "ctk_bindings").then_some(&target)) else {
-            return Vec::new();
-        };
+        let program = own.or((target == "ctk_bindings").then_some(target));
+        program.map_or_else(Vec::new, |program| Diagnostic::all(program, &json["message"]))
+    }
+}
+
+/// Runs rustc on one program, with the workspace's builds. `emit` is also the output's extension.
+fn compile(folder: &Path, program: &str, emit: &str) -> Vec<Diagnostic> {
+    let [source, file] = ["rs", emit].map(|extension| format!("{program}.{extension}"));
+    let mut rustc = prebuilt::rustc(source.as_ref(), file.as_ref());
+    let said = finish(rustc.current_dir(folder).args(["--error-format=json", "--emit", emit]));
+    let messages = said.stderr.lines().filter_map(|line| serde_json::from_str(line).ok());
+    let diagnostics = Vec::from_iter(messages.flat_map(|it| Diagnostic::all(program, &it)));
+    assert!(said.status.success() || !diagnostics.is_empty(), "{rustc:?}\n{}", said.stderr);
+    diagnostics
+}
+
+impl Diagnostic {
+    /// One message of rustc may be about several lines.
+    fn all(program: &str, message: &Value) -> Vec<Self> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let diagnostic = |mut span: &Value| {
             while span["expansion"].is_object() {
                 span = &span["expansion"]["span"];
             }
-            Diagnostic {
+            Self {
                 program: program.to_owned(),
                 line: span["line_start"].as_u64().unwrap() as usize,
                 code: text(&message["code"]["code"]),

@@ -11,18 +11,29 @@ use crate::folders::{profile_folder, root};
 
 /// Cargo builds a binary only for the tests of its own package. Any other test has it built here.
 static CODEGEN: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = profile_folder();
     if !env::var("CARGO_PKG_NAME").is_ok_and(|package| package == "ctk-codegen") {
-        let profile = folder.file_name().unwrap().to_str().unwrap();
-        let mut cargo = cargo(root(), folder.parent().unwrap());
-        cargo.args(["build", "--locked", "--package", "ctk-codegen", "--bin", "codegen"]);
+        let mut cargo = workspace_build();
+        cargo.args(["--package", "ctk-codegen", "--bin", "codegen"]);
         // There are none. The flag brings in the features of the dev-dependencies, so that this is
         // the binary that the generator's own tests run, and not a second build in its place.
-        cargo.arg("--examples");
-        output(cargo.args(["--profile", if profile == "debug" { "test" } else { profile }]));
+        output(cargo.arg("--examples"));
     }
-    folder.join("codegen").with_extension(env::consts::EXE_EXTENSION)
+    profile_folder().join("codegen").with_extension(env::consts::EXE_EXTENSION)
 });
+
+/// `cargo build` in the repository, with the profile and the folder of the running test.
+pub(crate) fn workspace_build() -> Command {
+    let folder = profile_folder();
+    let profile = folder.file_name().unwrap().to_str().unwrap();
+    let mut cargo = cargo(root(), folder.parent().unwrap());
+    cargo.args([
+        "build",
+        "--locked",
+        "--profile",
+        if profile == "debug" { "test" } else { profile },
+    ]);
+    cargo
+}
 
 /// The `codegen` command, built from the present source.
 pub fn codegen() -> Command {

@@ -29,13 +29,13 @@ static SNAPSHOTS: LazyLock<Store> = LazyLock::new(|| PROJECT.snapshots().unwrap(
 /// The model of every committed release, oldest first.
 pub static COMMITTED: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
     let libraries: Vec<&str> = PROJECT.manifest.libraries.keys().map(String::as_str).collect();
-    PROJECT.manifest.releases.iter().map(|&release| committed(release, &libraries)).collect()
+    SNAPSHOTS.toolkits(&PROJECT.manifest.releases, &libraries).unwrap()
 });
 
 /// The model of every release of the manifest's history, oldest first.
 pub static HISTORY: LazyLock<Vec<Toolkit>> = LazyLock::new(|| {
     let libraries: Vec<&str> = PROJECT.manifest.libraries.keys().map(String::as_str).collect();
-    PROJECT.manifest.history.iter().map(|&release| committed(release, &libraries)).collect()
+    SNAPSHOTS.toolkits(&PROJECT.manifest.history, &libraries).unwrap()
 });
 
 /// The model of one release, from the committed snapshots of these libraries.
@@ -190,7 +190,8 @@ impl Inputs {
         let Self { manifest, annotations, history, text } = self;
         let mut others = history.releases();
         others.retain(|other| toolkits.iter().all(|it| it.release != *other));
-        let others: Vec<_> = others.iter().map(|it| self.release(&it.to_string())).collect();
+        let libraries: Vec<&str> = manifest.libraries.keys().map(String::as_str).collect();
+        let others = history.toolkits(&others, &libraries).unwrap();
         let (history, flavor) = (&History::new(toolkits.iter().chain(&others)), Flavor::Standalone);
         work(&Input {
             manifest,
