@@ -15,8 +15,13 @@ use crate::project::manifest::{Version, WheelName};
 /// Does what `python -m pip` does, but never runs a `pip.py` from the current folder. Python has an
 /// option for that only from 3.11. Changing folder is no solution, because pip's settings may
 /// contain relative paths.
+///
+/// Python's garbage collector would take a quarter of a short run, during the imports and at exit.
+/// `gc.freeze` came in CPython 3.7.
 const RUN_PIP: &str = "import os, sys; real = os.path.realpath; \
     sys.path[:] = [path for path in sys.path if real(path) != real('')]; \
+    import atexit, gc; \
+    hasattr(gc, 'freeze') and (gc.set_threshold(200000), atexit.register(gc.freeze)); \
     import runpy; runpy.run_module('pip', run_name='__main__', alter_sys=True)";
 
 /// The ways to start pip, in order of preference.
