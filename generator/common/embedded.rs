@@ -24,7 +24,7 @@ pub fn text(folder: &Dir<'static>, path: &str) -> Option<&'static str> {
 /// The files at any depth, except hidden ones, which an editor may have left there.
 pub fn files(folder: &Dir<'static>) -> Vec<&'static File<'static>> {
     let is_hidden = |entry: &DirEntry| {
-        entry.path().iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+        entry.path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
     let found = folder.entries().iter().filter(|entry| !is_hidden(entry));
     found

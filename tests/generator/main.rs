@@ -16,4 +16,5 @@ mod imports;
 mod lower;
 mod names;
 mod output;
+mod parallel;
 mod project;

@@ -9,6 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::cursor::Cursor;
 use super::envelope::{Envelope, damage_at, targets};
 use super::fact::{Detail, Fact, apply, read_fact};
+use super::scan::{Bytes, lines};
 use super::syntax::REMOVED;
 use crate::model::*;
 
@@ -26,10 +27,13 @@ impl Keep<'_> {
     fn keeps(self, line: &str) -> bool {
         match self {
             Self::Everything => true,
-            Self::Declarations => !line.starts_with("note "),
+            Self::Declarations => !matches!(line.as_bytes(), [b'n', b'o', b't', b'e', b' ', ..]),
             Self::Item(name) => {
-                let rest = line.split_once(' ').and_then(|(_, rest)| rest.strip_prefix(name));
-                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':', '.', '(']))
+                static KEYWORD: Bytes = Bytes::all_except(b" ");
+                let line = line.as_bytes();
+                let rest = line.get(KEYWORD.end(line, 0) + 1..).unwrap_or_default();
+                let rest = rest.strip_prefix(name.as_bytes());
+                matches!(rest, Some([] | [b' ' | b':' | b'.' | b'(' | b'\r', ..]))
             }
         }
     }
@@ -57,7 +61,7 @@ pub fn model(envelope: &Envelope, keep: Keep) -> Result<Api> {
 /// Adds the items of `facts` to `api`, and removes those that `facts` removes.
 pub fn apply_lines(envelope: &Envelope, facts: &str, keep: Keep, mut api: Api) -> Result<Api> {
     let mut items = ItemsSoFar { targets: api.targets, by_name: IndexMap::default() };
-    for (index, line) in facts.lines().enumerate() {
+    for (index, line) in lines(facts).enumerate() {
         if !keep.keeps(line) {
             continue;
         }

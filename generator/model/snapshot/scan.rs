@@ -1,6 +1,6 @@
 //! Finds where a word or a line ends.
 //!
-//! Every byte of every snapshot passes through here. These are plain loops over a table, because
+//! Every word of every snapshot passes through here. This is a plain loop over a table, because
 //! the dev profile is not optimised, and there an iterator with a closure is ten times slower.
 
 /// A set of bytes.
@@ -33,4 +33,13 @@ impl Bytes {
     }
 }
 
-pub static LINE: Bytes = Bytes::all_except(b"\n");
+/// Each line, with any carriage return, and without the line feed.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let rest = text.get(start..)?;
+        let length = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        start += length + 1;
+        Some(&rest[..length])
+    })
+}

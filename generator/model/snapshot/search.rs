@@ -1,10 +1,11 @@
 //! Searches all snapshots of a library for some names, and parses as few of them as it can.
 
 use anyhow::{Context, Result};
+use memchr::memchr;
 
 use super::envelope::Envelope;
 use super::read::{self, Keep};
-use super::scan::{Bytes, LINE};
+use super::scan::Bytes;
 use super::store::Store;
 use super::syntax::path;
 use crate::model::Api;
@@ -59,18 +60,19 @@ fn may_declare(envelope: &Envelope, skips_base: bool, is_wanted: impl Fn(&str) -
 fn may_name(facts: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
     static NAME: Bytes = Bytes::all_except(b" (:.=\"\r\n");
     static OTHER: Bytes = Bytes::all_except(b"=\n");
-    let (bytes, mut at) = (facts.as_bytes(), 0);
+    let bytes = facts.as_bytes();
     let name_at = |start: usize| {
         let start = if start < bytes.len() && bytes[start] == b'"' { start + 1 } else { start };
         let end = NAME.end(bytes, start);
         (&facts[start..end], end)
     };
-    let mut item = "";
+    let (mut at, mut item) = (0, "");
     while at < bytes.len() {
         let keyword = NAME.end(bytes, at);
         let has_name = keyword < bytes.len() && bytes[keyword] == b' ';
         if !has_name || matches!(&bytes[at..keyword], b"note" | b"since" | b"import") {
-            at = LINE.end(bytes, keyword) + 1;
+            let Some(length) = memchr(b'\n', &bytes[keyword..]) else { break };
+            at = keyword + length + 1;
             continue;
         }
         let (name, end) = name_at(keyword + 1);

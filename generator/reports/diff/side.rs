@@ -1,6 +1,8 @@
 //! Indexes one side of a comparison, which is one library on one target.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use rustc_hash::FxHashMap;
 
 use crate::model::{Api, Item, Scope, Target, TargetSet};
 
@@ -10,7 +12,7 @@ pub struct DiffSide<'a> {
     /// name.
     pub items: BTreeMap<&'a str, &'a Item>,
     /// For each item's name, the items whose definitions refer to it.
-    users: HashMap<&'a str, Vec<&'a str>>,
+    users: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> DiffSide<'a> {
@@ -20,7 +22,7 @@ impl<'a> DiffSide<'a> {
         let bound = (api.on(target)).filter(|(name, item)| {
             !matches!(item, Item::Skipped { .. }) && !anonymous.contains(name)
         });
-        let mut side = Self { scope, items: bound.collect(), users: HashMap::new() };
+        let mut side = Self { scope, items: bound.collect(), users: FxHashMap::default() };
         for (name, item) in api.on(target) {
             for used in item.references() {
                 side.users.entry(used).or_default().push(name);
