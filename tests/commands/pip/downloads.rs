@@ -95,6 +95,14 @@ fn a_python_without_pip_is_passed_over() {
 }
 
 #[test]
+fn a_pip_that_fails_before_it_logs_is_not_taken_for_a_missing_one() {
+    let sandbox = Sandbox::new();
+    let script = "#!/bin/sh\n[ \"$3\" = --version ] && exit 0\necho 'no such option' >&2; exit 2\n";
+    sandbox.script("bin/python3", script);
+    sandbox.fails("--ctk 2.0.0").says("pip could not download").says("no such option");
+}
+
+#[test]
 fn pip_runs_once_for_the_release_and_once_for_each_platform() {
     let sandbox = Sandbox::new();
     sandbox.ok("--ctk 2.0.0");

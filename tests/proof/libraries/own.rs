@@ -152,3 +152,16 @@ fn the_manifest_in_the_manual_works() {
     let module: String = sandbox.tree("project/out/src/v13_3/spark").into_values().collect();
     assert!(module.contains("fn sparkLight") && module.contains("runtime::cudaStream_t"));
 }
+
+#[test]
+fn a_header_that_only_linux_has_gets_the_cpp_types_too() {
+    let sandbox = sandbox("folder = \"spark/include\"");
+    sandbox.edit_manifest(
+        "required = [\"spark.h\"]",
+        "required = [\"tiny.h\"]\nheaders.linux = [\"spark.h\"]",
+    );
+    sandbox.write("project/spark/include/spark.h", HEADER);
+    sandbox.write("project/spark/include/tiny.h", TINY);
+    sandbox.ok("--ctk 2.0.0 --lib spark --target linux-x86_64 --out ../out");
+    assert!(sandbox.read("out/src/v2_0/spark/functions.rs").contains("fn sparkDouble("));
+}
