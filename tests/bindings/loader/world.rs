@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use ctk_testkit::{c, prebuilt, root, scratch, write};
 
@@ -62,13 +62,21 @@ impl World {
     }
 
     pub fn fake_with(&self, relative: &str, release: &str, options: &[&str]) -> String {
-        let path = self.write(relative, "");
+        /// Each library that was built. Only those without options are used again, since an option
+        /// may name a file.
+        static BUILT: Mutex<BTreeMap<String, Vec<u8>>> = Mutex::new(BTreeMap::new());
         let (major, minor) = release.split_once('.').unwrap();
         let name = relative.rsplit('/').next().unwrap();
+        let key = format!("{} {name} {release} {options:?}", self.compiler);
+        if let Some(bytes) = BUILT.lock().unwrap().get(&key).filter(|_| options.is_empty()) {
+            return self.write(relative, bytes);
+        }
+        let path = self.write(relative, "");
         let source = root().join("tests/bindings/loader/fake.c");
         let mut gcc = c::shared_library(self.compiler, &source, path.as_ref());
         gcc.args([format!("-DMAJOR={major}"), format!("-DMINOR={minor}")]);
         output(gcc.arg(format!("-Wl,-soname,{name}")).args(options));
+        BUILT.lock().unwrap().insert(key, fs::read(&path).unwrap());
         path
     }
 

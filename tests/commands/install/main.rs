@@ -148,7 +148,8 @@ fn the_crate_is_a_git_dependency_and_links_only_what_is_called() {
     );
 }
 
-/// The test kit builds `codegen` from its package alone, and `cargo test` from the workspace.
+/// The test kit builds `codegen` from its package alone, and `scripts/test` runs that package apart
+/// from the others.
 #[test]
 fn the_tests_build_the_generator_with_one_set_of_features() {
     let tree = |selection: &str| {
@@ -156,8 +157,16 @@ fn the_tests_build_the_generator_with_one_set_of_features() {
             format!("tree --locked --prefix none --no-dedupe --format {{p}}:{{f}}{selection}");
         output(&mut cargo(root(), &arguments))
     };
-    let (alone, together) = (tree(" --package ctk-codegen"), tree(""));
+    let together = tree("");
     let together = BTreeSet::from_iter(together.lines());
-    let differing = BTreeSet::from_iter(alone.lines().filter(|line| !together.contains(line)));
-    assert!(differing.is_empty(), "add features to the root's dev-dependencies: {differing:#?}");
+    for part in
+        [" --package ctk-codegen", " --workspace --exclude ctk-codegen --exclude ctk-bindings"]
+    {
+        let alone = tree(part);
+        let differing = BTreeSet::from_iter(alone.lines().filter(|line| !together.contains(line)));
+        assert!(
+            differing.is_empty(),
+            "add features to the test kit's dependencies: {differing:#?}"
+        );
+    }
 }

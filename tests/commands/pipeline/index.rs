@@ -53,7 +53,7 @@ fn serve(folder: PathBuf, failing: &'static str, status: u16) -> String {
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.ok("--ctk 2.0.0 --out ../first --lib alpha --target linux-x86_64");
-    sandbox.remove("bin/python3");
+    sandbox.use_real_pip();
     sandbox
 }
 

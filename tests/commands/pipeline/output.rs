@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use ctk_codegen::model::Target;
 use ctk_testkit::stages::{PROJECT, headers, select};
-use ctk_testkit::{codegen_in, exits, files, output, release, root, times, tree, write};
+use ctk_testkit::{codegen_in, exits, files, output, release, root, scratch, times, tree, write};
 
 const LINUX: &str = "--target x86_64-unknown-linux-gnu";
 
@@ -18,6 +19,13 @@ fn assert_same(a: &Path, b: &Path) {
         a.keys().chain(b.keys()).filter(|path| a.get(*path) != b.get(*path)).take(5).collect();
     assert!(a.len() > 20 && differing.is_empty(), "{differing:?}");
 }
+
+static FROM_WHEELS: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = scratch("from-wheels");
+    _ = fs::remove_dir_all(folder.join("crate"));
+    output(&mut codegen_in(&folder, &format!("--ctk 13.3.0 {LINUX} --out crate")));
+    folder.join("crate")
+});
 
 fn include_dirs(number: &str) -> HashSet<PathBuf> {
     let headers = headers(release(number), &select(&[], &[Target::LinuxX64]));
@@ -44,12 +52,11 @@ fn installed_headers_with_crlf_give_the_crate_that_wheels_give() {
             write(&include.join(file.strip_prefix(&folder).unwrap()), lines.join(&b"\r\n"[..]));
         }
     }
-    output(&mut codegen_in(folder.path(), &format!("--ctk 13.3.0 {LINUX} --out wheels")));
     output(
         codegen_in(folder.path(), &format!("{LINUX} --out installed --cuda-home"))
             .arg("tool kit é"),
     );
-    assert_same(&folder.path().join("wheels/src"), &folder.path().join("installed/src"));
+    assert_same(&FROM_WHEELS.join("src"), &folder.path().join("installed/src"));
 }
 
 #[test]
@@ -67,9 +74,8 @@ fn debians_layout_gives_the_crate_that_wheels_give() {
         }
     }
     assert!(include.join("stdint.h").is_file());
-    output(&mut codegen_in(folder.path(), &format!("--ctk 13.3.0 {LINUX} --out wheels")));
     output(&mut codegen_in(folder.path(), &format!("{LINUX} --out debian --cuda-home usr")));
-    assert_same(&folder.path().join("wheels/src"), &folder.path().join("debian/src"));
+    assert_same(&FROM_WHEELS.join("src"), &folder.path().join("debian/src"));
 }
 
 #[test]

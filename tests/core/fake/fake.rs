@@ -25,7 +25,8 @@ static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
         let own = machine.split(' ').find(|it| it.starts_with(name));
         gcc.arg(own.map_or(format!("-D{name}={usual}"), |own| format!("-D{own}")));
     }
-    output(gcc.args(["-Wall", "-Werror", "-O1"]));
+    // Only the usual machine's tests make many calls.
+    output(gcc.args(["-Wall", "-Werror", if machine.is_empty() { "-O1" } else { "-O0" }]));
     unsafe {
         driver::LIBRARY.set_path(&file).unwrap();
         libloading::Library::new(&file).unwrap()

@@ -23,6 +23,8 @@ pub struct Package {
     target: PathBuf,
     /// Whether the workspace's own builds of its dependencies serve for the host.
     is_prebuilt: bool,
+    /// Whether other tests build its dependencies anyway, so that checking them would be extra work.
+    is_built_anyway: bool,
     programs: Mutex<Vec<String>>,
 }
 
@@ -79,7 +81,12 @@ impl Package {
         }
         let is_prebuilt = bindings == committed_crate()
             && !features.iter().any(|feature| PROJECT.manifest.is_extra(feature));
-        Self { is_prebuilt, ..Self::with(name, bindings, &format!("features = {features:?}")) }
+        let is_built_anyway = bindings == scratch("standalone").join("13.3");
+        Self {
+            is_prebuilt,
+            is_built_anyway,
+            ..Self::with(name, bindings, &format!("features = {features:?}"))
+        }
     }
 
     /// `options` are those of the dependency in Cargo.toml.
@@ -124,6 +131,7 @@ impl Package {
             folder,
             target,
             is_prebuilt: false,
+            is_built_anyway: false,
             programs: Mutex::default(),
         }
     }
@@ -149,7 +157,7 @@ impl Package {
             return self.run(self.cargo_for("check", target));
         }
         if !self.is_prebuilt {
-            return self.run(self.cargo("check"));
+            return self.run(self.cargo(if self.is_built_anyway { "build" } else { "check" }));
         }
         let (folder, programs) = (&self.folder, self.programs.lock().unwrap().clone());
         programs.par_iter().flat_map(|program| compile(folder, program, "metadata")).collect()

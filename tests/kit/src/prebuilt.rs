@@ -3,6 +3,7 @@
 //! A package of its own would have Cargo build the bindings again, which takes far longer than any
 //! of the programs.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 use std::process::Command;
@@ -10,6 +11,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use crate::folders::profile_folder;
 use crate::output;
 use crate::process::workspace_build;
 
@@ -21,15 +23,15 @@ static OPTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
     // other settings than it does in `cargo test`, and build them again.
     let targets = ["--bins", "--example", "cudarc_interop"];
     let messages = output(workspace_build().args(targets).arg("--message-format=json"));
-    let mut options = Vec::new();
-    for message in messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let name = message["target"]["name"].as_str().filter(|name| CRATES.contains(name));
-        if let (Some(name), Some(file)) = (name, message["filenames"][0].as_str()) {
-            let folder = Path::new(file).parent().unwrap().display();
-            options.extend([format!("--extern={name}={file}"), format!("-Ldependency={folder}")]);
-        }
-    }
-    options
+    let mut built = Vec::from_iter(messages.lines().flat_map(serde_json::from_str::<Value>));
+    // Of two versions of a crate, the later one stays.
+    built.sort_by_key(|message| message["package_id"].to_string());
+    let files = BTreeMap::from_iter(built.iter().filter_map(|message| {
+        let name = message["target"]["name"].as_str().filter(|name| CRATES.contains(name))?;
+        Some((name, message["filenames"][0].as_str()?))
+    }));
+    let externs = files.iter().map(|(name, file)| format!("--extern={name}={file}"));
+    externs.chain([format!("-Ldependency={}", profile_folder().join("deps").display())]).collect()
 });
 
 /// The command that compiles `source`, which may use [`CRATES`], into the file `program`.

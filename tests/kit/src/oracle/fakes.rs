@@ -19,6 +19,8 @@ pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&s
         "#include <stdio.h>\n\
          static long say(const char *name) { dprintf(1, \"%s\\n\", name); return 0; }\n",
     );
+    // These are the same in many releases, and so are compiled apart.
+    let mut plain = source.clone();
     let teller = match (&load.release, &load.version) {
         (Some(ReleaseProbe::Pair(name)), _) => {
             Some((name, format!("if (a) *a = {major}, *b = {minor};")))
@@ -54,10 +56,16 @@ pub fn build(folder: &Path, view: &View, release: Release, symbols: &BTreeSet<&s
     let shared = teller.as_ref().filter(|_| load.release.is_none()).map(|it| it.0.as_str());
     let symbols = BTreeSet::from_iter(symbols.iter().copied().chain(shared));
     for symbol in &symbols {
-        let body = teller.as_ref().filter(|(name, _)| name == symbol).map_or("", |it| &it.1);
-        source += &format!("long {symbol}(int *a, int *b) {{ {body} return say(__func__); }}\n");
+        match teller.as_ref().filter(|(name, _)| name == symbol) {
+            Some((_, body)) => {
+                source +=
+                    &format!("long {symbol}(int *a, int *b) {{ {body} return say(__func__); }}\n")
+            }
+            None => plain += &format!("long {symbol}(void) {{ return say(__func__); }}\n"),
+        }
     }
     // The driver of an older major has the same name.
     let names = load.linux.get(&release.major).or(load.linux.values().next()).unwrap();
-    c::library_of(&source, folder.join(&view.located.library).join(&names[0]), &[]);
+    let file = folder.join(&view.located.library).join(&names[0]);
+    c::library_of(&source, file, &[c::object_of(&plain).to_str().unwrap()]);
 }

@@ -15,19 +15,20 @@ pub const WINDOWS: &str = "win_amd64";
 pub const MODES: &str = "typedef enum { ALPHA_SLOW, ALPHA_FAST } alphaMode;";
 pub const BETA: &str = "#include <alpha.h>\nint betaRun(alphaMode mode);\n";
 
-/// Stands in for a Python that runs pip, which takes most of a second to start. It logs each download.
+/// Stands in for a Python that runs pip, which takes most of a second to start. It logs each run.
 pub(super) const QUICK_PIP: &str = r#"#!/bin/sh
-[ "$3" = download ] || exit 0
 echo "$*" >> "$PIP_FIND_LINKS/../pip.log"
+[ "$3" = download ] || exit 0
 for word; do
-    case $previous in --dest) dest=$word ;; --log) ls "$PIP_FIND_LINKS" > "$word" ;; esac
+    case $previous in --dest) dest=$word ;; --log) (cd "$PIP_FIND_LINKS" && printf '%s\n' *) > "$word" ;; esac
     previous=$word
     case $word in
         --platform=*) tags="$tags ${word#*=}" ;;
         *==*)
-            stem=$(echo "${word%%==*}" | tr - _)-${word##*==} found=
+            stem=${word%%==*} found=
+            while [ "${stem#*-}" != "$stem" ]; do stem=${stem%%-*}_${stem#*-}; done
             for tag in $tags any; do
-                file="$PIP_FIND_LINKS/$stem-py3-none-$tag.whl"
+                file="$PIP_FIND_LINKS/$stem-${word##*==}-py3-none-$tag.whl"
                 [ -f "$file" ] && found=$file
             done
             [ "$found" ] || { echo "ERROR: No matching distribution found for $word" >&2; exit 1; }

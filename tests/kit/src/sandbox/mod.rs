@@ -60,14 +60,22 @@ impl Sandbox {
     }
 
     pub fn with_real_pip() -> Self {
+        let sandbox = Self::new();
+        sandbox.use_real_pip();
+        sandbox
+    }
+
+    pub fn use_real_pip(&self) {
         // The `python3` on the path may be a version manager's script, which is slow to start.
         static PYTHON: LazyLock<String> = LazyLock::new(|| {
             let show = "import shlex, sys; print(shlex.quote(sys.executable), end='')";
             output(Command::new("python3").args(["-c", show]))
         });
-        let sandbox = Self::new();
-        sandbox.script("bin/python3", &format!("#!/bin/sh\nexec {} \"$@\"\n", *PYTHON));
-        sandbox
+        self.script("bin/python3", &format!("#!/bin/sh\nexec {} \"$@\"\n", *PYTHON));
+        // pip runs these only to describe the machine to an index.
+        for name in ["rustc", "lsb_release"] {
+            self.script(&format!("bin/{name}"), "#!/bin/sh\nexit 1\n");
+        }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -114,7 +122,7 @@ impl Sandbox {
         fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).unwrap();
     }
 
-    /// How many times the stand-in for pip was asked to download.
+    /// How many times the stand-in for pip has run.
     pub fn pip_runs(&self) -> usize {
         fs::read_to_string(self.path("pip.log")).unwrap_or_default().lines().count()
     }
