@@ -2,16 +2,16 @@
 //! possible.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
 
 use super::cache::CacheWriter;
 use super::pip::{self, PipResult, platform_tags};
 use super::wheel;
-use crate::common::{digest, progress};
+use crate::common::{digest, parallel, progress};
 use crate::model::Target;
 use crate::project::lock::{self, Pin, WheelFile};
 
@@ -41,10 +41,15 @@ pub fn headers(cache: &CacheWriter, requests: &[WheelRequest]) -> Result<Vec<Fet
     bar.enable_steady_tick(Duration::from_millis(120));
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(PARALLEL_RUNS).build()?;
-    let fetched: Result<Vec<_>> = pool.install(|| {
-        let batches = batches(requests).into_par_iter().with_max_len(1);
-        batches.map(|batch| run(cache, batch, &bar)).collect()
-    });
+    // Only the batches after a failed one are left out, so every run reports the same error.
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let fetch = |(index, batch)| match first_failure.load(Ordering::Relaxed) < index {
+        true => Ok(Vec::new()),
+        false => run(cache, batch, &bar)
+            .inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)),
+    };
+    let fetched =
+        pool.install(|| parallel::try_map(batches(requests).into_iter().enumerate(), fetch));
     bar.finish_and_clear();
     Ok(fetched?.into_iter().flatten().collect())
 }

@@ -110,6 +110,20 @@ fn a_run_killed_in_a_download_leaves_nothing_behind_the_next() {
 }
 
 #[test]
+fn of_several_failed_downloads_the_first_is_reported_however_slow_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.publish("2.1.0", MODES);
+    for version in ["2.0.0", "2.1.0"] {
+        std::fs::remove_file(sandbox.wheel_path("acme-alpha", version, LINUX)).unwrap();
+    }
+    let delay = "#!/bin/sh\ncase \"$*\" in *acme-alpha==2.0.0*) sleep 0.5 ;; esac\n";
+    sandbox.script("bin/python3", &sandbox.read("bin/python3").replacen("#!/bin/sh\n", delay, 1));
+    sandbox
+        .fails("--ctk 2.0.0 --ctk 2.1.0 --out ../out --target linux-x86_64")
+        .says("cannot find acme-alpha==2.0.0");
+}
+
+#[test]
 fn runs_at_once_share_one_download() {
     let sandbox = Sandbox::new();
     let start = |n| {
