@@ -1,7 +1,7 @@
 //! Finds where a word or a line ends.
 //!
 //! Every word of every snapshot passes through here. This is a plain loop over a table, because
-//! the dev profile is not optimised, and there an iterator with a closure is ten times slower.
+//! the dev profile is not optimised, and there an iterator with a closure is much slower.
 
 /// A set of bytes.
 pub struct Bytes([bool; 256]);
