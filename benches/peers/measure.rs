@@ -1,7 +1,9 @@
 //! Times whole processes, taking the contenders in turn so that drift affects them alike.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
+
+use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
@@ -9,22 +11,36 @@ pub struct Cost {
     pub peak_mb: f64,
 }
 
-/// Runs the commands one after another.
+/// Runs the commands one after another. Each must succeed.
 pub fn run(commands: impl IntoIterator<Item = Command>) -> Cost {
-    let mut cost = Cost::default();
-    for mut command in commands {
-        let start = Instant::now();
-        // `wait4` reaps it, and unlike `Child::wait` tells its peak memory.
-        let child =
-            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("cannot start").id();
-        // SAFETY: `rusage` is plain data, and both pointers are to locals.
-        let (mut status, mut usage): (i32, libc::rusage) = (0, unsafe { std::mem::zeroed() });
-        unsafe { libc::wait4(child as i32, &mut status, 0, &mut usage) };
-        assert_eq!(status, 0, "{command:?} failed");
-        cost.seconds += start.elapsed().as_secs_f64();
-        cost.peak_mb = cost.peak_mb.max(usage.ru_maxrss as f64 * 1024.0 / 1e6);
+    let mut total = Cost::default();
+    for command in commands {
+        let (cost, outcome) = attempt(command);
+        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+        total.seconds += cost.seconds;
+        total.peak_mb = total.peak_mb.max(cost.peak_mb);
     }
-    cost
+    total
+}
+
+/// Runs the command. If it fails, the error names a file that has its output.
+pub fn attempt(mut command: Command) -> (Cost, Result<(), String>) {
+    let log = NamedTempFile::with_suffix(".log").unwrap();
+    let stream = || log.as_file().try_clone().unwrap();
+    command.stdout(stream()).stderr(stream());
+    let start = Instant::now();
+    // `wait4` reaps it, and unlike `Child::wait` reports its peak memory.
+    let child = command.spawn().expect("cannot start").id();
+    // SAFETY: `rusage` is plain data, and both pointers are to locals.
+    let (mut status, mut usage): (i32, libc::rusage) = (0, unsafe { std::mem::zeroed() });
+    unsafe { libc::wait4(child as i32, &mut status, 0, &mut usage) };
+    let seconds = start.elapsed().as_secs_f64();
+    let cost = Cost { seconds, peak_mb: usage.ru_maxrss as f64 * 1024.0 / 1e6 };
+    if status == 0 {
+        return (cost, Ok(()));
+    }
+    let (_, log) = log.keep().unwrap();
+    (cost, Err(format!("{command:?} failed; its output is in {}", log.display())))
 }
 
 /// Each contender's median time and highest peak, after one round that is not counted.

@@ -9,7 +9,7 @@ use ctk_testkit::{cargo, output, scratch};
 use tempfile::TempDir;
 
 use crate::building::{NOTHING, bindings, builder, from_git};
-use crate::measure::{Cost, in_turn, run};
+use crate::measure::{Cost, attempt, in_turn, run};
 use crate::{ONE_TARGET, ROOT, codegen, command};
 
 const RELEASE: &str = "63f23b1";
@@ -66,10 +66,16 @@ pub fn first_run() {
     println!("  {} wheels against {}, of which {new} are new", wheels.len(), wheels_then.len());
 }
 
-/// `scripts/test` in a fresh clone, with the headers cached.
+/// `scripts/test` in a fresh clone, with the headers cached. The script runs every test even after
+/// one fails, so a failure is reported beside the times.
 pub fn testing() {
-    report(BOTH.map(|commit| {
+    let [(now, outcome), (then, outcome_then)] = BOTH.map(|commit| {
         let (_folder, clone, _) = clone(commit);
-        run([command(clone.join("scripts/test"), &clone, "")])
-    }));
+        attempt(command(clone.join("scripts/test"), &clone, ""))
+    });
+    report([now, then]);
+    if let Err(failure) = outcome_then {
+        println!("  at {RELEASE}, {failure}");
+    }
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }

@@ -21,12 +21,23 @@ pub struct Package {
     /// Packages with the same dependencies share this folder, and so build those once. Others have
     /// their own, because Cargo runs only one build in a folder at a time.
     target: PathBuf,
-    /// Whether the workspace's own builds of its dependencies serve for the host.
-    is_prebuilt: bool,
-    /// Whether other tests build its dependencies anyway, so that checking them would be extra work.
-    is_built_anyway: bool,
+    dependencies: Dependencies,
     programs: Mutex<Vec<String>>,
 }
+
+/// Where a package's compiled dependencies come from, when its target is the host.
+#[derive(Clone, Copy, PartialEq)]
+enum Dependencies {
+    /// The workspace has built them, so rustc compiles each program without Cargo.
+    Prebuilt,
+    /// Some test builds them, so even a check uses that build. Checking them would be extra work.
+    SharedBuild,
+    /// Cargo checks or builds them, as the test asks.
+    OnDemand,
+}
+
+/// The name of the folder of [`standalone_13_3`].
+const SHARED_CRATE: &str = "13.3";
 
 /// An error or a warning, from a program or from the generated crate.
 #[derive(Debug)]
@@ -42,16 +53,20 @@ pub struct Diagnostic {
 
 /// Runs `codegen --out` with these arguments, and returns the crate's folder.
 pub fn standalone_crate(name: &str, arguments: &[&str]) -> PathBuf {
-    let folder = scratch("standalone").join(name);
+    let folder = standalone_folder(name);
     output(codegen().current_dir(root()).args(arguments).arg("--out").arg(&folder));
     folder
+}
+
+fn standalone_folder(name: &str) -> PathBuf {
+    scratch("standalone").join(name)
 }
 
 /// A standalone crate of 13.3.0's default libraries, for the host, with the headers' comments.
 pub fn standalone_13_3() -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         standalone_crate(
-            "13.3",
+            SHARED_CRATE,
             &["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"],
         )
     });
@@ -75,18 +90,17 @@ impl Package {
 
     pub fn with_extras(name: &str, bindings: &Path, extras: &[impl AsRef<str>]) -> Self {
         let mut features = all_features(bindings);
+        let mut dependencies = Dependencies::OnDemand;
         if bindings == committed_crate() {
             let is_chosen = |feature: &str| extras.iter().any(|it| it.as_ref() == feature);
             features.retain(|feature| !PROJECT.manifest.is_extra(feature) || is_chosen(feature));
+            if !features.iter().any(|feature| PROJECT.manifest.is_extra(feature)) {
+                dependencies = Dependencies::Prebuilt;
+            }
+        } else if bindings == standalone_folder(SHARED_CRATE) {
+            dependencies = Dependencies::SharedBuild;
         }
-        let is_prebuilt = bindings == committed_crate()
-            && !features.iter().any(|feature| PROJECT.manifest.is_extra(feature));
-        let is_built_anyway = bindings == scratch("standalone").join("13.3");
-        Self {
-            is_prebuilt,
-            is_built_anyway,
-            ..Self::with(name, bindings, &format!("features = {features:?}"))
-        }
+        Self { dependencies, ..Self::with(name, bindings, &format!("features = {features:?}")) }
     }
 
     /// `options` are those of the dependency in Cargo.toml.
@@ -96,7 +110,7 @@ impl Package {
 
     /// With the workspace's own builds of `ctk-core`, the bindings and cudarc, for the host only.
     pub fn prebuilt(name: &str) -> Self {
-        Self { is_prebuilt: true, ..Self::depending_on(name, "") }
+        Self { dependencies: Dependencies::Prebuilt, ..Self::depending_on(name, "") }
     }
 
     /// With what the users of either flavour of launchers depend on, and cudarc's oldest CUDA 12.
@@ -130,8 +144,7 @@ impl Package {
             name: name.to_owned(),
             folder,
             target,
-            is_prebuilt: false,
-            is_built_anyway: false,
+            dependencies: Dependencies::OnDemand,
             programs: Mutex::default(),
         }
     }
@@ -156,11 +169,15 @@ impl Package {
         if target != host().triple() {
             return self.run(self.cargo_for("check", target));
         }
-        if !self.is_prebuilt {
-            return self.run(self.cargo(if self.is_built_anyway { "build" } else { "check" }));
+        match self.dependencies {
+            Dependencies::OnDemand => self.run(self.cargo("check")),
+            Dependencies::SharedBuild => self.run(self.cargo("build")),
+            Dependencies::Prebuilt => {
+                let programs = self.programs.lock().unwrap().clone();
+                let check = |program: &String| compile(&self.folder, program, "metadata");
+                programs.par_iter().flat_map(check).collect()
+            }
         }
-        let (folder, programs) = (&self.folder, self.programs.lock().unwrap().clone());
-        programs.par_iter().flat_map(|program| compile(folder, program, "metadata")).collect()
     }
 
     /// Like [`Self::check`] for the host, with clippy's lints too.
@@ -181,7 +198,7 @@ impl Package {
     /// Builds the program for the host, without a warning, and returns its file.
     #[track_caller]
     pub fn build(&self, program: &str) -> PathBuf {
-        let (diagnostics, file) = if self.is_prebuilt {
+        let (diagnostics, file) = if self.dependencies == Dependencies::Prebuilt {
             (compile(&self.folder, program, "link"), self.folder.join(format!("{program}.link")))
         } else {
             let file = self.target.join(format!("debug/{}--{program}", self.name));
