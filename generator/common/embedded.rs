@@ -17,8 +17,15 @@ pub const LICENCES: [(&str, &str); 2] = [
     ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
 ];
 
+/// Unlike `Dir::get_file`, this looks only in the folders that lead to the file.
 pub fn text(folder: &Dir<'static>, path: &str) -> Option<&'static str> {
-    folder.get_file(path)?.contents_utf8()
+    folder.entries().iter().find_map(|entry| {
+        match (entry, path.strip_prefix(entry.path().to_str()?)?) {
+            (DirEntry::File(file), "") => file.contents_utf8(),
+            (DirEntry::Dir(inner), rest) if rest.starts_with('/') => text(inner, path),
+            _ => None,
+        }
+    })
 }
 
 /// The files at any depth, except hidden ones, which an editor may have left there.

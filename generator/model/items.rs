@@ -61,7 +61,7 @@ impl Extend<(String, Variants)> for Items {
     fn extend<I: IntoIterator<Item = (String, Variants)>>(&mut self, items: I) {
         let before = self.0.len();
         self.0.extend(items);
-        if self.0.len() > before {
+        if self.0.len() > before && !self.0.keys().skip(before.saturating_sub(1)).is_sorted() {
             // The stable sort is quicker here, because both halves are sorted already.
             self.0.sort_keys();
         }

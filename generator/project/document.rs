@@ -2,15 +2,16 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
-use toml::{Table, Value};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
 
-use crate::common::files::{BOM, same_text};
+use crate::common::files::BOM;
 use crate::common::suggest;
 
 /// Parses a TOML file that must contain `format = <format>`. Errors start with `name` and the line.
 pub fn parse<T: DeserializeOwned>(name: &str, text: &str, format: u32) -> Result<T> {
     let text = text.trim_start_matches(BOM);
-    let table = toml::de::DeTable::parse(text).map_err(|error| located(name, text, &error))?;
+    let table = syntax(name, text)?;
     // Check the format first, or a newer format's keys would be reported as misspelt.
     let stated = table.get_ref().get("format").map(|value| &text[value.span()]);
     match stated.map(str::parse::<u32>) {
@@ -22,44 +23,55 @@ pub fn parse<T: DeserializeOwned>(name: &str, text: &str, format: u32) -> Result
         None => {}
     }
     let has_format = stated.is_some();
-    let value = T::deserialize(toml::de::Deserializer::from(table));
+    let value = T::deserialize(Deserializer::from(table));
     let value = value.map_err(|error| located(name, text, &error))?;
     ensure!(has_format, "{name} does not state its format; begin it with `format = {format}`");
     Ok(value)
 }
 
+/// The tables and values of a TOML file, whatever they mean.
+pub fn syntax<'a>(name: &str, text: &'a str) -> Result<Spanned<DeTable<'a>>> {
+    let text = text.trim_start_matches(BOM);
+    DeTable::parse(text).map_err(|error| located(name, text, &error))
+}
+
 /// Decides whether a project's table replaces the built-in one whole. The arguments are the nesting
 /// depth, the built-in table and the project's table.
-type Replaces<'a> = &'a dyn Fn(usize, &Table, &Table) -> bool;
+type Replaces<'a> = &'a dyn Fn(usize, &DeTable, &DeTable) -> bool;
 
-/// Parses a project's file on top of the built-in one. Tables that both have are merged, except
-/// where `replaces` returns true.
+/// Parses a project's file alone, and then on top of the built-in one. Tables that both have are
+/// merged, except where `replaces` returns true.
 pub fn parse_over<T: DeserializeOwned>(
     name: &str,
     text: &str,
     built_in: &str,
     format: u32,
     replaces: Replaces,
-) -> Result<T> {
-    // Parse the project's file alone first, so that an error has the line number in that file.
+) -> Result<Layered<T>> {
+    // The file alone comes first, so that an error has the line number in that file.
     let own = parse(name, text, format)?;
-    if same_text(text, built_in) {
-        return Ok(own);
-    }
-    let mut merged: Table = parse("a built-in file", built_in, format)?;
-    overlay(&mut merged, parse(name, text, format)?, 0, replaces);
-    parse(name, &merged.to_string(), format)
+    let mut merged = syntax("a built-in file", built_in)?;
+    overlay(merged.get_mut(), syntax(name, text)?.into_inner(), 0, replaces);
+    let merged = T::deserialize(Deserializer::from(merged));
+    Ok(Layered { own, merged: merged.map_err(|error| anyhow!("{name}: {}", error.message()))? })
 }
 
-fn overlay(base: &mut Table, top: Table, depth: usize, replaces: Replaces) {
-    for (key, value) in top {
-        match (base.get_mut(&key), value) {
-            (Some(Value::Table(base)), Value::Table(top)) if !replaces(depth, base, &top) => {
-                overlay(base, top, depth + 1, replaces);
+pub struct Layered<T> {
+    /// The project's file alone.
+    pub own: T,
+    /// The project's file on top of the built-in one.
+    pub merged: T,
+}
+
+fn overlay<'a>(base: &mut DeTable<'a>, top: DeTable<'a>, depth: usize, replaces: Replaces) {
+    for (key, mut value) in top {
+        match (base.get_mut(&key).map(Spanned::get_mut), value.get_mut()) {
+            (Some(DeValue::Table(base)), DeValue::Table(top)) if !replaces(depth, base, top) => {
+                overlay(base, std::mem::take(top), depth + 1, replaces);
             }
             // Remove and reinsert, so that the replacement sorts after the built-in entries like
             // the project's other tables.
-            (_, value) => {
+            _ => {
                 base.remove(&key);
                 base.insert(key, value);
             }

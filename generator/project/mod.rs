@@ -7,7 +7,7 @@ pub mod lock;
 pub mod manifest;
 mod warnings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -45,7 +45,8 @@ impl Project {
     pub fn open(home: Option<Home>) -> Result<Self> {
         let Some(home) = home else {
             // The built-in `[crate]` table describes this repository's own crate.
-            let manifest = Manifest { identity: Default::default(), ..Manifest::embedded()? };
+            let manifest =
+                Manifest { identity: Default::default(), ..Manifest::embedded()?.clone() };
             return Ok(Self { manifest, home });
         };
         let text = home.manifest_text()?;
@@ -100,7 +101,7 @@ impl Project {
         for key in Store::built_in().files.into_keys().filter(|key| !present.contains(&minor(key)))
         {
             let (release, library) = key;
-            if self.manifest.parses_same_as(&built_in, &library, release) {
+            if self.manifest.parses_same_as(built_in, &library)(release) {
                 // Add the dependencies too: the project may have them only for another patch
                 // release.
                 for name in self.manifest.library_and_needs(&library) {
@@ -113,17 +114,20 @@ impl Project {
 
     fn with_built_in(&self, mut store: Store) -> Result<Store> {
         let (own, built_in) = (store.releases(), Manifest::embedded()?);
-        let extras = &built_in.extra_libraries;
+        let extras = built_in.extra_libraries.iter();
+        let extras = BTreeMap::from_iter(
+            extras.map(|library| (library, self.manifest.parses_same_as(built_in, library))),
+        );
         let mut missing = Store::built_in().files;
         missing.retain(|key, _| !store.files.contains_key(key));
         for (key, folder) in missing {
-            let (release, library) = (key.0, key.1.as_str());
+            let (release, library) = (key.0, &key.1);
             let is_new = own.iter().all(|own| own.minor_release() != release.minor_release());
-            let is_useful = if extras.contains(&key.1) {
-                (is_new || own.contains(&release))
-                    && self.manifest.parses_same_as(&built_in, library, release)
-            } else {
-                is_new
+            let is_useful = match extras.get(library) {
+                Some(is_parsed_alike) => {
+                    (is_new || own.contains(&release)) && is_parsed_alike(release)
+                }
+                None => is_new,
             };
             if is_useful {
                 store.files.insert(key, folder);

@@ -1,12 +1,13 @@
 //! Runs `codegen` in a copy of `fixtures/project`, whose lock and snapshots the release wrote.
 //! Its wheels are the tiny ones in `fixtures/index`, so nothing is downloaded.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use ctk_testkit::{Said, codegen, finish, scratch, tree, write};
+use ctk_testkit::{Said, codegen, finish, programs, scratch, tree, write};
 use tempfile::TempDir;
 
 use crate::here;
@@ -29,6 +30,12 @@ static ONE_RELEASE: LazyLock<PathBuf> = LazyLock::new(|| {
     command.env("PIP_FIND_LINKS", here("fixtures/index")).env("CTK_CODEGEN_CACHE", &cache);
     finish(&mut command).exited(0);
     cache
+});
+
+static PATH: LazyLock<OsString> = LazyLock::new(|| {
+    let folder = scratch("released/bin");
+    programs::direct_python(&folder);
+    programs::path_with(&folder)
 });
 
 fn cache() -> PathBuf {
@@ -101,7 +108,7 @@ impl Project {
         }
         command.current_dir(self.path(".")).args(arguments.split_whitespace());
         command.env("CTK_CODEGEN_CACHE", &self.cache).env("PIP_CONFIG_FILE", "/dev/null");
-        command.env("PIP_NO_INDEX", "1").env_remove("PIP_FIND_LINKS");
+        command.env("PIP_NO_INDEX", "1").env_remove("PIP_FIND_LINKS").env("PATH", &*PATH);
         command
     }
 }

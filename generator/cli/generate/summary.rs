@@ -51,7 +51,8 @@ pub fn releases(
 /// annotations already cover the built-in releases, so for those releases only libraries that the
 /// project added are listed.
 pub fn questions(pipeline: &Pipeline, toolkits: &[Toolkit], added: &[Release]) -> Result<String> {
-    let (annotations, newest) = (&pipeline.annotations, Manifest::embedded()?.releases.pop());
+    let (annotations, newest) =
+        (&pipeline.annotations, Manifest::embedded()?.releases.last().copied());
     let mut text = String::new();
     for (old, new) in toolkits.iter().zip(toolkits.iter().skip(1)) {
         let is_open = |api: &&Api| {

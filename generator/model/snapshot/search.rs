@@ -1,7 +1,7 @@
 //! Searches all snapshots of a library for some names, and parses as few of them as it can.
 
 use anyhow::{Context, Result};
-use memchr::memchr;
+use memchr::{memchr, memchr2};
 
 use super::envelope::Envelope;
 use super::read::{self, Keep};
@@ -59,7 +59,6 @@ fn may_declare(envelope: &Envelope, skips_base: bool, is_wanted: impl Fn(&str) -
 /// symbol follows `=`.
 fn may_name(facts: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
     static NAME: Bytes = Bytes::all_except(b" (:.=\"\r\n");
-    static OTHER: Bytes = Bytes::all_except(b"=\n");
     let bytes = facts.as_bytes();
     let name_at = |start: usize| {
         let start = if start < bytes.len() && bytes[start] == b'"' { start + 1 } else { start };
@@ -92,7 +91,7 @@ fn may_name(facts: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
             if !name.is_empty() && is_wanted(name) {
                 return true;
             }
-            at = OTHER.end(bytes, end);
+            at = memchr2(b'=', b'\n', &bytes[end..]).map_or(bytes.len(), |length| end + length);
         }
         at += 1;
     }

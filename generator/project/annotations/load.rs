@@ -46,7 +46,8 @@ fn load_one(
         // A project's entry in a table replaces the built-in entry for that key completely, since
         // mixing two sets of roles for one function could produce a wrong signature.
         (Some(own), Some(built_in)) if !files::same_text(own, built_in) => {
-            document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0)
+            let both = document::parse_over(&name, own, built_in, FORMAT, &|depth, _, _| depth > 0);
+            both.map(|both| both.merged)
         }
         (Some(own), None) => document::parse(&name, own, FORMAT),
         (_, Some(text)) => {

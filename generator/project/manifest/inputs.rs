@@ -28,19 +28,33 @@ impl Manifest {
         needs.map(String::as_str).chain([library])
     }
 
-    /// Whether both manifests parse the library from the same wheels, with the same settings.
-    pub fn parses_same_as(&self, other: &Self, library: &str, release: Release) -> bool {
-        let mut libraries = self.library_and_needs(library);
-        self.own_libraries.iter().all(|own| own != library)
-            && libraries.all(|name| self.sources(name, release) == other.sources(name, release))
+    /// Whether both manifests parse the library from the same wheels, with the same settings. The
+    /// result answers for each release.
+    pub fn parses_same_as<'a>(
+        &'a self,
+        other: &'a Self,
+        library: &'a str,
+    ) -> impl Fn(Release) -> bool {
+        let libraries = || self.library_and_needs(library);
+        let has_same_sources = self.own_libraries.iter().all(|own| own != library)
+            && libraries().all(|name| self.sources(name) == other.sources(name));
+        let entries = libraries().filter_map(|name| self.libraries.get(name));
+        let components = Vec::from_iter(entries.flat_map(|entry| &entry.components));
+        move |release| {
+            let [ours, theirs] = [self, other].map(|manifest| manifest.overrides.get(&release));
+            let is_same = |name: &&String| {
+                ours.and_then(|versions| versions.get(*name))
+                    == theirs.and_then(|versions| versions.get(*name))
+            };
+            has_same_sources && (ours == theirs || components.iter().all(is_same))
+        }
     }
 
-    fn sources<'a>(&'a self, name: &str, release: Release) -> Option<impl PartialEq + use<'a>> {
+    fn sources<'a>(&'a self, name: &str) -> Option<impl PartialEq + use<'a>> {
         let library = self.libraries.get(name)?;
         let components = library.components.iter().map(|name| {
             let component = &self.components[name];
-            let version = self.overrides.get(&release).and_then(|versions| versions.get(name));
-            (&component.wheel, &component.version, &component.folder, version)
+            (&component.wheel, &component.version, &component.folder)
         });
         Some((&library.headers, &library.needs, Vec::from_iter(components)))
     }

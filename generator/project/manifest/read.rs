@@ -4,23 +4,23 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
-use toml::Table;
+use toml::de::DeTable;
 
 use super::Manifest;
 use crate::common::{embedded, files, suggest};
-use crate::project::document;
+use crate::project::document::{self, Layered};
 
 const FORMAT: u32 = 1;
 const EMBEDDED_NAME: &str = "the built-in manifest";
 
 impl Manifest {
-    pub fn embedded() -> Result<Self> {
+    pub fn embedded() -> Result<&'static Self> {
         static READ: OnceLock<Manifest> = OnceLock::new();
         if let Some(manifest) = READ.get() {
-            return Ok(manifest.clone());
+            return Ok(manifest);
         }
         let manifest: Self = document::parse(EMBEDDED_NAME, embedded::MANIFEST, FORMAT)?;
-        manifest.checked(EMBEDDED_NAME).map(|manifest| READ.get_or_init(|| manifest).clone())
+        manifest.checked(EMBEDDED_NAME).map(|manifest| READ.get_or_init(|| manifest))
     }
 
     /// Parses a project's manifest. Any key that it omits, at any depth, is taken from the built-in
@@ -29,15 +29,15 @@ impl Manifest {
     /// to the built-in list plus the project's own libraries.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         if files::same_text(text, embedded::MANIFEST) {
-            return Self::embedded();
+            return Self::embedded().cloned();
         }
-        let replaces = |_, built_in: &Table, project: &Table| {
+        let replaces = |_, built_in: &DeTable, project: &DeTable| {
             built_in.contains_key("replaceable")
                 && ["components", "wheel", "folder"].iter().any(|key| project.contains_key(*key))
         };
-        let mut manifest: Self =
+        let Layered::<Self> { own, merged: mut manifest } =
             document::parse_over(name, text, embedded::MANIFEST, FORMAT, &replaces)?;
-        let (own, built_in): (Self, _) = (document::parse(name, text, FORMAT)?, Self::embedded()?);
+        let built_in = Self::embedded()?;
         (manifest.releases, manifest.extra_libraries) = (own.releases, own.extra_libraries);
         (manifest.history, manifest.identity) = (own.history, own.identity);
         (manifest.history_libraries, manifest.declined) = (own.history_libraries, own.declined);
@@ -48,7 +48,7 @@ impl Manifest {
                 .is_none_or(|original| original.replaceable && !library.replaceable)
         });
         manifest.own_libraries = added.map(|(name, _)| name.clone()).collect();
-        if !document::parse::<Table>(name, text, FORMAT)?.contains_key("default_libraries") {
+        if !document::syntax(name, text)?.get_ref().contains_key("default_libraries") {
             let added = manifest
                 .own_libraries
                 .iter()

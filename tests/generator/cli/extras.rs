@@ -137,7 +137,7 @@ fn a_project_inherits_no_extra_library() {
     let manifest = Manifest::parse("a project's", "format = 1\n").unwrap();
     assert_eq!(
         manifest.committed().unwrap().libraries,
-        Manifest::embedded().unwrap().default_libraries
+        Manifest::embedded().unwrap().default_libraries.clone()
     );
 }
 

@@ -13,6 +13,8 @@ pub mod package;
 pub mod prebuilt;
 mod process;
 #[cfg(unix)]
+pub mod programs;
+#[cfg(unix)]
 pub mod sandbox;
 pub mod stages;
 pub mod wheels;

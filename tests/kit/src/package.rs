@@ -65,10 +65,16 @@ fn standalone_folder(name: &str) -> PathBuf {
 /// A standalone crate of 13.3.0's default libraries, for the host, with the headers' comments.
 pub fn standalone_13_3() -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        standalone_crate(
-            SHARED_CRATE,
-            &["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"],
-        )
+        // Several test binaries use it, and only the first after a build of `codegen` generates it.
+        let (folder, stamp) = (standalone_folder(SHARED_CRATE), standalone_folder("13.3.stamp"));
+        let built = Path::new(codegen().get_program()).metadata().unwrap().modified().unwrap();
+        let built = format!("{built:?}");
+        if !folder.exists() || fs::read_to_string(&stamp).ok().as_ref() != Some(&built) {
+            let arguments = ["--ctk", "13.3.0", "--target", host().triple(), "--text", "header"];
+            standalone_crate(SHARED_CRATE, &arguments);
+            write(&stamp, built);
+        }
+        folder
     });
     FOLDER.clone()
 }

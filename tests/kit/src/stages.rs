@@ -133,7 +133,8 @@ pub struct Inputs {
 impl Inputs {
     /// The built-in manifest, with no history.
     pub fn new(annotations: AnnotationSet) -> Self {
-        let manifest = Manifest { identity: Default::default(), ..Manifest::embedded().unwrap() };
+        let manifest =
+            Manifest { identity: Default::default(), ..Manifest::embedded().unwrap().clone() };
         Self { manifest, annotations, history: Store::default(), text: DocSource::Own }
     }
 

@@ -68,8 +68,8 @@ fn library(
         submodules::add_checked(module, own, &dropped);
         before = offered;
     }
-    let is_newer =
-        input.toolkits.last().map(|toolkit| toolkit.release) > Manifest::embedded()?.releases.pop();
+    let is_newer = input.toolkits.last().map(|toolkit| toolkit.release)
+        > Manifest::embedded()?.releases.last().copied();
     Ok(problems.warnings(library, annotations, is_newer))
 }
 

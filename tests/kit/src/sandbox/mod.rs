@@ -5,13 +5,11 @@ mod index;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use crate::{Said, codegen_in, exits, output};
+use crate::{Said, codegen_in, exits, programs};
 use index::QUICK_PIP;
 pub use index::{ARM, BETA, LINUX, MODES, WINDOWS, alpha};
 
@@ -66,16 +64,7 @@ impl Sandbox {
     }
 
     pub fn use_real_pip(&self) {
-        // The `python3` on the path may be a version manager's script, which is slow to start.
-        static PYTHON: LazyLock<String> = LazyLock::new(|| {
-            let show = "import shlex, sys; print(shlex.quote(sys.executable), end='')";
-            output(Command::new("python3").args(["-c", show]))
-        });
-        self.script("bin/python3", &format!("#!/bin/sh\nexec {} \"$@\"\n", *PYTHON));
-        // pip runs these only to describe the machine to an index.
-        for name in ["rustc", "lsb_release"] {
-            self.script(&format!("bin/{name}"), "#!/bin/sh\nexit 1\n");
-        }
+        programs::direct_python(&self.path("bin"));
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -92,12 +81,7 @@ impl Sandbox {
     }
 
     pub fn script(&self, relative: &str, text: &str) {
-        // A child writes it: a file that this process had open could not be run while another
-        // test's fork still held it.
-        self.write("script", text);
-        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
-        output(Command::new("cp").arg(self.path("script")).arg(self.path(relative)));
-        fs::set_permissions(self.path(relative), fs::Permissions::from_mode(0o755)).unwrap();
+        programs::script(&self.path(relative), text);
     }
 
     pub fn edit(&self, relative: &str, from: &str, to: &str) {
@@ -138,8 +122,6 @@ impl Sandbox {
 
     /// `codegen` in the project's folder, with a pip that can reach only the sandbox's index.
     pub fn command(&self, arguments: &str) -> Command {
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let folders = [self.path("bin")].into_iter().chain(std::env::split_paths(&inherited));
         let mut command = codegen_in(&self.path("project"), arguments);
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PIP_"))
@@ -152,7 +134,7 @@ impl Sandbox {
             .env("PIP_NO_INDEX", "1")
             .env("PIP_CONFIG_FILE", "/dev/null");
         command
-            .env("PATH", std::env::join_paths(folders).unwrap())
+            .env("PATH", programs::path_with(&self.path("bin")))
             .env("CTK_CODEGEN_CACHE", self.path("cache"));
         command
     }
