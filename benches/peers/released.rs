@@ -66,12 +66,15 @@ pub fn first_run() {
     println!("  {} wheels against {}, of which {new} are new", wheels.len(), wheels_then.len());
 }
 
-/// `scripts/test` in a fresh clone, with the headers cached. The script runs every test even after
-/// one fails, so a failure is reported beside the times.
+/// `scripts/test` in a fresh clone, with the headers cached. One test of the last release fails
+/// before libclang 22. The script still runs the others, so that is reported beside the times.
 pub fn testing() {
     let [(now, outcome), (then, outcome_then)] = BOTH.map(|commit| {
         let (_folder, clone, _) = clone(commit);
-        attempt(command(clone.join("scripts/test"), &clone, ""))
+        let mut script = command(clone.join("scripts/test"), &clone, "");
+        // `scripts/bench` chose a libclang for bindgen's sake.
+        script.env_remove("LIBCLANG_PATH");
+        attempt(script)
     });
     report([now, then]);
     if let Err(failure) = outcome_then {

@@ -137,8 +137,23 @@ fn a_project_inherits_no_extra_library() {
     let manifest = Manifest::parse("a project's", "format = 1\n").unwrap();
     assert_eq!(
         manifest.committed().unwrap().libraries,
-        Manifest::embedded().unwrap().default_libraries.clone()
+        Manifest::embedded().unwrap().default_libraries
     );
+}
+
+#[test]
+fn a_built_in_snapshot_holds_unless_the_project_changes_what_it_was_parsed_from() {
+    let holds = |keys: &str, release: &str| {
+        let own = Manifest::parse("a project's", &format!("format = 1\n{keys}")).unwrap();
+        own.parses_same_as(Manifest::embedded().unwrap(), "cublaslt")(release.parse().unwrap())
+    };
+    assert!(holds("", "13.3.0"));
+    assert!(!holds("libraries.cublas.headers.defines = ['OTHER']", "13.3.0"));
+    // cuBLASLt needs cuBLAS, which includes CCCL.
+    let older = |component| format!("overrides.'13.3.0'.{component} = '13.0.0'");
+    assert!(!holds(&older("cccl"), "13.3.0"));
+    assert!(holds(&older("cccl"), "13.4.1"));
+    assert!(holds(&older("cufft"), "13.3.0"));
 }
 
 #[test]
