@@ -43,15 +43,36 @@ pub fn attempt(mut command: Command) -> (Cost, Result<(), String>) {
     (cost, Err(format!("{command:?} failed; its output is in {}", log.display())))
 }
 
-/// Each contender's median time and highest peak, after one round that is not counted.
+/// Each contender's median time and highest peak.
 pub fn in_turn<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> Cost; N]) -> [Cost; N] {
-    let samples: Vec<[Cost; N]> = (0..=rounds).map(|_| contenders.map(|run| run())).collect();
-    std::array::from_fn(|index| {
-        let mut costs: Vec<Cost> = samples[1..].iter().map(|round| round[index]).collect();
-        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let peak_mb = costs.iter().map(|cost| cost.peak_mb).fold(0.0, f64::max);
-        Cost { peak_mb, ..costs[rounds / 2] }
+    summary(&sample(rounds, contenders))
+}
+
+/// Like [`in_turn`], with the median of each round's ratio of the first time to the second. Drift
+/// moves that less than it moves the ratio of the medians, which matters for close contenders.
+pub fn paired(rounds: usize, contenders: [&dyn Fn() -> Cost; 2]) -> ([Cost; 2], f64) {
+    let samples = sample(rounds, contenders);
+    let ratios = samples.iter().map(|[first, second]| first.seconds / second.seconds);
+    (summary(&samples), median(ratios))
+}
+
+/// The costs of each round, after one round that is not counted.
+fn sample<const N: usize>(rounds: usize, contenders: [&dyn Fn() -> Cost; N]) -> Vec<[Cost; N]> {
+    let mut samples = Vec::from_iter((0..=rounds).map(|_| contenders.map(|run| run())));
+    samples.split_off(1)
+}
+
+fn summary<const N: usize>(samples: &[[Cost; N]]) -> [Cost; N] {
+    std::array::from_fn(|index| Cost {
+        seconds: median(samples.iter().map(|round| round[index].seconds)),
+        peak_mb: samples.iter().map(|round| round[index].peak_mb).fold(0.0, f64::max),
     })
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 impl std::fmt::Display for Cost {

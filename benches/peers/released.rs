@@ -9,14 +9,18 @@ use ctk_testkit::{cargo, output, scratch};
 use tempfile::TempDir;
 
 use crate::building::{NOTHING, bindings, builder, from_git};
-use crate::measure::{Cost, attempt, in_turn, run};
+use crate::measure::{Cost, attempt, paired, run};
 use crate::{ONE_TARGET, ROOT, codegen, command};
 
 const RELEASE: &str = "63f23b1";
 const BOTH: [&str; 2] = ["HEAD", RELEASE];
 
-fn report([now, then]: [Cost; 2]) {
-    println!("  now {now}; at {RELEASE} {then}; {:.2} of the time", now.seconds / then.seconds);
+fn report(([now, then], ratio): ([Cost; 2], f64)) {
+    println!("  now {now}; at {RELEASE} {then}; {ratio:.2} of the time");
+}
+
+fn report_once(now: Cost, then: Cost) {
+    report(([now, then], now.seconds / then.seconds));
 }
 
 /// A temporary folder with the clone in it, the clone's path, and what cloning cost.
@@ -40,13 +44,13 @@ pub fn generating() {
         let arguments = ONE_TARGET.replace("--text header", "");
         run([command(target.join("release/codegen"), folder.path(), &arguments)])
     };
-    report(in_turn(21, [&|| codegen(ONE_TARGET, &[]), &released]));
+    report(paired(101, [&|| codegen(ONE_TARGET, &[]), &released]));
 }
 
 /// A clean build of the default libraries.
 pub fn building() {
     let [now, then] = BOTH.map(|commit| builder(&bindings(&from_git(commit), ""), NOTHING));
-    report(in_turn(7, [&now, &then]));
+    report(paired(21, [&now, &then]));
 }
 
 /// From a clone to the end of the README's first command. Nothing is cached but the crates' sources.
@@ -61,7 +65,7 @@ pub fn first_run() {
         let wheels: BTreeSet<OsString> = entries.map(|entry| entry.unwrap().file_name()).collect();
         (Cost { seconds: cloning.seconds + cost.seconds, ..cost }, wheels)
     });
-    report([now, then]);
+    report_once(now, then);
     let new = wheels.difference(&wheels_then).count();
     println!("  {} wheels against {}, of which {new} are new", wheels.len(), wheels_then.len());
 }
@@ -76,7 +80,7 @@ pub fn testing() {
         script.env_remove("LIBCLANG_PATH");
         attempt(script)
     });
-    report([now, then]);
+    report_once(now, then);
     if let Err(failure) = outcome_then {
         println!("  at {RELEASE}, {failure}");
     }
